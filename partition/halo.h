@@ -1,0 +1,33 @@
+/* Who needs whose rows. A halo copies owned rows of any array into other ranks' ghost rows, among neighbours only. */
+#pragma once
+
+#include "partition/ranks.h"
+
+/* Row sent[i] here lands in row received[i] of the neighbour's link back. Either list may be empty. */
+typedef struct {
+    int rank;
+    Indices sent, received;
+} HaloLink;
+
+typedef struct HaloTraffic HaloTraffic;
+
+/* A zeroed halo has no neighbours. Links are mutual and in ascending order of rank. */
+typedef struct {
+    ARRAY(HaloLink) links;
+    HaloTraffic *traffic; /* buffers and messages in flight */
+} Halo;
+
+/* A ghost row, and the global id under which its owner knows it. */
+typedef struct {
+    int64_t id;
+    int32_t owner, row;
+} HaloWish;
+
+/* Collective. `row_of` gives this rank's row for an id that another rank wishes for. */
+Halo halo_create(Ranks *ranks, const HaloWish *wishes, int64_t count, int32_t (*row_of)(void *context, int64_t id),
+                 void *context);
+void halo_free(Halo *halo);
+
+/* Collective among neighbours. Work that touches no ghost row may go between the two calls. */
+void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size);
+void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size);

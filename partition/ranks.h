@@ -1,0 +1,44 @@
+/* The ranks of a run and the ways they talk. No MPI type shows here, and with one rank nothing needs MPI. */
+#pragma once
+
+#include "core/error.h"
+#include "core/memory.h"
+
+typedef struct Ranks Ranks;
+
+int ranks_self(const Ranks *ranks);
+int ranks_count(const Ranks *ranks);
+/* Bytes that this rank has sent to others for halos and migration. */
+int64_t ranks_bytes_sent(const Ranks *ranks);
+
+/* Collective. True if `ok` on all ranks; otherwise every rank gets the error of the lowest rank that failed. */
+bool ranks_agree(Ranks *ranks, bool ok, Error *error);
+
+typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } Reduction;
+
+/* Collective, in place. Sums of doubles depend on the rank count, so they may never reach the physics. */
+void ranks_reduce_integers(Ranks *ranks, Reduction how, int64_t *values, int count);
+void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count);
+
+/* Collective. Every rank's items in rank order, in a new block. */
+void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total);
+
+/* Bytes for one rank, or from one rank. */
+typedef struct {
+    int rank;
+    Bytes bytes;
+} Parcel;
+
+/* At most one parcel a rank, in ascending order of rank. */
+typedef ARRAY(Parcel) Mail;
+
+/* The bytes for `rank`, added empty if there are none yet. Adding moves the other parcels. */
+Bytes *mail_to(Mail *mail, int rank);
+void mail_free(Mail *mail);
+
+/* Collective. Delivers parcels to any ranks, this one included; the receivers need not expect them. */
+Mail ranks_deliver(Ranks *ranks, const Mail *outgoing);
+
+/* Among neighbours only: every rank in `outgoing` must name this one in its own, if only with an empty parcel.
+ * `incoming` gets one parcel from each; its memory is reused from call to call. */
+void ranks_swap(Ranks *ranks, const Mail *outgoing, Mail *incoming);

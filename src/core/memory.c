@@ -1,0 +1,58 @@
+#include "core/memory.h"
+
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+
+enum { CACHE_LINE = 64 };
+
+static void *granted(void *block, size_t bytes) {
+    if (block) return block;
+    fprintf(stderr, "throng: out of memory (asked for %zu bytes); use more ranks or nodes, and --resume\n", bytes);
+    _Exit(STATUS_FAILED);
+}
+
+/* Never zero, so that every block is a real one. */
+static size_t bytes_for(int64_t count, size_t size) {
+    size_t bytes;
+    if (count < 0 || __builtin_mul_overflow((size_t)count, size, &bytes) || bytes > PTRDIFF_MAX)
+        granted(NULL, SIZE_MAX);
+    return count && size ? (size_t)count * size : 1;
+}
+
+void *memory_zeroed(int64_t count, size_t size) {
+    size_t bytes = bytes_for(count, size);
+    return granted(calloc(1, bytes), bytes);
+}
+
+void *memory_aligned(int64_t count, size_t size) {
+    size_t bytes = (bytes_for(count, size) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return memset(granted(aligned_alloc(CACHE_LINE, bytes), bytes), 0, bytes);
+}
+
+void *memory_resize(void *block, int64_t count, size_t size) {
+    size_t bytes = bytes_for(count, size);
+    return granted(realloc(block, bytes), bytes);
+}
+
+void *memory_duplicate(const void *items, int64_t count, size_t size) {
+    void *copy = memory_resize(NULL, count, size);
+    return count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
+}
+
+char *memory_format(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return granted(length < 0 ? NULL : text, strlen(format));
+}
+
+void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) {
+    int64_t grown = *capacity + *capacity / 2 + 8;
+    *capacity = wanted > grown ? wanted : grown;
+    return memory_resize(items, *capacity, size);
+}

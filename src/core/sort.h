@@ -1,0 +1,23 @@
+/* The one sort: stable, by a 64-bit key, in linear time. */
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    uint64_t key;
+    int64_t value;
+} Keyed;
+
+void sort_keyed(Keyed *items, int64_t count);
+
+/* The first of the sorted items whose key is at least `key`; `count` if there is none. */
+int64_t sort_find(const Keyed *items, int64_t count, uint64_t key);
+
+/* A key that orders as the number does. */
+static inline uint64_t sort_key_of(double number) {
+    union {
+        double number;
+        uint64_t bits;
+    } both = {number};
+    return both.bits >> 63 ? ~both.bits : both.bits | UINT64_C(1) << 63;
+}

@@ -1,0 +1,87 @@
+/* The wide-float type that every kernel is written over, for *.simd.c files only.
+ *
+ * Wide holds WIDE_LANES floats and takes + - * /. WideInt holds as many 32-bit integers whose + - * wrap, and takes
+ * & | ^ << >>; the functions read it as signed. Lanes never mix in arithmetic, so the width changes no bit. */
+#pragma once
+
+#include "core/simd.h"
+#include "core/vec.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#define WIDE_INLINE static inline __attribute__((always_inline))
+
+#if WIDE_LANES == 16
+#include "core/wide_avx512.h"
+#elif WIDE_LANES == 8
+#include "core/wide_avx2.h"
+#else
+#include "core/wide_scalar.h"
+#endif
+
+WIDE_INLINE Wide wide_load(const void *from) {
+    Wide value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+WIDE_INLINE WideInt wide_int_load(const void *from) {
+    WideInt value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+WIDE_INLINE void wide_store(void *to, Wide value) { memcpy(to, &value, sizeof value); }
+WIDE_INLINE void wide_int_store(void *to, WideInt value) { memcpy(to, &value, sizeof value); }
+
+/* The same bits under the other type. */
+WIDE_INLINE WideInt wide_bits(Wide a) { return wide_int_load(&a); }
+WIDE_INLINE Wide wide_of_bits(WideInt a) { return wide_load(&a); }
+
+WIDE_INLINE Wide wide_zero(void) { return wide_all(0); }
+WIDE_INLINE Wide wide_abs(Wide a) { return wide_of_bits(wide_bits(a) & 0x7fffffffU); }
+WIDE_INLINE Wide wide_clamp(Wide a, Wide low, Wide high) { return wide_min(wide_max(a, low), high); }
+WIDE_INLINE Wide wide_or_zero(WideMask mask, Wide a) { return wide_select(mask, a, wide_zero()); }
+WIDE_INLINE bool mask_any(WideMask a) { return mask_bits(a) != 0; }
+WIDE_INLINE int mask_count(WideMask a) { return __builtin_popcount(mask_bits(a)); }
+
+/* The lanes that a loop has work for when `left` items remain. */
+WIDE_INLINE WideMask mask_first(int64_t left) { return mask_from_bits((1U << MIN(left, WIDE_LANES)) - 1); }
+
+WIDE_INLINE WideInt wide_int_select(WideMask mask, WideInt yes, WideInt no) {
+    return wide_bits(wide_select(mask, wide_of_bits(yes), wide_of_bits(no)));
+}
+
+WIDE_INLINE WideInt wide_int_compress(WideMask mask, WideInt a) {
+    return wide_bits(wide_compress(mask, wide_of_bits(a)));
+}
+
+typedef struct {
+    Wide x, y, z;
+} Wide3;
+
+WIDE_INLINE Wide3 wide3_of(WideRow row) { return (Wide3){row.x, row.y, row.z}; }
+WIDE_INLINE WideRow wide3_row(Wide3 a, Wide w) { return (WideRow){a.x, a.y, a.z, w}; }
+WIDE_INLINE Wide3 wide3_all(Vec3 a) {
+    return (Wide3){wide_all((float)a.x), wide_all((float)a.y), wide_all((float)a.z)};
+}
+WIDE_INLINE Wide3 wide3_add(Wide3 a, Wide3 b) { return (Wide3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+WIDE_INLINE Wide3 wide3_sub(Wide3 a, Wide3 b) { return (Wide3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+WIDE_INLINE Wide3 wide3_scale(Wide3 a, Wide s) { return (Wide3){a.x * s, a.y * s, a.z * s}; }
+WIDE_INLINE Wide wide3_dot(Wide3 a, Wide3 b) { return wide_fma(a.z, b.z, wide_fma(a.y, b.y, a.x * b.x)); }
+WIDE_INLINE Wide wide3_length(Wide3 a) { return wide_sqrt(wide3_dot(a, a)); }
+
+WIDE_INLINE Wide3 wide3_along(Wide3 from, Wide3 direction, Wide s) {
+    return (Wide3){wide_fma(direction.x, s, from.x), wide_fma(direction.y, s, from.y),
+                   wide_fma(direction.z, s, from.z)};
+}
+
+WIDE_INLINE Wide3 wide3_cross(Wide3 a, Wide3 b) {
+    return (Wide3){wide_fma(a.y, b.z, -(a.z * b.y)), wide_fma(a.z, b.x, -(a.x * b.z)),
+                   wide_fma(a.x, b.y, -(a.y * b.x))};
+}
+
+WIDE_INLINE Wide3 wide3_select(WideMask mask, Wide3 yes, Wide3 no) {
+    return (Wide3){wide_select(mask, yes.x, no.x), wide_select(mask, yes.y, no.y), wide_select(mask, yes.z, no.z)};
+}

@@ -1,0 +1,81 @@
+/* The eight-lane build of core/wide.h. */
+#pragma once
+
+#include <immintrin.h>
+
+#define WIDE_NAME(kernel) kernel##_avx2
+
+typedef __m256 Wide;
+typedef uint32_t WideInt __attribute__((vector_size(32)));
+typedef __m256 WideMask; /* only each lane's sign bit counts */
+
+typedef struct {
+    Wide x, y, z, w;
+} WideRow;
+
+WIDE_INLINE Wide wide_all(float value) { return _mm256_set1_ps(value); }
+WIDE_INLINE WideInt wide_int_all(int32_t value) { return (WideInt)_mm256_set1_epi32(value); }
+WIDE_INLINE WideInt wide_int_lanes(void) { return (WideInt){0, 1, 2, 3, 4, 5, 6, 7}; }
+WIDE_INLINE Wide wide_fma(Wide a, Wide b, Wide c) { return _mm256_fmadd_ps(a, b, c); }
+WIDE_INLINE Wide wide_sqrt(Wide a) { return _mm256_sqrt_ps(a); }
+WIDE_INLINE Wide wide_min(Wide a, Wide b) { return _mm256_min_ps(a, b); }
+WIDE_INLINE Wide wide_max(Wide a, Wide b) { return _mm256_max_ps(a, b); }
+WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (WideInt)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (WideInt)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+WIDE_INLINE Wide wide_from_int(WideInt a) { return _mm256_cvtepi32_ps((__m256i)a); }
+WIDE_INLINE WideInt wide_round(Wide a) { return (WideInt)_mm256_cvtps_epi32(a); }
+WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
+WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
+WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return (Wide)_mm256_cmpgt_epi32((__m256i)b, (__m256i)a); }
+WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return (Wide)(a == b); }
+WIDE_INLINE WideMask wide_int_negative(WideInt a) { return (Wide)a; }
+WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return _mm256_and_ps(a, b); }
+WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return _mm256_or_ps(a, b); }
+WIDE_INLINE WideMask mask_not(WideMask a) { return (Wide) ~(WideInt)a; }
+WIDE_INLINE unsigned mask_bits(WideMask a) { return (unsigned)_mm256_movemask_ps(a); }
+WIDE_INLINE WideMask mask_from_bits(unsigned bits) {
+    return (Wide)(wide_int_all((int32_t)bits) << (31 - wide_int_lanes()));
+}
+WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm256_blendv_ps(no, yes, mask); }
+
+WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) {
+    uint64_t chosen_bytes = _pdep_u64(mask_bits(mask), UINT64_C(0x0101010101010101)) * 0xff;
+    uint64_t order = _pext_u64(UINT64_C(0x0706050403020100), chosen_bytes);
+    return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order)));
+}
+
+WIDE_INLINE Wide wide_gather(const void *items, WideInt index) { return _mm256_i32gather_ps(items, (__m256i)index, 4); }
+
+/* Transposes each 128-bit half as a 4 x 4 matrix. */
+WIDE_INLINE WideRow wide_transposed(WideRow r) {
+    Wide a = _mm256_unpacklo_ps(r.x, r.y), b = _mm256_unpackhi_ps(r.x, r.y);
+    Wide c = _mm256_unpacklo_ps(r.z, r.w), d = _mm256_unpackhi_ps(r.z, r.w);
+    return (WideRow){_mm256_shuffle_ps(a, c, 0x44), _mm256_shuffle_ps(a, c, 0xee), _mm256_shuffle_ps(b, d, 0x44),
+                     _mm256_shuffle_ps(b, d, 0xee)};
+}
+
+WIDE_INLINE Wide wide_two_rows(const Row *rows, const int32_t *index) {
+    return _mm256_loadu2_m128(&rows[index[4]].x, &rows[index[0]].x);
+}
+
+WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
+    return wide_transposed((WideRow){wide_two_rows(rows, index), wide_two_rows(rows, index + 1),
+                                     wide_two_rows(rows, index + 2), wide_two_rows(rows, index + 3)});
+}
+
+#define WIDE_SCATTER_HALF(half)                                                                                        \
+    _mm_storeu_ps(&to[index[4 * (half)]].x, _mm256_extractf128_ps(r.x, half));                                         \
+    _mm_storeu_ps(&to[index[4 * (half) + 1]].x, _mm256_extractf128_ps(r.y, half));                                     \
+    _mm_storeu_ps(&to[index[4 * (half) + 2]].x, _mm256_extractf128_ps(r.z, half));                                     \
+    _mm_storeu_ps(&to[index[4 * (half) + 3]].x, _mm256_extractf128_ps(r.w, half))
+
+WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
+    Row *to = rows;
+    WideRow r = wide_transposed(row);
+    WIDE_SCATTER_HALF(0L);
+    WIDE_SCATTER_HALF(1L);
+}
+
+static const int32_t wide_consecutive[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_rows(rows, wide_consecutive); }
+WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { wide_scatter_rows(rows, wide_consecutive, row); }

@@ -1,0 +1,98 @@
+/* The sixteen-lane build of core/wide.h. */
+#pragma once
+
+#include <immintrin.h>
+
+#define WIDE_NAME(kernel) kernel##_avx512
+
+typedef __m512 Wide;
+typedef uint32_t WideInt __attribute__((vector_size(64)));
+typedef __mmask16 WideMask;
+
+typedef struct {
+    Wide x, y, z, w;
+} WideRow;
+
+WIDE_INLINE Wide wide_all(float value) { return _mm512_set1_ps(value); }
+WIDE_INLINE WideInt wide_int_all(int32_t value) { return (WideInt)_mm512_set1_epi32(value); }
+WIDE_INLINE WideInt wide_int_lanes(void) { return (WideInt){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}; }
+WIDE_INLINE Wide wide_fma(Wide a, Wide b, Wide c) { return _mm512_fmadd_ps(a, b, c); }
+WIDE_INLINE Wide wide_sqrt(Wide a) { return _mm512_sqrt_ps(a); }
+WIDE_INLINE Wide wide_min(Wide a, Wide b) { return _mm512_min_ps(a, b); }
+WIDE_INLINE Wide wide_max(Wide a, Wide b) { return _mm512_max_ps(a, b); }
+WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (WideInt)_mm512_min_epi32((__m512i)a, (__m512i)b); }
+WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (WideInt)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+WIDE_INLINE Wide wide_from_int(WideInt a) { return _mm512_cvtepi32_ps((__m512i)a); }
+WIDE_INLINE WideInt wide_round(Wide a) { return (WideInt)_mm512_cvtps_epi32(a); }
+WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+WIDE_INLINE WideMask wide_int_negative(WideInt a) { return _mm512_movepi32_mask((__m512i)a); }
+WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a & b; }
+WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a | b; }
+WIDE_INLINE WideMask mask_not(WideMask a) { return (WideMask)~a; }
+WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
+WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return (WideMask)bits; }
+WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm512_mask_blend_ps(mask, no, yes); }
+WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) { return _mm512_mask_compress_ps(a, mask, a); }
+
+WIDE_INLINE Wide wide_gather(const void *items, WideInt index) { return _mm512_i32gather_ps((__m512i)index, items, 4); }
+
+/* Transposes each 128-bit quarter as a 4 x 4 matrix. */
+WIDE_INLINE WideRow wide_transposed(WideRow r) {
+    Wide a = _mm512_unpacklo_ps(r.x, r.y), b = _mm512_unpackhi_ps(r.x, r.y);
+    Wide c = _mm512_unpacklo_ps(r.z, r.w), d = _mm512_unpackhi_ps(r.z, r.w);
+    return (WideRow){_mm512_shuffle_ps(a, c, 0x44), _mm512_shuffle_ps(a, c, 0xee), _mm512_shuffle_ps(b, d, 0x44),
+                     _mm512_shuffle_ps(b, d, 0xee)};
+}
+
+WIDE_INLINE Wide wide_four_rows(const Row *rows, const int32_t *index) {
+    Wide four = _mm512_castps128_ps512(_mm_loadu_ps(&rows[index[0]].x));
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[4]].x), 1);
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[8]].x), 2);
+    return _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[12]].x), 3);
+}
+
+WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
+    return wide_transposed((WideRow){wide_four_rows(rows, index), wide_four_rows(rows, index + 1),
+                                     wide_four_rows(rows, index + 2), wide_four_rows(rows, index + 3)});
+}
+
+#define WIDE_SCATTER_QUARTER(quarter)                                                                                  \
+    _mm_storeu_ps(&to[index[4 * (quarter)]].x, _mm512_extractf32x4_ps(r.x, quarter));                                  \
+    _mm_storeu_ps(&to[index[4 * (quarter) + 1]].x, _mm512_extractf32x4_ps(r.y, quarter));                              \
+    _mm_storeu_ps(&to[index[4 * (quarter) + 2]].x, _mm512_extractf32x4_ps(r.z, quarter));                              \
+    _mm_storeu_ps(&to[index[4 * (quarter) + 3]].x, _mm512_extractf32x4_ps(r.w, quarter))
+
+WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
+    Row *to = rows;
+    WideRow r = wide_transposed(row);
+    WIDE_SCATTER_QUARTER(0L);
+    WIDE_SCATTER_QUARTER(1L);
+    WIDE_SCATTER_QUARTER(2L);
+    WIDE_SCATTER_QUARTER(3L);
+}
+
+/* Transposes the 4 x 4 matrix of 128-bit quarters. */
+WIDE_INLINE WideRow wide_quarters_transposed(WideRow r) {
+    Wide a = _mm512_shuffle_f32x4(r.x, r.y, 0x44), b = _mm512_shuffle_f32x4(r.x, r.y, 0xee);
+    Wide c = _mm512_shuffle_f32x4(r.z, r.w, 0x44), d = _mm512_shuffle_f32x4(r.z, r.w, 0xee);
+    return (WideRow){_mm512_shuffle_f32x4(a, c, 0x88), _mm512_shuffle_f32x4(a, c, 0xdd),
+                     _mm512_shuffle_f32x4(b, d, 0x88), _mm512_shuffle_f32x4(b, d, 0xdd)};
+}
+
+WIDE_INLINE WideRow wide_load_rows(const void *rows) {
+    const Row *from = rows;
+    return wide_transposed(wide_quarters_transposed((WideRow){_mm512_loadu_ps(from), _mm512_loadu_ps(from + 4),
+                                                              _mm512_loadu_ps(from + 8), _mm512_loadu_ps(from + 12)}));
+}
+
+WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
+    Row *to = rows;
+    WideRow r = wide_quarters_transposed(wide_transposed(row));
+    _mm512_storeu_ps(to, r.x);
+    _mm512_storeu_ps(to + 4, r.y);
+    _mm512_storeu_ps(to + 8, r.z);
+    _mm512_storeu_ps(to + 12, r.w);
+}

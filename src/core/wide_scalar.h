@@ -1,0 +1,72 @@
+/* The one-lane build of core/wide.h. It defines what each operation means; the others must give its bits. */
+#pragma once
+
+#define WIDE_NAME(kernel) kernel##_scalar
+
+typedef float Wide;
+typedef uint32_t WideInt;
+typedef bool WideMask;
+
+typedef struct {
+    Wide x, y, z, w;
+} WideRow;
+
+WIDE_INLINE Wide wide_all(float value) { return value; }
+WIDE_INLINE WideInt wide_int_all(int32_t value) { return (WideInt)value; }
+/* 0, 1, 2, ... */
+WIDE_INLINE WideInt wide_int_lanes(void) { return 0; }
+WIDE_INLINE Wide wide_fma(Wide a, Wide b, Wide c) { return __builtin_fmaf(a, b, c); }
+WIDE_INLINE Wide wide_sqrt(Wide a) { return __builtin_sqrtf(a); }
+/* Both give `b` for equal values and for NaN. */
+WIDE_INLINE Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
+WIDE_INLINE Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
+WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (int32_t)a < (int32_t)b ? a : b; }
+WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (int32_t)a > (int32_t)b ? a : b; }
+WIDE_INLINE Wide wide_from_int(WideInt a) { return (float)(int32_t)a; }
+
+/* To the nearest, ties to even; INT32_MIN when out of range. */
+WIDE_INLINE WideInt wide_round(Wide a) {
+    return __builtin_fabsf(a) < 0x1p31f ? (WideInt)(int32_t)__builtin_rintf(a) : UINT32_C(1) << 31;
+}
+
+WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return a < b; }
+WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return a <= b; }
+WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return (int32_t)a < (int32_t)b; }
+WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return a == b; }
+WIDE_INLINE WideMask wide_int_negative(WideInt a) { return a >> 31; }
+WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a && b; }
+WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a || b; }
+WIDE_INLINE WideMask mask_not(WideMask a) { return !a; }
+/* Bit i is lane i. */
+WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
+WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return bits & 1; }
+WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return mask ? yes : no; }
+
+/* The chosen lanes, moved to the front in order; the lanes after them are unspecified. */
+WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) {
+    (void)mask;
+    return a;
+}
+
+/* One 32-bit item a lane. Where several numbers go together, rows are much faster. */
+WIDE_INLINE Wide wide_gather(const void *items, WideInt index) {
+    Wide value;
+    memcpy(&value, (const char *)items + (ptrdiff_t)(int32_t)index * 4, sizeof value);
+    return value;
+}
+
+/* One 16-byte row a lane. */
+WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
+    WideRow row;
+    memcpy(&row, (const Row *)rows + *index, sizeof row);
+    return row;
+}
+
+/* Where lanes name one row, the last wins. */
+WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
+    memcpy((Row *)rows + *index, &row, sizeof row);
+}
+
+/* Consecutive rows. */
+WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_rows(rows, &(int32_t){0}); }
+WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { memcpy(rows, &row, sizeof row); }

@@ -1,0 +1,17 @@
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC libthrong PkgConfig::CUNIT)
+
+# Each tests/FOLDER/test_NAME.c is one CUnit program, known to ctest as FOLDER.NAME.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(suite ${suites})
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "\\1.\\2" name ${suite})
+  add_executable(${name} ${suite})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "THRONG=${PROJECT_BINARY_DIR}/throng;THRONG_SOURCE=${PROJECT_SOURCE_DIR}")
+endforeach()

@@ -1,0 +1,20 @@
+/* Turns a list of test functions into a CUnit program. */
+#pragma once
+
+#include <CUnit/CUnit.h>
+
+typedef struct {
+    const char *name;
+    CU_TestFunc run;
+} TestCase;
+
+/* Runs the cases, or only the one that the first argument names, and returns the exit status. */
+int suite_run(const char *name, const TestCase *cases, int count, int argc, char **argv);
+
+#define TEST(function) ((TestCase){#function, function})
+
+#define SUITE(...)                                                                                                     \
+    int main(int argc, char **argv) {                                                                                  \
+        const TestCase cases[] = {__VA_ARGS__};                                                                        \
+        return suite_run(__FILE__, cases, (int)(sizeof cases / sizeof *cases), argc, argv);                            \
+    }
