@@ -1,0 +1,77 @@
+/* All the cloth of a scene, spread over the ranks by patch. Vertex ids are rows of a frame's /cloth/position. */
+#pragma once
+
+#include "core/vec.h"
+#include "io/store.h"
+#include "step/world.h"
+
+typedef struct Cloth Cloth;
+
+/* Collision steps in a frame: `substeps` or the default, rounded up to a multiple of `output.samples`. */
+int cloth_steps_per_frame(const Scene *scene);
+
+/* Collective. The cloth as it is at the start of `first`, the first slice of the run, pre-roll included. A scene
+ * with no cloth gets one that does nothing. */
+Cloth *cloth_create(const World *world, Slice first, Error *error);
+void cloth_destroy(Cloth *cloth);
+
+/* Collective. Fills in the air's velocity at some points for the slice. */
+typedef struct {
+    void (*sample)(void *context, const Vec3 *points, int64_t count, Vec3 *velocities); /* NULL: `uniform` holds */
+    void *context;
+    Vec3 uniform;
+} ClothAir;
+
+/* Collective. Fails, naming the garment and frame, if the state stops being finite. */
+bool cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air, Error *error);
+
+/* Collective. /cloth and /garments of scene.h5. */
+void cloth_write_constants(const Cloth *cloth, Store *store);
+/* Collective. */
+void cloth_write_frame(const Cloth *cloth, Store *store);
+/* Collective. Loading replaces the state of a cloth just created from the same scene. */
+void cloth_save(const Cloth *cloth, Store *store);
+void cloth_load(Cloth *cloth, Store *store);
+
+typedef struct {
+    int64_t owned_vertices; /* by this rank; the rest is over all ranks and the whole run */
+    double motion;          /* metres that vertices moved, summed */
+    double motion_cut;      /* metres by which the guard changed those moves, summed */
+} ClothCounts;
+
+/* Collective. */
+ClothCounts cloth_counts(const Cloth *cloth);
+
+/* A triangle's linear motion over the last step. */
+typedef struct {
+    int64_t vertex[3];
+    Vec3 from[3], to[3];
+    float mass[3];    /* 0 for a vertex that nothing can move */
+    int32_t owner[3]; /* the rank of each vertex, for ClothLoad */
+    float thickness, friction;
+    uint64_t groups;
+} ClothFace;
+
+/* Asks cloth_advance to keep what cloth_faces needs; call it once, before the first slice. */
+void cloth_keep_faces(Cloth *cloth);
+
+/* A patch is a hundred or so vertices and their triangles; each triangle is in one patch, on one rank. The index
+ * runs over this rank's patches and holds until the next cloth_advance. Valid after a slice of one step. */
+int64_t cloth_patch_count(const Cloth *cloth);
+/* Holds the patch's triangles, with their thickness, through the last step. */
+Box cloth_patch_bounds(const Cloth *cloth, int64_t patch, uint64_t *groups);
+typedef ARRAY(ClothFace) ClothFaces;
+/* Appends the patch's triangles. */
+void cloth_patch_faces(const Cloth *cloth, int64_t patch, ClothFaces *faces);
+
+/* What particles do to a vertex. In the next step the vertex weighs `mass` more, and takes `impulse` (N s) evenly over
+ * that step. The added mass is inertia only: it starts at the vertex's speed, and gravity does not pull on it. */
+typedef struct {
+    int64_t vertex;
+    int32_t owner;
+    Vec3 impulse;
+    double mass;
+} ClothLoad;
+
+/* Collective. Loads on one vertex add up in fixed point, so their order and the ranks that give them do not matter. */
+void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count);
