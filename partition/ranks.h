@@ -6,6 +6,15 @@
 
 typedef struct Ranks Ranks;
 
+/* Collective. The ranks of the caller's MPI_Comm, given by its address; NULL is this process alone, with no MPI. */
+Ranks *ranks_open(const void *communicator);
+/* Collective. All that mpirun or srun started, with MPI started here; without a launcher, this process alone. */
+Ranks *ranks_launch(void);
+/* Collective. */
+void ranks_close(Ranks *ranks);
+/* The address of an MPI_Comm of these ranks; NULL for a process alone. */
+const void *ranks_communicator(const Ranks *ranks);
+
 int ranks_self(const Ranks *ranks);
 int ranks_count(const Ranks *ranks);
 /* Bytes that this rank has sent to others for halos and migration. */
@@ -19,6 +28,11 @@ typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX } Reduction;
 /* Collective, in place. Sums of doubles depend on the rank count, so they may never reach the physics. */
 void ranks_reduce_integers(Ranks *ranks, Reduction how, int64_t *values, int count);
 void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count);
+
+/* Collective. The sum of `value` over the lower ranks. */
+int64_t ranks_sum_before(Ranks *ranks, int64_t value);
+/* Collective. Copies rank 0's bytes to all. */
+void ranks_broadcast(Ranks *ranks, void *data, size_t size);
 
 /* Collective. Every rank's items in rank order, in a new block. */
 void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total);
