@@ -1,0 +1,26 @@
+/* Reading a scene file, and every file that it names, into a Scene. Nothing here is collective: each rank that loads
+ * the same files gets the same scene or the same error, which names the file, the line, the key and the remedy. */
+#pragma once
+
+#include "core/error.h"
+#include "scene/scene.h"
+
+#include <stdio.h>
+
+/* What the command line changes. */
+typedef struct {
+    const char *const *sets; /* PATH=VALUE, applied in order */
+    int set_count;
+    const char *const *only; /* names of agents, crowds, garments and particle systems; none means all */
+    int only_count;
+} SceneOptions;
+
+/* `options` may be NULL. */
+Scene *scene_load(const char *path, const SceneOptions *options, Error *error);
+/* The same for a text that stands in for the file at `path`, which need not exist. */
+Scene *scene_parse(const char *text, const char *path, const SceneOptions *options, Error *error);
+void scene_free(Scene *scene);
+
+/* The JSON Schema of scene files, and their reference page in Markdown. */
+void scene_write_schema(FILE *to);
+void scene_write_reference(FILE *to);

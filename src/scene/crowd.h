@@ -1,0 +1,50 @@
+/* Characters, crowds and their agents. A character's own space is its bind pose, in metres, standing upright in the
+ * scene's axes; the garments that it wears are placed in that space. */
+#pragma once
+
+#include "scene/garment.h"
+
+struct Rig;
+
+typedef struct {
+    char *name;
+    struct Rig *rig; /* a skinned body, or NULL */
+    int32_t mesh;    /* in Scene.meshes for a body with no rig, else NONE */
+    int32_t cache;   /* in Scene.caches, or NONE */
+    double friction;
+    double offset;
+    Garments wears; /* at most 64 */
+} Character;
+
+typedef struct {
+    char *name;
+    int32_t character;
+    Groups groups;
+} Crowd;
+
+/* With defaults and draws resolved. Use agent_placement rather than the fields of its motion. */
+typedef struct {
+    int32_t crowd;
+    int32_t index;  /* in its crowd, as in its name; `--only` does not change it */
+    Vec3 position;  /* at time 0; with a path, what is added to the path's position */
+    double heading; /* degrees about up */
+    double speed;   /* along the heading; 0 with a path */
+    double scale;
+    int32_t path; /* in Scene.paths, or NONE */
+    int32_t clip; /* in the character's rig, or NONE for the bind pose */
+    double phase, rate;
+    uint64_t wears; /* one bit for each of the character's garments */
+    Span active;
+    bool simulate;
+} Agent;
+
+/* Keys that agents follow. Where no key gives one of the three, each agent keeps its own. */
+typedef struct {
+    Motion motion;
+    bool turns, scales;
+} Path;
+
+static inline bool agent_wears(const Agent *agent, int64_t garment) { return agent->wears >> garment & 1; }
+
+/* Seconds into its clip or cache, before looping. */
+static inline double agent_clip_time(const Agent *agent, double time) { return agent->phase + agent->rate * time; }

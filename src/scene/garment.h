@@ -1,0 +1,71 @@
+/* Cloth in a scene: materials, garments, their pins, and the settings of self collision. */
+#pragma once
+
+#include "scene/common.h"
+#include "scene/mesh.h"
+
+typedef struct {
+    double density;       /* kg/m² */
+    double stretch;       /* N/m */
+    double bend;          /* N·m */
+    double stretch_limit; /* the most elongation, as a share of rest length */
+    double damping;       /* 0 to 1 */
+    double friction;      /* or UNSET */
+} Material;
+
+typedef struct {
+    int32_t vertex;
+    double weight; /* the painted weight, above 0 and at most 1; 1 for a box or a list. Multiplies the strength. */
+} PinnedPoint;
+
+typedef struct {
+    ARRAY(PinnedPoint) points; /* in ascending vertex order */
+    double strength;           /* 0 to 1; 1 is exact */
+    double max_distance;       /* how far a point may stray freely from its target */
+    Motion motion;             /* about the garment's origin, along the scene's axes; the identity without keys */
+    Span active;
+} Pin;
+
+typedef struct {
+    char *name;
+    int32_t mesh;              /* in Scene.meshes */
+    ARRAY(Material) materials; /* one for each of the mesh's regions */
+    Placement placement;       /* from the mesh into the scene or, when worn, into the character's bind pose */
+    Vec3 velocity;
+    int32_t layer;
+    double thickness; /* a radius */
+    double friction;  /* its own, or UNSET; see garment_friction */
+    ARRAY(Pin) pins;
+    Groups groups; /* for a worn garment, see agent_garment_groups */
+    Span active;
+    bool has_own_layer, has_own_thickness, has_own_groups;
+} Garment;
+
+typedef ARRAY(Garment) Garments;
+
+typedef enum { COLLISION_BASIC, COLLISION_OPTIMIZED, COLLISION_ADVANCED } CollisionMode;
+typedef enum { EXCLUSION_MESH_RING, EXCLUSION_REST_DISTANCE } Exclusion;
+
+typedef struct {
+    bool enabled;
+    CollisionMode mode;
+    int32_t collision_substeps;
+    bool edge_edge; /* false only in basic mode */
+    bool guard;
+    double thickness;
+    double friction;
+    int32_t passes;
+    double query_diameter;
+    Exclusion exclusion;
+    double same_piece_exclusion;
+    bool layer_ordering;
+    double hold_strength;
+    bool override_friction;
+    bool inelastic;
+} SelfCollision;
+
+/* The friction against other cloth in one region: the override, else its own, its material's or the scene's. */
+double garment_friction(const Garment *garment, int64_t region, const SelfCollision *settings);
+
+/* Moves a placed point of a free garment to where its pin wants it at a time. */
+Affine pin_affine(const Pin *pin, const Garment *garment, double time);

@@ -1,0 +1,41 @@
+#include "scene/mesh.h"
+
+void mesh_add_polygon(Mesh *mesh, const int32_t *corners, int32_t count, int32_t region) {
+    ARRAY_PUSH(mesh->polygon_sizes, count);
+    for (int32_t c = 0; c < count; c++) ARRAY_PUSH(mesh->polygon_corners, corners[c]);
+    for (int32_t c = 2; c < count; c++) {
+        if (corners[0] == corners[c - 1] || corners[0] == corners[c] || corners[c - 1] == corners[c]) continue;
+        ARRAY_PUSH(mesh->triangles, (Triangle){{corners[0], corners[c - 1], corners[c]}});
+        ARRAY_PUSH(mesh->triangle_region, region);
+    }
+}
+
+Box mesh_box(const Mesh *mesh) {
+    Box box = box_empty();
+    ARRAY_EACH (point, mesh->points) box = box_with(box, *point);
+    return box;
+}
+
+void mesh_free(Mesh *mesh) {
+    ARRAY_EACH (name, mesh->regions) free(*name);
+    ARRAY_FREE(mesh->points);
+    ARRAY_FREE(mesh->triangles);
+    ARRAY_FREE(mesh->polygon_sizes);
+    ARRAY_FREE(mesh->polygon_corners);
+    ARRAY_FREE(mesh->uvs);
+    ARRAY_FREE(mesh->colours);
+    ARRAY_FREE(mesh->regions);
+    ARRAY_FREE(mesh->triangle_region);
+}
+
+void cache_pose(const PointCache *cache, double time, Vec3 *points) {
+    Between at = between_times(cache->times.items, cache->times.count, sizeof(double), time);
+    for (int64_t p = 0; p < cache->point_count; p++)
+        points[p] = vec_lerp(cache_sample(cache, at.before, p), cache_sample(cache, at.after, p), at.share);
+}
+
+void cache_free(PointCache *cache) {
+    ARRAY_FREE(cache->times);
+    free(cache->coordinates);
+    cache->coordinates = NULL;
+}
