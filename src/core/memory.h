@@ -41,7 +41,7 @@ static inline void *array_with_room(void *items, int64_t *capacity, int64_t want
 #define ARRAY_PUSH(array, ...) (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count++] = (__VA_ARGS__))
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 #define ARRAY_EACH(item, array)                                                                                        \
-    for (__typeof__((array).items) item = (array).items; item && item < (array).items + (array).count; item++)
+    for (__typeof__(&*(array).items) item = (array).items; item && item < (array).items + (array).count; item++)
 
 typedef ARRAY(int32_t) Indices;
 typedef ARRAY(int64_t) Ids;
