@@ -1,8 +1,13 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
+include_directories(.)
+
+# The suites share everything in support/, and the kernels that any of them brings.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB support_kernels CONFIGURE_DEPENDS */*.simd.c)
+list(FILTER support_sources EXCLUDE REGEX "\\.simd\\.c$")
 add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC .)
+add_kernels(test_support ${support_kernels})
 target_link_libraries(test_support PUBLIC libthrong PkgConfig::CUNIT)
 
 # Each tests/FOLDER/test_NAME.c is one CUnit program, known to ctest as FOLDER.NAME.

@@ -1,0 +1,22 @@
+# add_kernels(TARGET SOURCE...) compiles each *.simd.c source once for each instruction set and adds all the builds
+# to TARGET. core/simd.h picks one at start-up.
+
+function(add_kernel_build target name lanes options)
+  add_library(${target}_${name} OBJECT ${ARGN})
+  target_compile_definitions(${target}_${name} PRIVATE WIDE_LANES=${lanes})
+  target_compile_options(${target}_${name} PRIVATE ${options})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${name}>)
+endfunction()
+
+function(add_kernels target)
+  if(NOT ARGN)
+    return()
+  endif()
+  add_kernel_build(${target} scalar 1 -fno-tree-vectorize ${ARGN})
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(CMAKE_EXPORT_COMPILE_COMMANDS OFF) # editors and linters need to see each source only once
+    set(both -mfma -mbmi -mbmi2 -mpopcnt)
+    add_kernel_build(${target} avx2 8 "-mavx2;${both}" ${ARGN})
+    add_kernel_build(${target} avx512 16 "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;${both}" ${ARGN})
+  endif()
+endfunction()
