@@ -1,0 +1,12 @@
+/* Reading skinned bodies: GLB, glTF and FBX. */
+#pragma once
+
+#include "body/rig.h"
+#include "core/error.h"
+
+/* Whether the name is one of those formats', as against a plain mesh's. */
+bool body_is_rigged(const char *path);
+
+/* `upright` stands a body with y up in the scene's axes. The bytes of every file read are folded into `hash`.
+ * Errors name the file. rig_free frees the result. */
+Rig *body_read(const char *path, const Affine *upright, uint64_t *hash, Error *error);

@@ -1,0 +1,14 @@
+/* Ties a worn garment to the nearest skin in the bind pose, so that its vertices can follow an agent without the body
+ * being skinned. Pins follow it, clothes start from it, and clothes that are not simulated stay on it. */
+#pragma once
+
+#include "body/pose.h"
+
+/* For all the garments that the body's character wears, in a new block. */
+Binding **bindings_create(const Scene *scene, const Body *body);
+void bindings_destroy(Binding **bindings, const Body *body);
+
+/* Where a vertex of the garment's mesh goes, in the scene. */
+Vec3 binding_point(const Binding *binding, const Pose *pose, int32_t vertex);
+/* The body's triangle that is nearest to the vertex in the bind pose. */
+int32_t binding_triangle(const Binding *binding, int32_t vertex);

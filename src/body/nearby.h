@@ -1,0 +1,16 @@
+/* Finds the agents near a box during a span of time. Preparing a span looks at each agent once; queries then do not. */
+#pragma once
+
+#include "body/cast.h"
+
+typedef struct Nearby Nearby;
+
+Nearby *nearby_create(const Cast *cast);
+void nearby_destroy(Nearby *nearby);
+
+/* Takes the agents that are active at some time in the span. Asking for the same span again costs nothing. */
+void nearby_prepare(Nearby *nearby, double from, double to);
+
+/* Replaces `agents` by those, in ascending order, whose crowd has one of the groups and whose skin, with its offset,
+ * may enter the box. */
+void nearby_find(const Nearby *nearby, Box box, Groups groups, Indices *agents);

@@ -1,0 +1,36 @@
+/* Where an agent and its skin are at a time. Before time 0 the agent eases out of the bind pose, as the pre-roll asks.
+ */
+#pragma once
+
+#include "body/cast.h"
+
+/* Scratch: a zeroed one is ready for pose_set, and may be set again for any agent. */
+typedef struct {
+    const Body *body;
+    Simd simd;
+    Affine place;              /* from the character's own space into the scene */
+    double clip_time;          /* seconds into the clip or cache */
+    double ease;               /* from 0 in the bind pose to 1 in the clip */
+    ARRAY(Affine) bones;       /* with a rig: from each bone's mesh into the character's own space */
+    ARRAY(BoneMatrix) offsets; /* the same, into the scene's axes about place.origin */
+    ARRAY(Local) locals;
+    ARRAY(Affine) joints;
+} Pose;
+
+/* From the character's own space into the scene. */
+Affine pose_place(const Scene *scene, const Agent *agent, double time);
+
+void pose_set(Pose *pose, const Cast *cast, int64_t agent, double time);
+/* The body in its own space. `clip` may be NONE; a body with a cache plays that. */
+void pose_set_clip(Pose *pose, const Body *body, int32_t clip, double clip_time, double ease);
+void pose_free(Pose *pose);
+
+/* The skin relative to place.origin, with a packed normal in each w (see body/skinning.h). It writes
+ * skinning_rows(point_count) rows. */
+void pose_skin(const Pose *pose, Row *rows);
+/* The same points, in the scene. */
+void pose_points(const Pose *pose, Vec3 *points);
+/* One point of a body with no rig, in the character's own space. */
+Vec3 pose_mesh_point(const Pose *pose, int32_t point);
+/* Holds the skin, in the character's own space. */
+Box pose_own_box(const Pose *pose);

@@ -1,0 +1,40 @@
+/* Linear blend skinning in batches. The points of a batch share one short list of bones, so no lane has to gather. */
+#pragma once
+
+#include "body/rig.h"
+#include "core/simd.h"
+
+/* An affine map as kernels read it: where the three axes and the origin go. */
+typedef struct {
+    float column[4][3];
+} BoneMatrix;
+
+typedef struct {
+    float point[3][BATCH], normal[3][BATCH];
+    int32_t first_share, share_count;
+} SkinningBatch;
+
+typedef struct {
+    float weight[BATCH];
+    int32_t bone;
+} SkinningShare;
+
+typedef struct {
+    ARRAY(SkinningBatch) batches;
+    ARRAY(SkinningShare) shares;
+} Skinning;
+
+/* A unit normal travels in the bits of a row's w: this many bits for each of x, y and z, from the lowest up, each
+ * NORMAL_ZERO + NORMAL_ONE times its value. */
+enum { NORMAL_BITS = 10, NORMAL_ZERO = 512, NORMAL_ONE = 511 };
+
+/* `first_influence` has an entry for each point and one more. `normals` may be NULL. */
+Skinning skinning_create(const Vec3 *points, const Vec3 *normals, int64_t count, const int32_t *first_influence,
+                         const Influence *influences);
+void skinning_free(Skinning *skinning);
+
+/* The rows that hold a number of points: whole batches. */
+static inline int64_t skinning_rows(int64_t points) { return (points + BATCH - 1) / BATCH * BATCH; }
+
+/* Writes a position and a normal for each point. */
+SIMD_DECLARE(void, skinning_apply, const Skinning *skinning, const BoneMatrix *bones, Row *rows);
