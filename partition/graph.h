@@ -22,3 +22,8 @@ typedef struct {
  * little traffic between ranks and less between nodes, and with as much as possible left where it is. */
 void graph_map(Ranks *ranks, const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
                int32_t *rank_of_atom);
+
+/* The same choice, made by one process that holds all atoms, for `rank_count` ranks on one node. `rank_of_atom` comes
+ * in as the present map; all zeros will do. */
+void graph_map_alone(const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
+                     int32_t rank_count, int32_t *rank_of_atom);

@@ -20,6 +20,13 @@ int ranks_count(const Ranks *ranks);
 /* Bytes that this rank has sent to others for halos and migration. */
 int64_t ranks_bytes_sent(const Ranks *ranks);
 
+/* The ranks on this rank's node, and the processors that they may use between them. */
+typedef struct {
+    int ranks, processors;
+} Crowding;
+
+Crowding ranks_crowding(const Ranks *ranks);
+
 /* Collective. True if `ok` on all ranks; otherwise every rank gets the error of the lowest rank that failed. */
 bool ranks_agree(Ranks *ranks, bool ok, Error *error);
 

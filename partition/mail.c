@@ -1,0 +1,102 @@
+/* Parcels of any size between ranks. */
+#include "partition/ranks_mpi.h"
+
+#include "core/vec.h"
+
+/* MPI counts in int, so a parcel goes in pieces. The first piece that is shorter than this ends it. */
+enum { PIECE_BYTES = 1 << 30 };
+
+Bytes *mail_to(Mail *mail, int rank) {
+    int64_t low = 0, high = mail->count;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (mail->items[middle].rank < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == mail->count || mail->items[low].rank != rank) {
+        ARRAY_RESIZE(*mail, mail->count + 1);
+        COPY(mail->items + low + 1, mail->items + low, mail->count - 1 - low);
+        mail->items[low] = (Parcel){.rank = rank};
+    }
+    return &mail->items[low].bytes;
+}
+
+void mail_free(Mail *mail) {
+    ARRAY_EACH (parcel, *mail) ARRAY_FREE(parcel->bytes);
+    ARRAY_FREE(*mail);
+}
+
+static void send_parcel(Ranks *ranks, const Parcel *parcel, int tag, Requests *requests) {
+    ranks->bytes_sent += parcel->bytes.count;
+    for (int64_t at = 0; at <= parcel->bytes.count; at += PIECE_BYTES) {
+        ARRAY_PUSH(*requests, MPI_REQUEST_NULL);
+        MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items, (int)MIN(parcel->bytes.count - at, PIECE_BYTES),
+                  MPI_BYTE, parcel->rank, tag, ranks->communicator, &requests->items[requests->count - 1]);
+    }
+}
+
+static void receive_parcel(Ranks *ranks, int from, int tag, Bytes *bytes) {
+    for (int size = PIECE_BYTES; size == PIECE_BYTES; bytes->count += size) {
+        MPI_Status status;
+        MPI_Probe(from, tag, ranks->communicator, &status);
+        MPI_Get_count(&status, MPI_BYTE, &size);
+        ARRAY_RESERVE(*bytes, bytes->count + size);
+        MPI_Recv(bytes->items + bytes->count, size, MPI_BYTE, from, tag, ranks->communicator, MPI_STATUS_IGNORE);
+    }
+}
+
+static void finish_sending(Requests *requests) {
+    if (requests->count) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
+    ARRAY_FREE(*requests);
+}
+
+/* No rank can leave this before all have finished the delivery before, so deliveries never mix. */
+static int count_senders(Ranks *ranks, const Mail *outgoing) {
+    if (ranks->count == 1) return 0;
+    int *sends_to = NEW(int, ranks->count), senders = 0;
+    ARRAY_EACH (parcel, *outgoing) sends_to[parcel->rank] = parcel->rank != ranks->self;
+    MPI_Reduce_scatter_block(sends_to, &senders, 1, MPI_INT, MPI_SUM, ranks->communicator);
+    free(sends_to);
+    return senders;
+}
+
+Mail ranks_deliver(Ranks *ranks, const Mail *outgoing) {
+    Mail incoming = {0};
+    Requests requests = {0};
+    int senders = count_senders(ranks, outgoing);
+    ARRAY_EACH (parcel, *outgoing) {
+        if (parcel->rank == ranks->self)
+            bytes_append(mail_to(&incoming, ranks->self), parcel->bytes.items, (size_t)parcel->bytes.count);
+        else
+            send_parcel(ranks, parcel, TAG_DELIVERY, &requests);
+    }
+    for (; senders > 0; senders--) {
+        MPI_Status status;
+        MPI_Probe(MPI_ANY_SOURCE, TAG_DELIVERY, ranks->communicator, &status);
+        receive_parcel(ranks, status.MPI_SOURCE, TAG_DELIVERY, mail_to(&incoming, status.MPI_SOURCE));
+    }
+    finish_sending(&requests);
+    return incoming;
+}
+
+void ranks_swap(Ranks *ranks, const Mail *outgoing, Mail *incoming) {
+    Requests requests = {0};
+    ARRAY_EACH (parcel, *outgoing) {
+        if (parcel->rank != ranks->self) send_parcel(ranks, parcel, TAG_SWAP, &requests);
+    }
+    for (; incoming->count > outgoing->count; incoming->count--) free(incoming->items[incoming->count - 1].bytes.items);
+    while (incoming->count < outgoing->count) ARRAY_PUSH(*incoming, (Parcel){0});
+    for (int64_t i = 0; i < outgoing->count; i++) {
+        const Parcel *sent = &outgoing->items[i];
+        Parcel *received = &incoming->items[i];
+        received->rank = sent->rank;
+        received->bytes.count = 0;
+        if (sent->rank == ranks->self)
+            bytes_append(&received->bytes, sent->bytes.items, (size_t)sent->bytes.count);
+        else
+            receive_parcel(ranks, sent->rank, TAG_SWAP, &received->bytes);
+    }
+    finish_sending(&requests);
+}

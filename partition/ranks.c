@@ -1,0 +1,123 @@
+#include "partition/ranks_mpi.h"
+
+#include <limits.h>
+
+static Ranks *open_on(MPI_Comm communicator, bool bind) {
+    Ranks *ranks = NEW(Ranks, 1);
+    ranks->uses_mpi = true;
+    MPI_Comm_dup(communicator, &ranks->communicator);
+    MPI_Comm_set_errhandler(ranks->communicator, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_rank(ranks->communicator, &ranks->self);
+    MPI_Comm_size(ranks->communicator, &ranks->count);
+    ranks_place(ranks, bind);
+    return ranks;
+}
+
+Ranks *ranks_open(const void *communicator) {
+    if (communicator) return open_on(*(const MPI_Comm *)communicator, false);
+    Ranks *ranks = NEW(Ranks, 1);
+    ranks->count = 1;
+    ranks->crowding = (Crowding){1, 1};
+    return ranks;
+}
+
+static bool is_set_to(const char *variable, const char *value) {
+    const char *found = getenv(variable);
+    return found && value && strcmp(found, value) == 0;
+}
+
+static bool was_launched(void) {
+    bool in_step_of_many = getenv("SLURM_STEP_NUM_TASKS") && !is_set_to("SLURM_STEP_NUM_TASKS", "1");
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") || in_step_of_many;
+}
+
+/* Defaults for Open MPI, which the environment and mpirun's options outrank. */
+static void tune_open_mpi(void) {
+    /* On one node, probing for network cards is most of the start-up. */
+    if (is_set_to("OMPI_COMM_WORLD_SIZE", getenv("OMPI_COMM_WORLD_LOCAL_SIZE"))) {
+        setenv("OMPI_MCA_pml", "ob1", 0);
+        setenv("OMPI_MCA_btl", "self,vader", 0);
+    }
+    /* Shared file pointers are never used, and they make a lock file beside each frame. */
+    setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
+}
+
+Ranks *ranks_launch(void) {
+    if (!was_launched()) return ranks_open(NULL);
+    tune_open_mpi();
+    MPI_Init(NULL, NULL);
+    bool told_not_to_bind =
+        is_set_to("OMPI_MCA_hwloc_base_binding_policy", "none") || is_set_to("SLURM_CPU_BIND_TYPE", "none");
+    Ranks *ranks = open_on(MPI_COMM_WORLD, !told_not_to_bind);
+    ranks->started_mpi = true;
+    return ranks;
+}
+
+void ranks_close(Ranks *ranks) {
+    if (!ranks) return;
+    if (ranks->uses_mpi) MPI_Comm_free(&ranks->communicator);
+    if (ranks->started_mpi) MPI_Finalize();
+    free(ranks->homes);
+    free(ranks);
+}
+
+const void *ranks_communicator(const Ranks *ranks) { return ranks->uses_mpi ? &ranks->communicator : NULL; }
+int ranks_self(const Ranks *ranks) { return ranks->self; }
+int ranks_count(const Ranks *ranks) { return ranks->count; }
+int64_t ranks_bytes_sent(const Ranks *ranks) { return ranks->bytes_sent; }
+Crowding ranks_crowding(const Ranks *ranks) { return ranks->crowding; }
+
+bool ranks_agree(Ranks *ranks, bool ok, Error *error) {
+    if (ranks->count == 1) return ok;
+    int64_t first_failed = ok ? ranks->count : ranks->self;
+    ranks_reduce_integers(ranks, REDUCE_MIN, &first_failed, 1);
+    if (first_failed == ranks->count) return true;
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, (int)first_failed, ranks->communicator);
+    return false;
+}
+
+static void reduce(Ranks *ranks, Reduction how, void *values, int count, MPI_Datatype type) {
+    MPI_Op operation = how == REDUCE_SUM ? MPI_SUM : how == REDUCE_MIN ? MPI_MIN : MPI_MAX;
+    MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, ranks->communicator);
+}
+
+void ranks_reduce_integers(Ranks *ranks, Reduction how, int64_t *values, int count) {
+    if (ranks->count > 1 && count > 0) reduce(ranks, how, values, count, MPI_INT64_T);
+}
+
+void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count) {
+    if (ranks->count > 1 && count > 0) reduce(ranks, how, values, count, MPI_DOUBLE);
+}
+
+int64_t ranks_sum_before(Ranks *ranks, int64_t value) {
+    int64_t through = value;
+    if (ranks->count > 1) MPI_Scan(&value, &through, 1, MPI_INT64_T, MPI_SUM, ranks->communicator);
+    return through - value;
+}
+
+void ranks_broadcast(Ranks *ranks, void *data, size_t size) {
+    for (size_t at = 0; ranks->count > 1 && at < size; at += INT_MAX)
+        MPI_Bcast((char *)data + at, (int)(size - at < INT_MAX ? size - at : INT_MAX), MPI_BYTE, 0,
+                  ranks->communicator);
+}
+
+void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total) {
+    *total = count;
+    if (ranks->count == 1) return memory_duplicate(items, count, size);
+    int *counts = NEW(int, ranks->count), *firsts = NEW(int, ranks->count), own = (int)count;
+    MPI_Allgather(&own, 1, MPI_INT, counts, 1, MPI_INT, ranks->communicator);
+    *total = 0;
+    for (int rank = 0; rank < ranks->count; rank++) {
+        firsts[rank] = (int)*total;
+        *total += counts[rank];
+    }
+    void *all = memory_resize(NULL, *total, size);
+    MPI_Datatype item;
+    MPI_Type_contiguous((int)size, MPI_BYTE, &item);
+    MPI_Type_commit(&item);
+    if (*total) MPI_Allgatherv(items, own, item, all, counts, firsts, item, ranks->communicator);
+    MPI_Type_free(&item);
+    free(counts);
+    free(firsts);
+    return all;
+}

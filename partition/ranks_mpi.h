@@ -1,0 +1,27 @@
+/* The inside of Ranks, for partition/ alone. */
+#pragma once
+
+#include "partition/ranks.h"
+
+#include <mpi.h>
+
+enum { TAG_DELIVERY, TAG_SWAP, TAG_HALO };
+
+/* Where a rank runs. A node is named by its lowest rank. */
+typedef struct {
+    int32_t node, socket;
+} Home;
+
+struct Ranks {
+    MPI_Comm communicator;
+    int self, count;
+    bool uses_mpi, started_mpi;
+    int64_t bytes_sent;
+    Home *homes; /* of every rank */
+    Crowding crowding;
+};
+
+typedef ARRAY(MPI_Request) Requests;
+
+/* Collective. Finds the homes and the crowding; with `bind`, first binds ranks that the launcher left free. */
+void ranks_place(Ranks *ranks, bool bind);
