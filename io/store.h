@@ -9,6 +9,9 @@
 
 typedef struct Store Store;
 
+/* What a file's name ends with until it is whole. */
+#define STORE_PARTIAL_SUFFIX ".partial"
+
 /* How STORE_LENGTH and STORE_REAL values are kept. */
 typedef struct {
     double metres_per_unit;
@@ -60,6 +63,9 @@ void store_write(Store *store, const StoreOrder *order, const char *name, StoreT
 void store_write_texts(Store *store, const StoreOrder *order, const char *name, const char *const *texts);
 /* Opaque records, for checkpoints. Their padding should be zeroed. */
 void store_write_records(Store *store, const StoreOrder *order, const char *name, size_t size, const void *records);
+
+/* For each row of `dataset`, which has been written to `from`, the rank that gave it. Nothing if it has not. */
+void store_write_senders(Store *store, const char *name, const Store *from, const char *dataset);
 
 /* Attributes of the file: small values that are the same on all ranks. */
 void store_put_integer(Store *store, const char *name, int64_t value);

@@ -1,0 +1,61 @@
+/* The inside of a Store, for io/store/ alone. */
+#pragma once
+
+#include "io/store.h"
+
+#include <hdf5.h>
+
+/* So many consecutive rows go to, or come from, one rank. */
+typedef struct {
+    int rank;
+    int64_t count;
+} Consignment;
+
+typedef ARRAY(Consignment) Consignments;
+
+/* Each rank writes one slab of consecutive rows. Unless `shuffled`, those are the rows that it gives. */
+struct StoreOrder {
+    int64_t given, total;
+    StoreRange slab;
+    bool shuffled;
+    int32_t *sent_rows; /* the given rows in file order */
+    int32_t *places;    /* in the slab, of the rows as they arrive; NULL where there is one rank */
+    Consignments sent, received;
+};
+
+typedef struct {
+    char *name;
+    const StoreOrder *order;
+} Written;
+
+struct Store {
+    Ranks *ranks;
+    char *path, *partial_path; /* no partial path when reading */
+    hid_t file;
+    int descriptor; /* rank 0's own handle on the partial file */
+    StoreUnits units;
+    bool checked, failed;
+    Error error;
+    ARRAY(StoreOrder *) orders;
+    ARRAY(Written) written;
+};
+
+Store *store_new(Ranks *ranks, const char *path);
+hid_t store_file_access(void);
+hid_t store_text_type(size_t size);
+/* Collective. False, on all ranks, if any has failed. */
+bool store_healthy(Store *store);
+/* Collective. Claims disk space for all that HDF5 has laid out so far. */
+bool store_reserve(Store *store);
+/* Fails the store if `result` is one of HDF5's failures. */
+bool store_succeeded(Store *store, int64_t result);
+void store_put_attribute(Store *store, hid_t object, const char *name, hid_t type, const void *value);
+
+/* A sum over rows, so it does not depend on how they are divided. */
+uint64_t store_checksum(const char *name, const void *rows, int64_t count, size_t size);
+/* Collective. */
+uint64_t store_sum_over_ranks(Store *store, uint64_t checksum);
+
+void store_order_free(StoreOrder *order);
+/* Collective. Turns this rank's rows, already in file order, into its slab. It frees `sorted` or returns it. */
+void *store_order_exchange(Ranks *ranks, const StoreOrder *order, void *sorted, size_t size);
