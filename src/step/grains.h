@@ -1,0 +1,36 @@
+/* The particles of a scene, packed or not: births, motion, sleep and deaths, split over the ranks by space. */
+#pragma once
+
+#include "grains/surfaces.h"
+#include "step/air.h"
+
+typedef struct Grains Grains;
+
+/* Collective. Makes the births of time 0. A scene with no particle system gets a solver that does nothing. */
+Grains *grains_create(const World *world, Error *error);
+void grains_destroy(Grains *grains);
+
+/* Collective. Moves on to the end of the slice; in pre-roll it does nothing. `surfaces` may be NULL. Fails if the state
+ * stops being finite. */
+bool grains_advance(Grains *grains, Slice slice, Air *air, const GrainSurfaces *surfaces, Error *error);
+
+/* Collective. The datasets under "particles/", or nothing if the scene has no particle system. */
+void grains_write_frame(Grains *grains, Store *store);
+
+/* Collective, between frames. Loading replaces all that a new solver held. */
+bool grains_save(Grains *grains, Store *store, Error *error);
+bool grains_load(Grains *grains, Store *store, Error *error);
+
+/* `killed` includes those whose life ended; `lost` is those of a pulse or a list of points that still wait for room. */
+typedef struct {
+    int64_t born, alive, killed, lost;
+} GrainCounts;
+
+/* Collective. One item for each of the scene's systems, summed over the ranks. */
+void grains_count(Grains *grains, GrainCounts *counts);
+
+/* The particles on this rank. */
+int64_t grains_owned(const Grains *grains);
+
+/* What a packed and an unpacked particle cost in memory, about, for estimates. */
+enum { GRAINS_BYTES_PACKED = 450, GRAINS_BYTES_UNPACKED = 200 };
