@@ -20,8 +20,10 @@ typedef struct {
 
 /* Collective. Never NULL. */
 Store *store_create(Ranks *ranks, const char *path, StoreUnits units);
-/* Collective. As store_create, but each dataset gets a checksum, and the file is on the disk before it is renamed. */
+/* Collective. As store_create, but each dataset gets a checksum. */
 Store *store_create_checked(Ranks *ranks, const char *path);
+/* Makes store_close wait until the file is on the disk, so that it outlives a crash of the machine. */
+void store_make_durable(Store *store);
 /* Collective. Frees the store and its orders. A file that failed is removed. */
 bool store_close(Store *store, Error *error);
 /* Makes the store fail, from any one rank: for a reader that finds records which make no sense. */
@@ -72,8 +74,21 @@ void store_put_integer(Store *store, const char *name, int64_t value);
 void store_put_number(Store *store, const char *name, double value);
 void store_put_text(Store *store, const char *name, const char *text);
 
-/* Collective. Opens a file made by store_create_checked and checks every checksum; NULL if it is damaged. The calls
- * below are not collective. */
+/* A store with no file: each rank keeps its slab of every dataset until the store is closed. */
+Store *store_create_in_memory(Ranks *ranks, StoreUnits units);
+
+typedef struct {
+    const void *rows;
+    StoreRange range;
+    int64_t total;
+} StoreSlab;
+
+/* Not collective. All zero for a dataset that has not been written; `rows` is only set for a store in memory. */
+StoreSlab store_slab(const Store *store, const char *name);
+
+/* Collective. Opens a file for the calls below, which are not collective; NULL if it cannot. */
+Store *store_open(Ranks *ranks, const char *path, Error *error);
+/* Collective. The same for a file made by store_create_checked; NULL also if any checksum is wrong. */
 Store *store_open_checked(Ranks *ranks, const char *path, Error *error);
 int64_t store_get_integer(Store *store, const char *name);
 double store_get_number(Store *store, const char *name);

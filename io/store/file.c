@@ -105,10 +105,19 @@ Store *store_create_checked(Ranks *ranks, const char *path) {
     return store;
 }
 
+Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
+    Store *store = store_new(ranks, "memory");
+    store->units = units;
+    store->in_memory = true;
+    return store;
+}
+
+void store_make_durable(Store *store) { store->durable = true; }
+
 /* On rank 0, once all ranks have closed the file. */
 static void publish(Store *store, hsize_t size) {
     bool whole = !store->failed && ftruncate(store->descriptor, (off_t)size) == 0 &&
-                 (!store->checked || fsync(store->descriptor) == 0) && rename(store->partial_path, store->path) == 0;
+                 (!store->durable || fsync(store->descriptor) == 0) && rename(store->partial_path, store->path) == 0;
     if (!whole) {
         store_fail(store, "%s", g_strerror(errno));
         unlink(store->partial_path);
@@ -118,7 +127,10 @@ static void publish(Store *store, hsize_t size) {
 
 static void store_free(Store *store) {
     ARRAY_EACH (order, store->orders) store_order_free(*order);
-    ARRAY_EACH (written, store->written) free(written->name);
+    ARRAY_EACH (written, store->written) {
+        free(written->name);
+        free(written->slab);
+    }
     ARRAY_FREE(store->orders);
     ARRAY_FREE(store->written);
     free(store->path);
@@ -129,7 +141,7 @@ static void store_free(Store *store) {
 bool store_close(Store *store, Error *error) {
     hsize_t size = 0;
     if (store->file >= 0) {
-        if (store->checked && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
+        if (store->durable && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
         store_succeeded(store, H5Fget_filesize(store->file, &size));
         store_succeeded(store, H5Fclose(store->file));
     }
@@ -142,7 +154,7 @@ bool store_close(Store *store, Error *error) {
 }
 
 void store_put_attribute(Store *store, hid_t object, const char *name, hid_t type, const void *value) {
-    if (!store_healthy(store)) return;
+    if (store->in_memory || !store_healthy(store)) return;
     hid_t space = H5Screate(H5S_SCALAR), attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     if (store_succeeded(store, attribute)) {
         store_succeeded(store, H5Awrite(attribute, type, value));

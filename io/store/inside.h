@@ -26,6 +26,7 @@ struct StoreOrder {
 typedef struct {
     char *name;
     const StoreOrder *order;
+    void *slab; /* kept by a store in memory */
 } Written;
 
 struct Store {
@@ -34,7 +35,7 @@ struct Store {
     hid_t file;
     int descriptor; /* rank 0's own handle on the partial file */
     StoreUnits units;
-    bool checked, failed;
+    bool checked, durable, in_memory, failed;
     Error error;
     ARRAY(StoreOrder *) orders;
     ARRAY(Written) written;

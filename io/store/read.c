@@ -86,19 +86,29 @@ static herr_t audit_object(hid_t root, const char *name, const H5L_info_t *link,
     return H5Oclose(object);
 }
 
-Store *store_open_checked(Ranks *ranks, const char *path, Error *error) {
+static Store *unless_failed(Store *store, Error *error) {
+    if (store_healthy(store)) return store;
+    store_close(store, error);
+    return NULL;
+}
+
+Store *store_open(Ranks *ranks, const char *path, Error *error) {
     Store *store = store_new(ranks, path);
     hid_t access = store_file_access();
     store->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    Audit audit = {.store = store};
-    if (store_succeeded(store, store->file))
-        store_succeeded(store, H5Lvisit(store->file, H5_INDEX_NAME, H5_ITER_NATIVE, audit_object, &audit));
+    store_succeeded(store, store->file);
     H5Pclose(access);
+    return unless_failed(store, error);
+}
+
+Store *store_open_checked(Ranks *ranks, const char *path, Error *error) {
+    Store *store = store_open(ranks, path, error);
+    if (!store) return NULL;
+    Audit audit = {.store = store};
+    store_succeeded(store, H5Lvisit(store->file, H5_INDEX_NAME, H5_ITER_NATIVE, audit_object, &audit));
     if (store_healthy(store) && store_sum_over_ranks(store, audit.difference) != 0)
         store_fail(store, "its checksum does not match");
-    if (!store->failed) return store;
-    store_close(store, error);
-    return NULL;
+    return unless_failed(store, error);
 }
 
 int64_t store_get_integer(Store *store, const char *name) {

@@ -60,7 +60,10 @@ static void put_checksum(Store *store, hid_t target, Dataset dataset, const void
 }
 
 static void write_slab(Store *store, const StoreOrder *order, Dataset dataset, const void *slab) {
-    if (!store_healthy(store)) return;
+    size_t size = row_size(dataset);
+    void *kept = store->in_memory ? memory_duplicate(slab, order->slab.count, size) : NULL;
+    ARRAY_PUSH(store->written, (Written){memory_format("%s", dataset.name + (dataset.name[0] == '/')), order, kept});
+    if (store->in_memory || !store_healthy(store)) return;
     hid_t target = create_dataset(store, dataset, order->total);
     bool has_room = store_reserve(store);
     /* Empty ranks must join a collective write, but all must skip one that is empty everywhere. */
@@ -69,7 +72,6 @@ static void write_slab(Store *store, const StoreOrder *order, Dataset dataset, c
     if (target < 0) return;
     store_succeeded(store, H5Dclose(target));
     if (!has_room) H5Ldelete(store->file, dataset.name, H5P_DEFAULT);
-    ARRAY_PUSH(store->written, (Written){memory_format("%s", dataset.name), order});
 }
 
 static int64_t given_row(const StoreOrder *order, int64_t i) { return order->shuffled ? order->sent_rows[i] : i; }
@@ -144,17 +146,28 @@ void store_write_texts(Store *store, const StoreOrder *order, const char *name, 
     H5Tclose(dataset.type);
 }
 
-void store_write_senders(Store *store, const char *name, const Store *from, const char *dataset) {
-    ARRAY_EACH (written, from->written) {
-        if (strcmp(written->name + (written->name[0] == '/'), dataset) != 0) continue;
-        const StoreOrder *order = written->order;
-        int32_t *senders = NEW(int32_t, order->slab.count);
-        for (int64_t i = 0; i < order->slab.count; i++) senders[i] = ranks_self(store->ranks);
-        const int32_t *place = order->places;
-        ARRAY_EACH (consignment, order->received) {
-            for (int64_t i = 0; i < consignment->count; i++) senders[*place++] = consignment->rank;
-        }
-        write_slab(store, order, (Dataset){name, H5T_NATIVE_INT32, 1}, senders);
-        free(senders);
+static const Written *find_written(const Store *store, const char *name) {
+    ARRAY_EACH (written, store->written) {
+        if (strcmp(written->name, name) == 0) return written;
     }
+    return NULL;
+}
+
+StoreSlab store_slab(const Store *store, const char *name) {
+    const Written *written = find_written(store, name);
+    return written ? (StoreSlab){written->slab, written->order->slab, written->order->total} : (StoreSlab){0};
+}
+
+void store_write_senders(Store *store, const char *name, const Store *from, const char *dataset) {
+    const Written *written = find_written(from, dataset);
+    if (!written) return;
+    const StoreOrder *order = written->order;
+    int32_t *senders = NEW(int32_t, order->slab.count);
+    for (int64_t i = 0; i < order->slab.count; i++) senders[i] = ranks_self(store->ranks);
+    const int32_t *place = order->places;
+    ARRAY_EACH (consignment, order->received) {
+        for (int64_t i = 0; i < consignment->count; i++) senders[*place++] = consignment->rank;
+    }
+    write_slab(store, order, (Dataset){name, H5T_NATIVE_INT32, 1}, senders);
+    free(senders);
 }

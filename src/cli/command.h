@@ -19,7 +19,8 @@ typedef struct {
     const char *name, *summary;
     const char *operands[MOST_OPERANDS]; /* what the help calls them; all are required */
     Option options[MOST_OPTIONS];
-    bool collective; /* under a launcher, run on all ranks; otherwise only rank 0 runs it, as the only rank */
+    bool collective;       /* under a launcher, run on all ranks; otherwise only rank 0 runs it, as the only rank */
+    void (*prepare)(void); /* if set, called first of all, before MPI starts its threads */
     /* Prints results on standard output. A failure is printed once by main, and its status is the exit status. */
     bool (*run)(const Arguments *arguments, Ranks *ranks, Error *error);
 } Command;

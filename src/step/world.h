@@ -4,8 +4,8 @@
 #include "core/simd.h"
 #include "core/timers.h"
 #include "partition/ranks.h"
+#include "scene/scene.h"
 
-typedef struct Scene Scene;
 typedef struct Colliders Colliders;
 typedef struct Cast Cast;
 

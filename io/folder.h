@@ -1,0 +1,28 @@
+/* The folder of a shot: the names of its files, the lock that keeps two runs apart, and clearing it. Only files with
+ * these names are ever touched. Nothing here is collective. */
+#pragma once
+
+#include "core/error.h"
+#include "core/memory.h"
+
+enum { SHOT_FORMAT_VERSION = 1 };
+
+/* The names are in new blocks. Sample 0 is the frame itself; sample k of N lies k / N of a frame after it. */
+char *folder_frame_name(int64_t frame, int sample);
+char *folder_frame_path(const char *folder, int64_t frame, int sample);
+char *folder_ranks_path(const char *folder, int64_t frame);
+char *folder_checkpoint_path(const char *folder, int64_t frame);
+
+/* Makes the folder if need be, and locks it. The lock is the open descriptor, so it dies with the process. */
+bool folder_lock(const char *folder, int *lock, Error *error);
+void folder_unlock(int lock);
+
+bool folder_holds_run(const char *folder);
+/* The frames that have a checkpoint, the latest first. */
+Ids folder_checkpoints(const char *folder);
+
+/* Removes an earlier run's files, or only those that it left unfinished. */
+bool folder_clear(const char *folder, bool only_partial, Error *error);
+
+/* Waits until a file, or a folder's list of names, is on the disk. */
+void folder_sync(const char *path);

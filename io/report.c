@@ -1,0 +1,98 @@
+#include "io/report.h"
+
+#include "io/file.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <jansson.h>
+
+static const char *row_name(int row) { return row == PHASE_COUNT ? "total" : timers_phase_name((Phase)row); }
+
+static json_t *seconds_json(const double *seconds) {
+    json_t *map = json_object();
+    for (int row = 0; row <= PHASE_COUNT; row++) json_object_set_new(map, row_name(row), json_real(seconds[row]));
+    return map;
+}
+
+static json_t *ranks_json(const Report *report) {
+    json_t *list = json_array();
+    ARRAY_EACH (rank, report->ranks) {
+        json_array_append_new(list, json_pack("{sI sI sI sI}", "vertices", (json_int_t)rank->vertices, "particles",
+                                              (json_int_t)rank->particles, "halo_bytes", (json_int_t)rank->halo_bytes,
+                                              "peak_memory", (json_int_t)rank->peak_memory));
+    }
+    return list;
+}
+
+static json_t *systems_json(const Report *report) {
+    json_t *map = json_object();
+    ARRAY_EACH (system, report->systems) {
+        json_object_set_new(map, system->name,
+                            json_pack("{sI sI sI sI}", "born", (json_int_t)system->born, "alive",
+                                      (json_int_t)system->alive, "killed", (json_int_t)system->killed, "lost",
+                                      (json_int_t)system->lost));
+    }
+    return map;
+}
+
+static json_t *report_json(const Report *report) {
+    json_t *root =
+        json_pack("{ss sI sI sI ss}", "version", THRONG_VERSION, "frames", (json_int_t)report->frames, "frames_done",
+                  (json_int_t)report->frames_done, "ranks", (json_int_t)report->ranks.count, "simd", report->simd);
+    json_object_set_new(root, "seconds", seconds_json(report->mean));
+    json_object_set_new(root, "seconds_min", seconds_json(report->least));
+    json_object_set_new(root, "seconds_max", seconds_json(report->most));
+    json_object_set_new(root, "cloth",
+                        json_pack("{sf sf}", "motion", report->cloth_motion, "motion_cut", report->cloth_motion_cut));
+    json_object_set_new(root, "particles", systems_json(report));
+    json_object_set_new(root, "per_rank", ranks_json(report));
+    return root;
+}
+
+bool report_write(const char *folder, const Report *report, Error *error) {
+    char *path = memory_format("%s/run.json", folder);
+    FileDraft draft;
+    bool ok = file_begin(&draft, path, error);
+    free(path);
+    if (!ok) return false;
+    json_t *root = report_json(report);
+    json_dumpf(root, draft.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    fputc('\n', draft.stream);
+    json_decref(root);
+    return file_commit(&draft, error);
+}
+
+static void append_phases(GString *text, const Report *report) {
+    g_string_append_printf(text, "\nSeconds on %" PRId64 " rank%s, %s:\n", report->ranks.count,
+                           report->ranks.count == 1 ? "" : "s", report->simd);
+    g_string_append_printf(text, "  %-12s %10s %10s %10s %7s\n", "phase", "min", "mean", "max", "share");
+    for (int row = 0; row <= PHASE_COUNT; row++)
+        if (report->most[row] >= 0.0005)
+            g_string_append_printf(text, "  %-12s %10.3f %10.3f %10.3f %6.1f%%\n", row_name(row), report->least[row],
+                                   report->mean[row], report->most[row],
+                                   100 * report->mean[row] / report->mean[PHASE_COUNT]);
+}
+
+static void append_systems(GString *text, const Report *report) {
+    if (!report->systems.count) return;
+    g_string_append_printf(text, "\nParticles:\n  %12s %12s %12s %12s  system\n", "born", "alive", "killed", "lost");
+    ARRAY_EACH (system, report->systems) {
+        g_string_append_printf(text, "  %12" PRId64 " %12" PRId64 " %12" PRId64 " %12" PRId64 "  %s\n", system->born,
+                               system->alive, system->killed, system->lost, system->name);
+    }
+}
+
+char *report_table(const Report *report) {
+    GString *text = g_string_new("");
+    append_phases(text, report);
+    if (report->cloth_motion > 0)
+        g_string_append_printf(text, "\nThe guard cut %.2f%% of the cloth's motion.\n",
+                               100 * report->cloth_motion_cut / report->cloth_motion);
+    append_systems(text, report);
+    return g_string_free(text, false);
+}
+
+void report_free(Report *report) {
+    ARRAY_FREE(report->ranks);
+    ARRAY_FREE(report->systems);
+}

@@ -1,0 +1,30 @@
+/* What a run says of itself: run.json, and the table that it ends with. */
+#pragma once
+
+#include "core/error.h"
+#include "core/memory.h"
+#include "core/timers.h"
+
+typedef struct {
+    int64_t vertices, particles, halo_bytes, peak_memory;
+} RankReport;
+
+typedef struct {
+    const char *name;
+    int64_t born, alive, killed, lost;
+} SystemReport;
+
+typedef struct {
+    int64_t frames_done, frames;
+    const char *simd;
+    /* Over the ranks, for each phase and last for the total. */
+    double least[PHASE_COUNT + 1], mean[PHASE_COUNT + 1], most[PHASE_COUNT + 1];
+    ARRAY(RankReport) ranks;
+    ARRAY(SystemReport) systems;
+    double cloth_motion, cloth_motion_cut; /* metres, summed over the vertices */
+} Report;
+
+bool report_write(const char *folder, const Report *report, Error *error);
+/* Lines of text in a new block. */
+char *report_table(const Report *report);
+void report_free(Report *report);

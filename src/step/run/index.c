@@ -1,0 +1,66 @@
+/* Gathering what run.xdmf and run.json say. */
+#include "step/run/recording.h"
+
+#include "io/report.h"
+
+#include <sys/resource.h>
+
+static void gather_seconds(const World *world, Report *report) {
+    timers_enter(world->timers, world->timers->current);
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        report->mean[phase] = world->timers->seconds[phase];
+        report->mean[PHASE_COUNT] += world->timers->seconds[phase];
+    }
+    COPY(report->least, report->mean, PHASE_COUNT + 1);
+    COPY(report->most, report->mean, PHASE_COUNT + 1);
+    ranks_reduce_doubles(world->ranks, REDUCE_MIN, report->least, PHASE_COUNT + 1);
+    ranks_reduce_doubles(world->ranks, REDUCE_SUM, report->mean, PHASE_COUNT + 1);
+    ranks_reduce_doubles(world->ranks, REDUCE_MAX, report->most, PHASE_COUNT + 1);
+    for (int row = 0; row <= PHASE_COUNT; row++) report->mean[row] /= ranks_count(world->ranks);
+}
+
+static void gather_systems(const Simulation *simulation, Report *report) {
+    const Scene *scene = simulation->world.scene;
+    GrainCounts *counts = NEW(GrainCounts, scene->particles.count);
+    grains_count(simulation->grains, counts);
+    for (int64_t i = 0; i < scene->particles.count; i++)
+        ARRAY_PUSH(report->systems, (SystemReport){scene->particles.items[i].name, counts[i].born, counts[i].alive,
+                                                   counts[i].killed, counts[i].lost});
+    free(counts);
+}
+
+static Report gather_report(const Recording *recording) {
+    const World *world = recording->world;
+    ClothCounts cloth = cloth_counts(recording->simulation->cloth);
+    Report report = {.frames_done = MAX(recording->particle_counts.count - 1, 0) / world->scene->output.samples,
+                     .frames = world->scene->frames,
+                     .simd = simd_name(world->simd),
+                     .cloth_motion = cloth.motion,
+                     .cloth_motion_cut = cloth.motion_cut};
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    RankReport own = {cloth.owned_vertices, grains_owned(recording->simulation->grains),
+                      ranks_bytes_sent(world->ranks) - recording->bytes_stored, usage.ru_maxrss * 1024};
+    report.ranks.items = ranks_gather_all(world->ranks, &own, 1, sizeof own, &report.ranks.count);
+    gather_systems(recording->simulation, &report);
+    gather_seconds(world, &report);
+    return report;
+}
+
+static XdmfShot describe_shot(const Recording *recording) {
+    const Scene *scene = recording->world->scene;
+    return (XdmfShot){scene->fps,       scene->output.samples, scene->output.precision == PRECISION_DOUBLE,
+                      recording->cloth, recording->bodies,     &recording->particle_counts};
+}
+
+bool recording_write_index(const Recording *recording, char **summary, Error *error) {
+    Report report = gather_report(recording);
+    bool ok = true;
+    if (ranks_self(recording->world->ranks) == 0) {
+        XdmfShot shot = describe_shot(recording);
+        ok = xdmf_write(recording->folder, &shot, error) && report_write(recording->folder, &report, error);
+        if (summary) *summary = report_table(&report);
+    }
+    report_free(&report);
+    return ranks_agree(recording->world->ranks, ok, error);
+}
