@@ -47,9 +47,8 @@ static void claim_space(Store *store, hsize_t bytes) {
     if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) store_fail(store, "%s", g_strerror(errno));
 }
 
-bool store_reserve(Store *store) {
-    hsize_t size;
-    if (store->descriptor >= 0 && H5Fget_filesize(store->file, &size) >= 0) claim_space(store, size);
+bool store_reserve(Store *store, hsize_t end) {
+    if (store->descriptor >= 0) claim_space(store, end);
     return store_healthy(store);
 }
 
@@ -95,7 +94,7 @@ Store *store_create(Ranks *ranks, const char *path, StoreUnits units) {
             claim_space(store, 0);
     }
     if (store_healthy(store)) create_file(store);
-    store_reserve(store);
+    store_reserve(store, 0);
     return store;
 }
 
@@ -114,9 +113,9 @@ Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
 
 void store_make_durable(Store *store) { store->durable = true; }
 
-/* On rank 0, once all ranks have closed the file. */
+/* On rank 0, once all ranks have closed the file. The spare space is cut off here, unless MPI-IO has done so. */
 static void publish(Store *store, hsize_t size) {
-    bool whole = !store->failed && ftruncate(store->descriptor, (off_t)size) == 0 &&
+    bool whole = !store->failed && (!size || ftruncate(store->descriptor, (off_t)size) == 0) &&
                  (!store->durable || fsync(store->descriptor) == 0) && rename(store->partial_path, store->path) == 0;
     if (!whole) {
         store_fail(store, "%s", g_strerror(errno));
@@ -142,7 +141,7 @@ bool store_close(Store *store, Error *error) {
     hsize_t size = 0;
     if (store->file >= 0) {
         if (store->durable && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
-        store_succeeded(store, H5Fget_filesize(store->file, &size));
+        if (ranks_count(store->ranks) == 1) store_succeeded(store, H5Fget_filesize(store->file, &size));
         store_succeeded(store, H5Fclose(store->file));
     }
     store_healthy(store);
@@ -182,7 +181,6 @@ void store_put_text(Store *store, const char *name, const char *text) {
     hid_t type = store_text_type(strlen(text) + 1);
     store_put_attribute(store, store->file, name, type, text);
     H5Tclose(type);
-    store_reserve(store);
 }
 
 uint64_t store_checksum(const char *name, const void *rows, int64_t count, size_t size) {

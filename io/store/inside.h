@@ -46,8 +46,8 @@ hid_t store_file_access(void);
 hid_t store_text_type(size_t size);
 /* Collective. False, on all ranks, if any has failed. */
 bool store_healthy(Store *store);
-/* Collective. Claims disk space for all that HDF5 has laid out so far. */
-bool store_reserve(Store *store);
+/* Collective. Claims disk space up to this offset. */
+bool store_reserve(Store *store, hsize_t end);
 /* Fails the store if `result` is one of HDF5's failures. */
 bool store_succeeded(Store *store, int64_t result);
 void store_put_attribute(Store *store, hid_t object, const char *name, hid_t type, const void *value);

@@ -65,7 +65,8 @@ static void write_slab(Store *store, const StoreOrder *order, Dataset dataset, c
     ARRAY_PUSH(store->written, (Written){memory_format("%s", dataset.name + (dataset.name[0] == '/')), order, kept});
     if (store->in_memory || !store_healthy(store)) return;
     hid_t target = create_dataset(store, dataset, order->total);
-    bool has_room = store_reserve(store);
+    haddr_t start = H5Dget_offset(target);
+    bool has_room = store_reserve(store, start == HADDR_UNDEF ? 0 : start + (hsize_t)order->total * size);
     /* Empty ranks must join a collective write, but all must skip one that is empty everywhere. */
     if (has_room && order->total) transfer(store, target, dataset, order->slab, slab);
     if (store->checked) put_checksum(store, target, dataset, slab, order->slab.count);

@@ -1,0 +1,158 @@
+#include "core/hash.h"
+#include "io/store.h"
+#include "support/launch.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { ROWS = 60000, RANGE = 100 };
+
+static const char *shared_folder(Ranks *ranks) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s", scratch_path("."));
+    ranks_broadcast(ranks, path, sizeof path);
+    return scratch_text("%s", path);
+}
+
+/* The last of several ranks gets nothing. */
+static int owner_of(const Ranks *ranks, int64_t thing) {
+    return ranks_count(ranks) == 1 ? 0 : (int)(hash_with(3, (uint64_t)thing) % (uint64_t)(ranks_count(ranks) - 1));
+}
+
+/* Row i has the id i * i, and is given in a scrambled order. */
+static void write_by_id(Store *store, const Ranks *ranks) {
+    Ids ids = {0};
+    ARRAY(double) lengths = {0};
+    for (int64_t turn = 0; turn < ROWS; turn++) {
+        int64_t row = turn * 7919 % ROWS;
+        if (owner_of(ranks, row) != ranks_self(ranks)) continue;
+        ARRAY_PUSH(ids, row * row);
+        for (int axis = 0; axis < 3; axis++) ARRAY_PUSH(lengths, (double)(3 * row + axis) / 4);
+    }
+    const StoreOrder *order = store_order_by_id(store, ids.items, ids.count);
+    CU_ASSERT_EQUAL(store_order_total(order), ROWS);
+    store_write(store, order, "points/id", STORE_INT64, 1, ids.items);
+    store_write(store, order, "points/position", STORE_LENGTH, 3, lengths.items);
+    store_write_senders(store, "points/rank", store, "points/id");
+    ARRAY_FREE(ids);
+    ARRAY_FREE(lengths);
+}
+
+static void write_by_range(Store *store, const Ranks *ranks) {
+    ARRAY(StoreRange) ranges = {0};
+    Ids rows = {0};
+    for (int64_t first = ROWS - RANGE; first >= 0; first -= RANGE) {
+        if (owner_of(ranks, first) != ranks_self(ranks)) continue;
+        ARRAY_PUSH(ranges, (StoreRange){first, RANGE});
+        for (int64_t i = 0; i < RANGE; i++) ARRAY_PUSH(rows, first + i);
+    }
+    store_write_records(store, store_order_by_range(store, ranges.items, ranges.count), "records", 8, rows.items);
+    ARRAY_FREE(ranges);
+    ARRAY_FREE(rows);
+}
+
+static void check_rows_in_order(Ranks *ranks) {
+    const char *folder = shared_folder(ranks), *path = scratch_text("%s/a: b.h5", folder);
+    Store *store = store_create(ranks, path, (StoreUnits){0.25, false});
+    write_by_id(store, ranks);
+    store_write(store, store_order_by_rank(store, 0), "none", STORE_FLOAT, 3, NULL);
+    store_write_texts(store, store_order_by_rank(store, 1), "names", (const char *[]){&"<naïve>"[ranks_self(ranks)]});
+    CU_ASSERT(access(path, F_OK) != 0);
+    Error error;
+    CU_ASSERT_FATAL(store_close(store, &error));
+    int64_t count, wrong = 0;
+    double *ids = read_numbers(folder, "a: b.h5", "points/id", &count);
+    double *owners = read_numbers(folder, "a: b.h5", "points/rank", &count);
+    double *positions = read_numbers(folder, "a: b.h5", "points/position", &count);
+    CU_ASSERT_FATAL(count == 3L * ROWS);
+    for (int64_t i = 0; i < count; i++) wrong += positions[i] != (double)i;
+    for (int64_t i = 0; i < ROWS; i++) wrong += ids[i] != (double)(i * i) || owners[i] != owner_of(ranks, i);
+    CU_ASSERT_EQUAL(wrong, 0);
+    free(ids);
+    free(owners);
+    free(positions);
+}
+
+static const char *write_checked(Ranks *ranks) {
+    const char *path = scratch_text("%s/checked.h5", shared_folder(ranks));
+    Store *store = store_create_checked(ranks, path);
+    store_put_integer(store, "answer", -42);
+    write_by_range(store, ranks);
+    Error error;
+    CU_ASSERT_FATAL(store_close(store, &error));
+    return path;
+}
+
+static void check_reading(Ranks *ranks, const char *path) {
+    Error error;
+    Store *store = store_open_checked(ranks, path, &error);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(store);
+    CU_ASSERT_EQUAL(store_get_integer(store, "answer"), -42);
+    int64_t count, *share = store_read_share(store, "records", 8, &count), first = ranks_sum_before(ranks, count);
+    CU_ASSERT(count == ROWS / ranks_count(ranks) && share[0] == first && share[count - 1] == first + count - 1);
+    int64_t *some = store_read_ranges(store, "records", 8, (StoreRange[]){{500, 2}, {7, 0}, {99, 2}}, 3);
+    CU_ASSERT(some[0] == 500 && some[1] == 501 && some[2] == 99 && some[3] == 100);
+    free(share);
+    free(some);
+    if (ranks_self(ranks) == ranks_count(ranks) - 1) free(store_read_all(store, "records", 12, &count));
+    CU_ASSERT(!store_close(store, &error) && strstr(error.message, "8 bytes, not 12"));
+}
+
+static void check_full_disk(Ranks *ranks) {
+    const char *path = scratch_text("%s/full.h5", shared_folder(ranks));
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    for (rlim_t room = 10000; room < 2000000; room *= 4) {
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max});
+        Store *store = store_create(ranks, path, (StoreUnits){1, true});
+        write_by_id(store, ranks);
+        Error error;
+        CU_ASSERT(!store_close(store, &error) && strstr(error.message, "full.h5") && error.status == STATUS_FAILED);
+        setrlimit(RLIMIT_FSIZE, &usual);
+        CU_ASSERT(access(path, F_OK) != 0 && access(scratch_text("%s" STORE_PARTIAL_SUFFIX, path), F_OK) != 0);
+        ranks_agree(ranks, true, &error);
+    }
+}
+
+static void one_rank_writes_and_reads(void) {
+    Ranks *ranks = ranks_open(NULL);
+    check_rows_in_order(ranks);
+    check_reading(ranks, write_checked(ranks));
+    check_full_disk(ranks);
+    ranks_close(ranks);
+}
+
+static void four_ranks_write_and_any_read(void) {
+    if (relaunched(4, __func__)) return;
+    Ranks *ranks = launched_ranks(), *alone = ranks_open(NULL);
+    check_rows_in_order(ranks);
+    const char *path = write_checked(ranks);
+    check_reading(alone, path);
+    check_reading(ranks, path);
+    check_full_disk(ranks);
+    ranks_close(alone);
+}
+
+static void damage_is_found(void) {
+    Ranks *ranks = ranks_open(NULL);
+    const long places[] = {0, 60, 100000, 8L * ROWS};
+    Error error;
+    for (int i = 0; i < COUNT_OF(places); i++) {
+        const char *path = write_checked(ranks);
+        FILE *file = fopen(path, "r+be");
+        fseek(file, places[i], SEEK_SET);
+        fputc(0x5a, file);
+        fclose(file);
+        CU_ASSERT(!store_open_checked(ranks, path, &error) && strstr(error.message, "checked.h5"));
+    }
+    const char *path = write_checked(ranks);
+    CU_ASSERT(truncate(path, 200000) == 0 && !store_open_checked(ranks, path, &error));
+    ranks_close(ranks);
+}
+
+SUITE(TEST(one_rank_writes_and_reads), TEST(four_ranks_write_and_any_read), TEST(damage_is_found))
