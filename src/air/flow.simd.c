@@ -93,7 +93,8 @@ void WIDE_NAME(flow_push)(Flow *flow, const float *pressure) {
     EACH_RUN(at, left, &f.block) {
         for (int axis = 0; axis < 3; axis++) {
             Wide drop = wide_load(pressure + at - f.block.stride[axis]) - wide_load(pressure + at);
-            Wide speed = wide_load(f.speed[axis] + at) + drop;
+            /* NaN becomes infinity, which block_largest does not overlook. */
+            Wide speed = wide_min(wide_load(f.speed[axis] + at) + drop, wide_all(INFINITY));
             store_run(f.speed[axis] + at, left, wide_or_zero(mask_not(wide_less(wide_abs(speed), still)), speed));
         }
     }

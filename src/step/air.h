@@ -29,5 +29,5 @@ void air_sample(Air *air, double time, const Vec3 *points, int64_t count, Vec3 *
 bool air_may_change(const Air *air, double from, double to);
 
 /* Collective. */
-bool air_save(Air *air, Store *store, Error *error);
-bool air_load(Air *air, Store *store, Error *error);
+void air_save(const Air *air, Store *store);
+void air_load(Air *air, Store *store);
