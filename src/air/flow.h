@@ -13,7 +13,7 @@ enum { FLOW_REACH = 2, FLOW_GHOSTS = FLOW_REACH + 1 };
 typedef struct {
     int32_t index, axis;
     float speed;
-} Wall;
+} ShutFace;
 
 typedef struct {
     Block block;
@@ -22,7 +22,7 @@ typedef struct {
     Vec3 wind;
     float *speed[3];
     float *shelter; /* 1 in cells that gusts do not reach */
-    ARRAY(Wall) walls;
+    ARRAY(ShutFace) walls;
 } Flow;
 
 /* The cells that cover a box along each axis. */

@@ -35,9 +35,10 @@ void WIDE_NAME(level_relax)(const Level *level, const float *pressure, float wei
     const Level l = *level;
     EACH_RUN(at, left, &l.block) {
         Wide gain = wide_load(l.inverse + at) * wide_all(weight), source = wide_load(l.source + at);
-        store_run(result + at, left,
-                  pressure ? wide_fma(gain, source - left_side(&l, pressure, at), wide_load(pressure + at))
-                           : gain * source);
+        if (pressure)
+            store_run(result + at, left, wide_fma(gain, source - left_side(&l, pressure, at), wide_load(pressure + at)));
+        else
+            store_run(result + at, left, gain * source);
     }
 }
 
@@ -51,7 +52,8 @@ float WIDE_NAME(block_largest)(const Block *block, const float *a, const float *
     Wide most = wide_zero();
     EACH_RUN(at, left, block) {
         Wide value = load_run(a + at, left);
-        most = wide_max(wide_abs(b ? value * wide_load(b + at) : value), most);
+        if (b) value *= wide_load(b + at);
+        most = wide_max(wide_abs(value), most);
     }
     float lanes[WIDE_LANES], largest = 0;
     wide_store(lanes, most);

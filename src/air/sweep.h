@@ -12,9 +12,11 @@
 
 /* Leaves the ghosts past the end of the row as they are. */
 WIDE_INLINE void store_run(float *to, int64_t left, Wide value) {
-    wide_store(to, left < WIDE_LANES ? wide_select(mask_first(left), value, wide_load(to)) : value);
+    if (left < WIDE_LANES) value = wide_select(mask_first(left), value, wide_load(to));
+    wide_store(to, value);
 }
 
 WIDE_INLINE Wide load_run(const float *from, int64_t left) {
-    return left < WIDE_LANES ? wide_or_zero(mask_first(left), wide_load(from)) : wide_load(from);
+    if (left < WIDE_LANES) return wide_or_zero(mask_first(left), wide_load(from));
+    return wide_load(from);
 }

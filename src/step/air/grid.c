@@ -1,8 +1,5 @@
 #include "step/air/grid.h"
 
-#include "scene/scene.h"
-#include "step/air/walls.h"
-
 /* Past this the air is still turned aside in full, but its eddies travel more slowly than it does. */
 enum { MOST_STEPS_A_FRAME = 64 };
 
@@ -30,10 +27,9 @@ static double highest_speed(const AirGrid *grid) {
 }
 
 static void place_walls(AirGrid *grid, double time) {
-    air_walls_find(grid->world, time, &grid->flow);
+    air_walls_find(grid->walls, grid->world->scene, time, &grid->flow);
     block_exchange(grid->world->ranks, &grid->halo, grid->flow.shelter);
     pressure_set_walls(&grid->pressure, &grid->flow);
-    grid->walls_time = time;
 }
 
 static void project(AirGrid *grid, double time) {
@@ -80,7 +76,7 @@ bool air_grid_advance(AirGrid *grid, Slice slice) {
     while (grid->steps_done * slice.count < (slice.index + 1) * grid->steps) {
         double time = slice_end((Slice){slice.frame, grid->steps_done++, grid->steps}, fps);
         advect(grid, 1 / (fps * grid->steps));
-        if (air_walls_may_change(grid->world, grid->walls_time, time)) place_walls(grid, time);
+        if (air_walls_may_change(grid->walls, grid->world->scene, grid->time, time)) place_walls(grid, time);
         project(grid, time);
     }
     return !slice_ends_frame(slice) || isfinite(highest_speed(grid));
@@ -97,6 +93,7 @@ AirGrid *air_grid_create(const World *world, Error *error) {
 
     AirGrid *grid = NEW(AirGrid, 1);
     grid->world = world;
+    grid->walls = walls_create(world->colliders, world->cast);
     grid->flow = flow_create(block, air->grid_box, air->grid_cell);
     grid->pressure = pressure_create(world->ranks, world->simd, &block);
     grid->halo = block_halo(world->ranks, &block, FLOW_GHOSTS);
@@ -111,6 +108,7 @@ AirGrid *air_grid_create(const World *world, Error *error) {
 
 void air_grid_destroy(AirGrid *grid) {
     if (!grid) return;
+    walls_destroy(grid->walls);
     flow_free(&grid->flow);
     pressure_free(&grid->pressure);
     halo_free(&grid->halo);
@@ -140,7 +138,6 @@ void air_grid_save(const AirGrid *grid, Store *store) {
     int64_t count;
     StoreRange *ranges = ranges_of(block, &count);
     store_write_records(store, store_order_by_range(store, ranges, count), "air/cells", sizeof *rows, rows);
-    store_put_number(store, "air_walls_time", grid->walls_time);
     store_put_number(store, "air_time", grid->time);
     free(ranges);
     free(rows);
@@ -148,8 +145,8 @@ void air_grid_save(const AirGrid *grid, Store *store) {
 
 void air_grid_load(AirGrid *grid, Store *store) {
     const Block *block = &grid->flow.block;
-    place_walls(grid, store_get_number(store, "air_walls_time"));
     grid->time = store_get_number(store, "air_time");
+    place_walls(grid, grid->time);
     grid->flow.wind = air_settings_wind(&grid->world->scene->air, grid->time);
     int64_t count;
     StoreRange *ranges = ranges_of(block, &count);

@@ -3,16 +3,17 @@
 
 #include "io/store.h"
 #include "step/air/pressure.h"
+#include "step/air/walls.h"
 #include "step/world.h"
 
 typedef struct {
     const World *world;
+    Walls *walls;
     Flow flow;
     Pressure pressure;
     Halo halo; /* all ghost layers */
     float *carried, *next[3];
     double time;
-    double walls_time;     /* when the walls were found */
     int steps, steps_done; /* of this frame */
 } AirGrid;
 

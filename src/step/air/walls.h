@@ -2,10 +2,10 @@
 #pragma once
 
 #include "air/flow.h"
-#include "step/world.h"
+#include "collider/walls.h"
 
 /* Replaces the flow's walls and the shelter of its own cells. */
-void air_walls_find(const World *world, double time, Flow *flow);
+void air_walls_find(Walls *walls, const Scene *scene, double time, Flow *flow);
 
-/* False only if the walls are the same at both times. */
-bool air_walls_may_change(const World *world, double from, double to);
+/* False only if air_walls_find gives the same at both times. The same on all ranks. */
+bool air_walls_may_change(Walls *walls, const Scene *scene, double from, double to);
