@@ -69,7 +69,7 @@ void flow_blow(Flow *flow, Box box, Vec3 velocity) {
         Box reach = {vec_sub(centre, half), vec_add(centre, half)};
         Cells faces = own_cells_near(flow, reach);
         double goal = vec_axis(vec_sub(velocity, flow->wind), axis);
-        EACH_CELL(face, faces) {
+        EACH_CELL (face, faces) {
             float *speed = &flow->speed[axis][block_index(&flow->block, face)];
             *speed = (float)(*speed + share_in(reach, face) * (goal - *speed));
         }
@@ -77,7 +77,7 @@ void flow_blow(Flow *flow, Box box, Vec3 velocity) {
 }
 
 void flow_stop_at_walls(Flow *flow) {
-    ARRAY_EACH(wall, flow->walls) {
+    ARRAY_EACH (wall, flow->walls) {
         flow->speed[wall->axis][wall->index] = (float)(wall->speed - vec_axis(flow->wind, wall->axis));
     }
 }

@@ -34,8 +34,8 @@ WIDE_INLINE Place place_after(const Flow *flow, int face_axis, int64_t at, doubl
 WIDE_INLINE void gather_corners(const Block *block, const float *values, Place place, Wide corners[8]) {
 #pragma GCC unroll 8
     for (int i = 0; i < 8; i++)
-        corners[i] = wide_gather(values + (i & 1) + (i >> 1 & 1) * block->stride[1] + (i >> 2) * block->stride[2],
-                                 place.corner);
+        corners[i] =
+            wide_gather(values + (i & 1) + (i >> 1 & 1) * block->stride[1] + (i >> 2) * block->stride[2], place.corner);
 }
 
 WIDE_INLINE Wide mix(Wide a, Wide b, Wide share) { return wide_fma(b - a, share, a); }
@@ -61,14 +61,14 @@ WIDE_INLINE Wide within_corners(const Block *block, const float *values, Place p
 
 void WIDE_NAME(flow_carry)(const Flow *flow, int axis, double seconds, float *carried) {
     const Flow f = *flow;
-    EACH_RUN(at, left, &f.block) {
+    EACH_RUN (at, left, &f.block) {
         store_run(carried + at, left, value_at(&f.block, f.speed[axis] + at, place_after(&f, axis, at, -seconds)));
     }
 }
 
 void WIDE_NAME(flow_sharpen)(const Flow *flow, int axis, double seconds, const float *carried, float *result) {
     const Flow f = *flow;
-    EACH_RUN(at, left, &f.block) {
+    EACH_RUN (at, left, &f.block) {
         const float *speed = f.speed[axis] + at;
         Wide returned = value_at(&f.block, carried + at, place_after(&f, axis, at, seconds));
         Wide sharp = wide_fma(wide_load(speed) - returned, wide_all(0.5f), wide_load(carried + at));
@@ -78,7 +78,7 @@ void WIDE_NAME(flow_sharpen)(const Flow *flow, int axis, double seconds, const f
 
 void WIDE_NAME(flow_excess)(const Flow *flow, float *excess) {
     const Flow f = *flow;
-    EACH_RUN(at, left, &f.block) {
+    EACH_RUN (at, left, &f.block) {
         Wide sum = wide_zero();
         for (int axis = 0; axis < 3; axis++)
             sum += wide_load(f.speed[axis] + at) - wide_load(f.speed[axis] + at + f.block.stride[axis]);
@@ -90,7 +90,7 @@ void WIDE_NAME(flow_push)(Flow *flow, const float *pressure) {
     const Flow f = *flow;
     /* Air that has died down would sink into subnormal numbers, which are slow. */
     Wide still = wide_all(1e-12f);
-    EACH_RUN(at, left, &f.block) {
+    EACH_RUN (at, left, &f.block) {
         for (int axis = 0; axis < 3; axis++) {
             Wide drop = wide_load(pressure + at - f.block.stride[axis]) - wide_load(pressure + at);
             /* NaN becomes infinity, which block_largest does not overlook. */

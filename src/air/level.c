@@ -33,7 +33,7 @@ static Cells own_cells(const Block *block) { return cells_common(split_cells(&bl
 void level_open(Level *level) {
     for (int axis = 0; axis < 3; axis++) {
         Cells faces = own_faces(&level->block, axis);
-        EACH_CELL(cell, faces) level->opening[axis][block_index(&level->block, cell)] = 1;
+        EACH_CELL (cell, faces) level->opening[axis][block_index(&level->block, cell)] = 1;
     }
 }
 
@@ -48,7 +48,7 @@ void level_coarsen(Level *coarse, const Level *fine) {
     for (int axis = 0; axis < 3; axis++) {
         int64_t a = fine->block.stride[(axis + 1) % 3], b = fine->block.stride[(axis + 2) % 3];
         Cells faces = own_faces(&coarse->block, axis);
-        EACH_CELL(cell, faces) {
+        EACH_CELL (cell, faces) {
             Cell child = first_child(cell);
             child.at[axis] = MIN(child.at[axis], fine_end.at[axis]);
             const float *four = fine->opening[axis] + block_index(&fine->block, child);
@@ -61,7 +61,7 @@ void level_coarsen(Level *coarse, const Level *fine) {
 
 void level_invert(Level *level) {
     Cells cells = own_cells(&level->block);
-    EACH_CELL(cell, cells) {
+    EACH_CELL (cell, cells) {
         int64_t at = block_index(&level->block, cell);
         float sum = 0;
         for (int axis = 0; axis < 3; axis++)
@@ -73,7 +73,7 @@ void level_invert(Level *level) {
 void level_restrict(Level *coarse, const Level *fine) {
     Cells cells = own_cells(&coarse->block), rows = cells_common(cells, block_rows(&coarse->block));
     int64_t y = fine->block.stride[1], z = fine->block.stride[2];
-    EACH_CELL(row, rows) {
+    EACH_CELL (row, rows) {
         const float *from = fine->spare + block_index(&fine->block, first_child(row));
         float *to = coarse->source + block_index(&coarse->block, row);
         for (int32_t x = cells.low.at[0]; x < cells.high.at[0]; x++, from += 2)
@@ -84,7 +84,7 @@ void level_restrict(Level *coarse, const Level *fine) {
 
 void level_prolong(Level *fine, const Level *coarse) {
     Cells cells = own_cells(&fine->block), rows = cells_common(cells, block_rows(&fine->block));
-    EACH_CELL(row, rows) {
+    EACH_CELL (row, rows) {
         int64_t parents = block_index(&coarse->block, (Cell){{0, row.at[1] / 2, row.at[2] / 2}});
         int64_t at = block_index(&fine->block, row);
         for (int32_t x = cells.low.at[0]; x < cells.high.at[0]; x++, at++)

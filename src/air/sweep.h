@@ -6,9 +6,9 @@
 
 /* `at` is the index of the first lane, and `left` the cells from there to the end of its row. */
 #define EACH_RUN(at, left, block)                                                                                      \
-    EACH_CELL(row, block_rows(block))                                                                                  \
-    for (int64_t at = block_index(block, row), left = block_width(block); (left) > 0;                                  \
-         (at) += WIDE_LANES, (left) -= WIDE_LANES)
+    EACH_CELL (row, block_rows(block))                                                                                 \
+        for (int64_t at = block_index(block, row), left = block_width(block); (left) > 0;                              \
+             (at) += WIDE_LANES, (left) -= WIDE_LANES)
 
 /* Leaves the ghosts past the end of the row as they are. */
 WIDE_INLINE void store_run(float *to, int64_t left, Wide value) {

@@ -45,7 +45,7 @@ bool air_has_grid(const Air *air) { return air->grid != NULL; }
 static Vec3 drift_until(const AirSettings *settings, double time) {
     Vec3 drift = {0};
     WindKey last = settings->wind.items[0];
-    ARRAY_EACH(key, settings->wind) {
+    ARRAY_EACH (key, settings->wind) {
         if (key->time >= time) break;
         drift = vec_along(drift, vec_add(last.wind, key->wind), (key->time - last.time) / 2);
         last = *key;

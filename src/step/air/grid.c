@@ -35,7 +35,7 @@ static void place_walls(AirGrid *grid, double time) {
 static void project(AirGrid *grid, double time) {
     grid->time = time;
     grid->flow.wind = air_settings_wind(&grid->world->scene->air, time);
-    ARRAY_EACH(jet, grid->world->scene->air.jets) {
+    ARRAY_EACH (jet, grid->world->scene->air.jets) {
         if (span_holds(jet->active, time)) flow_blow(&grid->flow, jet->box, jet->velocity);
     }
     flow_stop_at_walls(&grid->flow);
@@ -61,7 +61,7 @@ static int steps_for_frame(const AirGrid *grid, int64_t frame) {
     const Scene *scene = grid->world->scene;
     double end = (double)frame / scene->fps, start = (double)(frame - 1) / scene->fps;
     double speed = highest_speed(grid) + largest_part(vec_sub(air_settings_wind(&scene->air, end), grid->flow.wind));
-    ARRAY_EACH(jet, scene->air.jets) {
+    ARRAY_EACH (jet, scene->air.jets) {
         if (jet->active.from <= end && jet->active.to > start) speed = MAX(speed, largest_part(jet->velocity));
     }
     return (int)clamp(ceil(speed / (scene->fps * FLOW_REACH * grid->flow.cell)), 1, MOST_STEPS_A_FRAME);
@@ -121,7 +121,7 @@ void air_grid_destroy(AirGrid *grid) {
 static StoreRange *ranges_of(const Block *block, int64_t *count) {
     StoreRange *ranges = NEW(StoreRange, cells_count(block_rows(block)));
     *count = 0;
-    EACH_CELL(row, block_rows(block)) {
+    EACH_CELL (row, block_rows(block)) {
         ranges[(*count)++] = (StoreRange){split_id(&block->split, row), block_width(block)};
     }
     return ranges;
@@ -131,7 +131,7 @@ void air_grid_save(const AirGrid *grid, Store *store) {
     const Block *block = &grid->flow.block;
     float *const *speed = grid->flow.speed;
     Row *rows = NEW(Row, cells_count(block->owned)), *row = rows;
-    EACH_CELL(cell, block->owned) {
+    EACH_CELL (cell, block->owned) {
         int64_t at = block_index(block, cell);
         *row++ = (Row){speed[0][at], speed[1][at], speed[2][at], grid->pressure.value[at]};
     }
@@ -151,7 +151,7 @@ void air_grid_load(AirGrid *grid, Store *store) {
     int64_t count;
     StoreRange *ranges = ranges_of(block, &count);
     Row *rows = store_read_ranges(store, "air/cells", sizeof *rows, ranges, count), *row = rows;
-    EACH_CELL(cell, block->owned) {
+    EACH_CELL (cell, block->owned) {
         int64_t at = block_index(block, cell);
         grid->flow.speed[0][at] = row->x;
         grid->flow.speed[1][at] = row->y;

@@ -16,7 +16,7 @@ Halo block_halo(Ranks *ranks, const Block *block, int32_t depth) {
     ARRAY(HaloWish) wishes = {0};
     Cells near = cells_common(cells_grown(block->owned, depth), split_stored(split));
     if (ranks_self(ranks) >= split->parts[0] * split->parts[1] * split->parts[2]) near = (Cells){0};
-    EACH_CELL(cell, near) {
+    EACH_CELL (cell, near) {
         if (cells_hold(block->owned, cell)) continue;
         ARRAY_PUSH(wishes,
                    (HaloWish){split_id(split, cell), split_owner(split, cell), (int32_t)block_index(block, cell)});
@@ -43,7 +43,7 @@ Pressure pressure_create(Ranks *ranks, Simd simd, const Block *block) {
 }
 
 void pressure_free(Pressure *pressure) {
-    ARRAY_EACH(tier, pressure->tiers) {
+    ARRAY_EACH (tier, pressure->tiers) {
         level_free(&tier->level);
         halo_free(&tier->halo);
     }
@@ -55,8 +55,8 @@ void pressure_free(Pressure *pressure) {
 void pressure_set_walls(Pressure *pressure, const Flow *flow) {
     Tier *finest = pressure->tiers.items;
     level_open(&finest->level);
-    ARRAY_EACH(wall, flow->walls) finest->level.opening[wall->axis][wall->index] = 0;
-    ARRAY_EACH(tier, pressure->tiers) {
+    ARRAY_EACH (wall, flow->walls) finest->level.opening[wall->axis][wall->index] = 0;
+    ARRAY_EACH (tier, pressure->tiers) {
         if (tier > finest) level_coarsen(&tier->level, &tier[-1].level);
         for (int axis = 0; axis < 3; axis++) block_exchange(pressure->ranks, &tier->halo, tier->level.opening[axis]);
         level_invert(&tier->level);

@@ -20,13 +20,13 @@ static Probe *probes_in(const Parcel *parcel, int64_t *count) {
 static void ask_owners(const AirGrid *grid, const Mail *questions, Vec3 *velocities) {
     int64_t count;
     Mail asked = ranks_deliver(grid->world->ranks, questions);
-    ARRAY_EACH(parcel, asked) {
+    ARRAY_EACH (parcel, asked) {
         Probe *probes = probes_in(parcel, &count);
         for (int64_t i = 0; i < count; i++)
             probes[i].velocity = velocity_with_gust(&grid->flow, probes[i].point, probes[i].velocity);
     }
     Mail answers = ranks_deliver(grid->world->ranks, &asked);
-    ARRAY_EACH(parcel, answers) {
+    ARRAY_EACH (parcel, answers) {
         const Probe *probes = probes_in(parcel, &count);
         for (int64_t i = 0; i < count; i++) velocities[probes[i].index] = probes[i].velocity;
     }

@@ -24,7 +24,7 @@ static Cells cells_of(Cube cube) {
 }
 
 static bool is_contained(const Survey *survey, Vec3 point) {
-    ARRAY_EACH(container, survey->containers) {
+    ARRAY_EACH (container, survey->containers) {
         if (walls_is_inside(survey->walls, *container, point)) return true;
     }
     return false;
@@ -35,7 +35,7 @@ static void mark_cells(const Survey *survey, Cells cells, Vec3 centre, bool near
     Flow *flow = survey->flow;
     bool solid = walls_is_solid(survey->walls, ALL_GROUPS, centre), sheltered = solid || is_contained(survey, centre);
     if (!sheltered && !near_a_wall) return;
-    EACH_CELL(cell, cells) {
+    EACH_CELL (cell, cells) {
         int32_t index = (int32_t)block_index(&flow->block, cell);
         flow->shelter[index] = sheltered;
         for (int axis = 0; axis < 3; axis++) {
@@ -68,14 +68,16 @@ static void survey_block(const Survey *survey) {
         if (!cells_count(own)) continue;
         double half = (cube.size - 1) * flow->cell / 2, reach = sqrt(3) * half + 1.01 * flow->cell;
         Vec3 centre = vec_add(flow_centre(flow, cube.low), vec_all(half));
-        bool near_a_wall = cube.size > LARGEST_CUBE || walls_clearance(survey->walls, ALL_GROUPS, centre, reach) < reach;
+        bool near_a_wall =
+            cube.size > LARGEST_CUBE || walls_clearance(survey->walls, ALL_GROUPS, centre, reach) < reach;
         if (!near_a_wall || cube.size == 1) {
             mark_cells(survey, own, centre, near_a_wall);
             continue;
         }
         const int32_t *low = cube.low.at, size = cube.size / 2;
         for (int i = 0; i < 8; i++)
-            ARRAY_PUSH(waiting, (Cube){{{low[0] + i % 2 * size, low[1] + i / 2 % 2 * size, low[2] + i / 4 * size}}, size});
+            ARRAY_PUSH(waiting,
+                       (Cube){{{low[0] + i % 2 * size, low[1] + i / 2 % 2 * size, low[2] + i / 4 * size}}, size});
     }
     ARRAY_FREE(waiting);
 }
@@ -96,5 +98,6 @@ void air_walls_find(Walls *walls, const Scene *scene, double time, Flow *flow) {
 
 bool air_walls_may_change(Walls *walls, const Scene *scene, double from, double to) {
     walls_set(walls, from, to + GLANCE / scene->fps);
-    return walls_change_near(walls, ALL_GROUPS, box_grown(scene->air.grid_box, 2 * LARGEST_CUBE * scene->air.grid_cell));
+    return walls_change_near(walls, ALL_GROUPS,
+                             box_grown(scene->air.grid_box, 2 * LARGEST_CUBE * scene->air.grid_cell));
 }

@@ -1,0 +1,141 @@
+#include "coupling/contacts.h"
+
+#include "core/closest.h"
+
+/* A flight is looked at this often at most. A particle too fast for that is stopped by coupling/barrier.h alone. */
+enum { MOST_LOOKS = 12 };
+
+/* Planes whose normals are closer than this cosine count as one. */
+static const double ALIKE = 0.97;
+
+/* The nearest point of one triangle. */
+struct Nearest {
+    const ClothFace *face;
+    TrianglePoint on;
+    double distance;
+};
+
+void contact_search_free(ContactSearch *search) {
+    ARRAY_FREE(search->faces);
+    ARRAY_FREE(search->nearest);
+}
+
+static bool is_nearer(const Nearest *a, const Nearest *b) {
+    return a->distance != b->distance ? a->distance < b->distance : face_precedes(a->face, b->face);
+}
+
+static void insert_in_order(ContactSearch *search, Nearest nearest) {
+    ARRAY_PUSH(search->nearest, nearest);
+    Nearest *slot = search->nearest.items + search->nearest.count - 1;
+    for (; slot > search->nearest.items && is_nearer(&nearest, slot - 1); slot--) *slot = slot[-1];
+    *slot = nearest;
+}
+
+/* Lists the triangles within the margin of a sphere, nearest first. Returns the distance to the nearest of all. */
+static double list_nearest(ContactSearch *search, const Sheets *sheets, Vec3 centre, double radius, double time) {
+    double least = INFINITY;
+    search->nearest.count = 0;
+    ARRAY_EACH (index, search->faces) {
+        const ClothFace *face = &sheets->faces.items[*index];
+        Nearest nearest = {.face = face};
+        nearest.on = closest_on_triangle(centre, face_corner(face, 0, time), face_corner(face, 1, time),
+                                         face_corner(face, 2, time));
+        nearest.distance = vec_distance(centre, nearest.on.point);
+        least = MIN(least, nearest.distance);
+        if (nearest.distance > 0 && nearest.distance - radius - face->thickness < CLOTH_MARGIN)
+            insert_in_order(search, nearest);
+    }
+    return least;
+}
+
+static bool lies_on(const Nearest *point, const ClothFace *other) {
+    for (int corner = 0; corner < 3; corner++) {
+        int64_t vertex = point->face->vertex[corner];
+        if (vec_axis(point->on.weights, corner) != 0 && vertex != other->vertex[0] && vertex != other->vertex[1] &&
+            vertex != other->vertex[2])
+            return false;
+    }
+    return true;
+}
+
+/* A point on the edge of a nearer triangle is not locally nearest. */
+static bool is_locally_nearest(const ContactSearch *search, const Nearest *point) {
+    for (const Nearest *nearer = search->nearest.items; nearer < point; nearer++)
+        if (lies_on(point, nearer->face)) return false;
+    return true;
+}
+
+static void offer(ClothContacts *contacts, ClothContact contact) {
+    for (int i = 0; i < contacts->count; i++)
+        if (vec_dot(contacts->items[i].normal, contact.normal) > ALIKE) return;
+    if (contacts->count < MOST_CLOTH_CONTACTS) contacts->items[contacts->count++] = contact;
+}
+
+/* Offers the planes of the listed points, which were found around `centre`. Returns whether it has run into one. */
+static bool offer_planes(const ContactSearch *search, const Sheets *sheets, const Flight *flight, Vec3 centre,
+                         ClothContacts *contacts) {
+    bool struck = false;
+    ARRAY_EACH (nearest, search->nearest) {
+        if (!is_locally_nearest(search, nearest)) continue;
+        const ClothFace *face = nearest->face;
+        Vec3 start = face_point(face, nearest->on.weights, flight->from);
+        ClothContact contact = {.face = (int32_t)(face - sheets->faces.items),
+                                .weights = nearest->on.weights,
+                                .normal = vec_scale(vec_sub(centre, nearest->on.point), 1 / nearest->distance),
+                                .move = vec_sub(face_point(face, nearest->on.weights, flight->to), start)};
+        double reach = flight->radius + face->thickness,
+               height = vec_dot(vec_sub(flight->position, start), contact.normal);
+        contact.gap = height - reach;
+        /* A plane that the flight is leaving holds it back only if it starts there. */
+        bool at_start =
+            centre.x == flight->position.x && centre.y == flight->position.y && centre.z == flight->position.z;
+        if (at_start || height > nearest->distance) offer(contacts, contact);
+        struck |= nearest->distance < reach && contact_depth(&contact, flight) > CLOTH_MARGIN;
+    }
+    return struck;
+}
+
+/* The most that any corner moves during the flight: as such, and as the particle sees it. */
+typedef struct {
+    double own, relative, least_thickness;
+} Stir;
+
+static Stir stir_of(const ContactSearch *search, const Sheets *sheets, const Flight *flight) {
+    Stir stir = {.least_thickness = INFINITY};
+    ARRAY_EACH (index, search->faces) {
+        const ClothFace *face = &sheets->faces.items[*index];
+        stir.least_thickness = MIN(stir.least_thickness, face->thickness);
+        for (int corner = 0; corner < 3; corner++) {
+            Vec3 move = vec_scale(vec_sub(face->to[corner], face->from[corner]), flight->to - flight->from);
+            Vec3 relative = vec_sub(move, flight->move);
+            stir.own = MAX(stir.own, vec_dot(move, move));
+            stir.relative = MAX(stir.relative, vec_dot(relative, relative));
+        }
+    }
+    return (Stir){sqrt(stir.own), sqrt(stir.relative), stir.least_thickness};
+}
+
+void contacts_find(ContactSearch *search, const SheetView *view, const Flight *flight, ClothContacts *contacts) {
+    Box path = box_with((Box){flight->position, flight->position}, vec_add(flight->position, flight->move));
+    double room = flight->radius + CLOTH_MARGIN;
+    contacts->count = 0;
+    contacts->clearance = room;
+    sheets_find(view, box_grown(path, room), &search->faces);
+    if (!search->faces.count) return;
+
+    Stir stir = stir_of(search, view->sheets, flight);
+    double distance = list_nearest(search, view->sheets, flight->position, flight->radius, flight->from);
+    contacts->clearance = MIN(room, distance - stir.own);
+    if (offer_planes(search, view->sheets, flight, flight->position, contacts) || stir.relative < CLOTH_MARGIN) return;
+
+    /* Each look is as far on as the sphere can go without its centre reaching the cloth. */
+    double depth = (flight->radius + stir.least_thickness) / 2, share = 0;
+    for (int look = 0; look < MOST_LOOKS && share < 1; look++) {
+        if (distance <= 0) return;
+        share = MIN(1, share + MAX(distance - depth, distance / 2) / stir.relative);
+        Vec3 centre = vec_along(flight->position, flight->move, share);
+        double time = flight->from + (flight->to - flight->from) * share;
+        distance = list_nearest(search, view->sheets, centre, flight->radius, time);
+        if (offer_planes(search, view->sheets, flight, centre, contacts)) return;
+    }
+}
