@@ -98,11 +98,13 @@ void simulation_write_points(const Simulation *simulation, Store *store) {
 bool simulation_save(const Simulation *simulation, Store *store, Error *error) {
     store_put_integer(store, "frame", simulation->frame);
     cloth_save(simulation->cloth, store);
-    return air_save(simulation->air, store, error) && grains_save(simulation->grains, store, error);
+    air_save(simulation->air, store);
+    return grains_save(simulation->grains, store, error);
 }
 
 bool simulation_load(Simulation *simulation, Store *store, Error *error) {
     simulation->frame = store_get_integer(store, "frame");
     cloth_load(simulation->cloth, store);
-    return air_load(simulation->air, store, error) && grains_load(simulation->grains, store, error);
+    air_load(simulation->air, store);
+    return grains_load(simulation->grains, store, error);
 }
