@@ -26,7 +26,7 @@ if(THRONG_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1")
   add_link_options(-fsanitize=address,undefined)
 endif()
-include_directories(src .)
+include_directories(include src .)
 include(cmake/Kernels.cmake)
 
 find_package(PkgConfig REQUIRED)

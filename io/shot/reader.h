@@ -1,0 +1,47 @@
+/* Reads rows out of one HDF5 file of a finished run, on one rank.
+ *
+ * The first failure sticks: later reads give zeros, and reader_close reports it as bad input that names the file. */
+#pragma once
+
+#include "core/error.h"
+#include "core/memory.h"
+
+typedef struct Reader Reader;
+
+/* What the caller wants; the file's own type is converted. */
+typedef enum { READ_INT32, READ_INT64, READ_FLOAT, READ_DOUBLE } ReadType;
+
+/* Never NULL. */
+Reader *reader_open(const char *path);
+bool reader_close(Reader *reader, Error *error);
+bool reader_sound(const Reader *reader);
+/* For a caller that finds values which make no sense. */
+void reader_fail(Reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+bool reader_has(Reader *reader, const char *name);
+/* 0 for a dataset that is absent. */
+int64_t reader_row_count(Reader *reader, const char *name);
+/* The bytes in one stored value. */
+size_t reader_value_size(Reader *reader, const char *name);
+
+/* Appends `count` rows of `columns` values to a block that holds `held` rows, and returns the block. The rows are
+ * checked against the file before any memory is asked for; after a failure nothing is appended. */
+void *reader_append(Reader *reader, const char *name, ReadType type, int columns, int64_t first, int64_t count,
+                    void *rows, int64_t *held);
+
+/* The same for an ARRAY whose items are rows. */
+#define READER_APPEND(reader, name, type, columns, first, rows, array)                                                 \
+    ((array).items = reader_append(reader, name, type, columns, first, rows, (array).items, &(array).count),           \
+     (array).capacity = (array).count)
+
+/* A whole column of `count` integers, in a new block; `absent` in every row if the file has no such dataset. */
+int64_t *reader_column(Reader *reader, const char *name, int64_t count, int64_t absent);
+
+typedef ARRAY(char *) Texts;
+
+/* Every row, as valid UTF-8; none if the dataset is absent. */
+Texts reader_texts(Reader *reader, const char *name);
+
+/* Attributes of the file. The text is in a new block. */
+double reader_number(Reader *reader, const char *name, double absent);
+char *reader_text(Reader *reader, const char *name);

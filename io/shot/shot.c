@@ -1,0 +1,261 @@
+#include "io/shot/shot.h"
+
+#include "core/sort.h"
+#include "io/shot/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MOST_SAMPLES = 1000 };
+
+static int64_t *table_column(Reader *reader, const char *table, const char *column, int64_t count, int64_t absent) {
+    char name[64];
+    snprintf(name, sizeof name, "%s/%s", table, column);
+    return reader_column(reader, name, count, absent);
+}
+
+#define READ_FIELD(reader, table, column, absent, array, field)                                                        \
+    do {                                                                                                               \
+        int64_t *values = table_column(reader, table, column, (array).count, absent);                                  \
+        for (int64_t i = 0; i < (array).count; i++)                                                                    \
+            (array).items[i].field = (__typeof__((array).items->field))values[i];                                      \
+        free(values);                                                                                                  \
+    } while (0)
+
+static void number_parts(Surface *surface) {
+    int64_t vertices = 0, triangles = 0;
+    ARRAY_EACH (part, surface->parts) {
+        part->vertices = (Rows){vertices, part->stored_vertices.count};
+        part->triangles = (Rows){triangles, part->stored_triangles.count};
+        vertices += part->vertices.count;
+        triangles += part->triangles.count;
+    }
+    surface->vertex_count = vertices;
+}
+
+static bool rows_are_sane(Rows rows) {
+    return rows.first >= 0 && rows.first < INT64_C(1) << 48 && rows.count >= 0 && rows.count <= INT32_MAX;
+}
+
+static void read_parts(Reader *reader, const char *table, Surface *surface) {
+    char name[64];
+    snprintf(name, sizeof name, "%s/name", table);
+    Texts names = reader_texts(reader, name);
+    for (int64_t row = 0; row < names.count; row++)
+        ARRAY_PUSH(surface->parts, (Part){.name = names.items[row], .row = row});
+    ARRAY_FREE(names);
+    READ_FIELD(reader, table, "groups", 1, surface->parts, groups);
+    READ_FIELD(reader, table, "first", -1, surface->parts, stored_vertices.first);
+    READ_FIELD(reader, table, "count", -1, surface->parts, stored_vertices.count);
+    READ_FIELD(reader, table, "first_triangle", -1, surface->parts, stored_triangles.first);
+    READ_FIELD(reader, table, "triangle_count", -1, surface->parts, stored_triangles.count);
+    ARRAY_EACH (part, surface->parts) {
+        if (!rows_are_sane(part->stored_vertices) || !rows_are_sane(part->stored_triangles))
+            reader_fail(reader, "/%s does not say where `%s` is stored", table, part->name);
+    }
+    if (reader_sound(reader)) number_parts(surface);
+}
+
+static void read_systems(Reader *reader, Shot *shot) {
+    Texts names = reader_texts(reader, "systems/name");
+    ARRAY(double) scales = {0};
+    READER_APPEND(reader, "systems/radius_scale", READ_DOUBLE, 1, 0, names.count, scales);
+    for (int64_t i = 0; i < names.count; i++) {
+        double scale = i < scales.count && scales.items[i] > 0 ? scales.items[i] : 1;
+        ARRAY_PUSH(shot->systems, (ShotSystem){.name = names.items[i], .chosen = true, .radius_scale = scale});
+    }
+    ARRAY_FREE(scales);
+    ARRAY_FREE(names);
+    READ_FIELD(reader, "systems", "groups", 1, shot->systems, groups);
+    READ_FIELD(reader, "systems", "packed", 0, shot->systems, packed);
+    READ_FIELD(reader, "systems", "others", 1, shot->systems, others);
+}
+
+static void read_tables(Reader *reader, Shot *shot) {
+    read_parts(reader, "garments", &shot->cloth);
+    READ_FIELD(reader, "garments", "layer", 0, shot->cloth.parts, layer);
+    READ_FIELD(reader, "garments", "first_polygon", 0, shot->cloth.parts, stored_polygons.first);
+    READ_FIELD(reader, "garments", "polygon_count", 0, shot->cloth.parts, stored_polygons.count);
+    READ_FIELD(reader, "garments", "first_corner", 0, shot->cloth.parts, first_corner);
+    READ_FIELD(reader, "garments", "has_uv", 0, shot->cloth.parts, has_uv);
+    read_parts(reader, "bodies", &shot->bodies);
+    read_parts(reader, "colliders", &shot->colliders);
+    READ_FIELD(reader, "colliders", "role", 0, shot->colliders.parts, role);
+    READ_FIELD(reader, "colliders", "hauls", 0, shot->colliders.parts, hauls);
+    READ_FIELD(reader, "colliders", "deforms", 0, shot->colliders.parts, deforms);
+    read_systems(reader, shot);
+}
+
+static void read_attributes(Reader *reader, Shot *shot) {
+    char *units = reader_text(reader, "units"), *up = reader_text(reader, "up");
+    for (Units each = UNITS_M; each <= UNITS_FT; each++)
+        if (strcmp(units, units_name(each)) == 0) shot->units = each;
+    shot->up = strcmp(up, up_name(UP_Z)) == 0 ? UP_Z : UP_Y;
+    free(units);
+    free(up);
+    shot->fps = reader_number(reader, "fps", 0);
+    if (!(shot->fps > 0)) reader_fail(reader, "it has no attribute `fps`");
+    shot->samples = (int)clamp(reader_number(reader, "samples", 1), 1, MOST_SAMPLES);
+}
+
+/* Reads `frame_000012.h5` and `frame_000012.001.h5`. */
+static bool moment_named(const char *name, int samples, Moment *moment) {
+    char frame[13], sample[4] = "0";
+    int end = 0;
+    if (sscanf(name, "frame_%12[0-9].h5%n", frame, &end) < 1) return false;
+    if (!end) sscanf(name, "frame_%12[0-9].%3[0-9].h5%n", frame, sample, &end);
+    *moment = (Moment){strtoll(frame, NULL, 10), (int)strtol(sample, NULL, 10), NULL};
+    return end && !name[end] && moment->sample < samples;
+}
+
+static bool list_moments(Shot *shot, Error *error) {
+    DIR *folder = opendir(shot->folder);
+    if (!folder) return error_set(error, STATUS_BAD_INPUT, "%s: %s", shot->folder, strerror(errno));
+    ARRAY(Moment) found = {0};
+    ARRAY(Keyed) order = {0};
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        Moment moment;
+        if (!moment_named(entry->d_name, shot->samples, &moment)) continue;
+        moment.path = memory_format("%s/%s", shot->folder, entry->d_name);
+        ARRAY_PUSH(order, (Keyed){(uint64_t)(moment.frame * MOST_SAMPLES + moment.sample), found.count});
+        ARRAY_PUSH(found, moment);
+    }
+    closedir(folder);
+    sort_keyed(order.items, order.count);
+    ARRAY_EACH (next, order) ARRAY_PUSH(shot->moments, found.items[next->value]);
+    ARRAY_FREE(order);
+    ARRAY_FREE(found);
+    ARRAY_EACH (moment, shot->moments)
+        if (moment->sample == 0) return true;
+    return error_set(error, STATUS_BAD_INPUT, "%s holds no frames yet", shot->folder);
+}
+
+static bool read_precision(Shot *shot, Error *error) {
+    Reader *reader = reader_open(shot->moments.items[shot->moments.count - 1].path);
+    shot->double_precision = reader_value_size(reader, "cloth/position") == sizeof(double) ||
+                             reader_value_size(reader, "particles/position") == sizeof(double);
+    return reader_close(reader, error);
+}
+
+static bool read_scene_file(Shot *shot, Error *error) {
+    char *path = memory_format("%s/scene.h5", shot->folder);
+    Reader *reader = access(path, F_OK) == 0 ? reader_open(path) : NULL;
+    free(path);
+    if (!reader)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s holds no run (no scene.h5); name the folder that `throng run -o` wrote", shot->folder);
+    read_attributes(reader, shot);
+    read_tables(reader, shot);
+    return reader_close(reader, error);
+}
+
+bool shot_open(Shot *shot, const char *folder, Error *error) {
+    *shot = (Shot){.folder = memory_format("%s", folder)};
+    bool opened = read_scene_file(shot, error) && list_moments(shot, error) && read_precision(shot, error);
+    if (!opened) shot_free(shot);
+    return opened;
+}
+
+void surface_drop_parts(Surface *surface) {
+    ARRAY_EACH (part, surface->parts) free(part->name);
+    ARRAY_FREE(surface->parts);
+    ARRAY_FREE(surface->triangles);
+    ARRAY_FREE(surface->rest);
+    surface->vertex_count = 0;
+}
+
+void shot_free(Shot *shot) {
+    surface_drop_parts(&shot->cloth);
+    surface_drop_parts(&shot->bodies);
+    surface_drop_parts(&shot->colliders);
+    ARRAY_EACH (system, shot->systems) free(system->name);
+    ARRAY_FREE(shot->systems);
+    ARRAY_EACH (moment, shot->moments) free(moment->path);
+    ARRAY_FREE(shot->moments);
+    free(shot->folder);
+    *shot = (Shot){0};
+}
+
+/* The names that were asked for, and whether each has picked anything yet. */
+typedef struct {
+    const char *const *names;
+    int64_t count;
+    bool *used;
+} Choice;
+
+static bool name_picks(const char *name, const char *whole) {
+    size_t length = strlen(name), whole_length = strlen(whole);
+    if (strncmp(whole, name, length) == 0 && (whole[length] == '\0' || whole[length] == '/')) return true;
+    const char *worn = strrchr(whole, '/');
+    return worn && worn != strchr(whole, '/') && length < whole_length && strcmp(worn + 1, name) == 0;
+}
+
+static bool choice_picks(const Choice *choice, const char *whole) {
+    bool picked = false;
+    for (int64_t i = 0; i < choice->count; i++)
+        if (name_picks(choice->names[i], whole)) picked = choice->used[i] = true;
+    return picked;
+}
+
+static void choose_parts(Surface *surface, const Choice *choice) {
+    int64_t kept = 0;
+    ARRAY_EACH (part, surface->parts) {
+        if (choice_picks(choice, part->name))
+            surface->parts.items[kept++] = *part;
+        else
+            free(part->name);
+    }
+    surface->parts.count = kept;
+    number_parts(surface);
+}
+
+bool shot_choose(Shot *shot, const char *const *names, int64_t count, Error *error) {
+    if (count == 0) return true;
+    char *example = memory_format("%s", shot->cloth.parts.count ? shot->cloth.parts.items->name
+                                        : shot->systems.count   ? shot->systems.items->name
+                                                                : "crowd/0");
+    Choice choice = {names, count, NEW(bool, count)};
+    choose_parts(&shot->cloth, &choice);
+    choose_parts(&shot->bodies, &choice);
+    ARRAY_EACH (system, shot->systems) system->chosen = choice_picks(&choice, system->name);
+    bool known = true;
+    for (int64_t i = 0; i < count && known; i++)
+        known = choice.used[i] ||
+                error_set(
+                    error, STATUS_BAD_INPUT,
+                    "--only %s: %s has no garment, agent, crowd or particle system of that name; it has, for one, `%s`",
+                    names[i], shot->folder, example);
+    free(choice.used);
+    free(example);
+    return known;
+}
+
+bool shot_has_particles(const Shot *shot) {
+    ARRAY_EACH (system, shot->systems)
+        if (system->chosen) return true;
+    return false;
+}
+
+const Moment *shot_find_frame(const Shot *shot, int64_t frame, Error *error) {
+    ARRAY_EACH (moment, shot->moments)
+        if (moment->frame == frame && moment->sample == 0) return moment;
+    error_set(error, STATUS_BAD_INPUT, "%s has no frame %" PRId64 "; its frames run from %" PRId64 " to %" PRId64,
+              shot->folder, frame, shot->moments.items->frame, shot->moments.items[shot->moments.count - 1].frame);
+    return NULL;
+}
+
+const Part *surface_part_at(const Surface *surface, int64_t vertex) {
+    int64_t low = 0, high = surface->parts.count - 1;
+    while (low < high) {
+        int64_t middle = (low + high + 1) / 2;
+        if (surface->parts.items[middle].vertices.first <= vertex)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return &surface->parts.items[low];
+}
