@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-extern const Command command_run;
+extern const Command command_run, command_check, command_diff, command_export, command_preview;
 
 static const Command *const commands[] = {
-    &command_run,
+    &command_run, &command_check, &command_diff, &command_export, &command_preview,
 };
 
 static void print_commands(void) {

@@ -1,0 +1,78 @@
+#include "io/check/check.h"
+
+#include "core/sort.h"
+
+static void add_frame(Verdict *verdict, int64_t frame, int64_t crossings, const Figures *figures, int64_t objects) {
+    FrameVerdict row = {.frame = frame};
+    for (int64_t object = 0; object < objects; object++) {
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+            double value = figures[object].of[measure];
+            row.worst.of[measure] = MAX(row.worst.of[measure], value);
+            if (value <= verdict->worst[object].of[measure]) continue;
+            verdict->worst[object].of[measure] = value;
+            verdict->when[object].of[measure] = (double)frame;
+        }
+    }
+    row.worst.of[MEASURE_CROSSINGS] = (double)crossings;
+    ARRAY_PUSH(verdict->frames, row);
+}
+
+static bool check_own_frames(Ranks *ranks, const Shot *shot, Verdict *verdict, Error *error) {
+    MeshEdges edges = edges_of_triangles(shot->cloth.triangles.items, shot->cloth.triangles.count);
+    Figures *figures = NEW(Figures, shot_object_count(shot));
+    bool read = true;
+    ARRAY_EACH (moment, shot->moments) {
+        if (moment->sample || moment->frame % ranks_count(ranks) != ranks_self(ranks)) continue;
+        Frame frame;
+        read = frame_read(&frame, shot, moment, FRAME_CLOTH | FRAME_BEADS | FRAME_SCENERY, error);
+        if (!read) break;
+        add_frame(verdict, moment->frame, measure_frame(shot, &edges, &frame, figures), figures,
+                  shot_object_count(shot));
+        frame_free(&frame);
+    }
+    free(figures);
+    ARRAY_FREE(edges);
+    return read;
+}
+
+static void share_frames(Ranks *ranks, Verdict *verdict) {
+    int64_t count;
+    FrameVerdict *all = ranks_gather_all(ranks, verdict->frames.items, verdict->frames.count, sizeof *all, &count);
+    Keyed *order = NEW(Keyed, count);
+    for (int64_t i = 0; i < count; i++) order[i] = (Keyed){(uint64_t)all[i].frame, i};
+    sort_keyed(order, count);
+    verdict->frames.count = 0;
+    for (int64_t i = 0; i < count; i++) ARRAY_PUSH(verdict->frames, all[order[i].value]);
+    free(order);
+    free(all);
+}
+
+static void share_objects(Ranks *ranks, Verdict *verdict, int64_t objects) {
+    Figures *own = memory_duplicate(verdict->worst, objects, sizeof *own);
+    ranks_reduce_doubles(ranks, REDUCE_MAX, (double *)verdict->worst, (int)objects * MEASURE_COUNT);
+    for (int64_t object = 0; object < objects; object++)
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+            if (own[object].of[measure] < verdict->worst[object].of[measure])
+                verdict->when[object].of[measure] = INFINITY;
+    ranks_reduce_doubles(ranks, REDUCE_MIN, (double *)verdict->when, (int)objects * MEASURE_COUNT);
+    free(own);
+}
+
+bool check_shot(Ranks *ranks, const Shot *shot, Verdict *verdict, Error *error) {
+    int64_t objects = shot_object_count(shot);
+    *verdict = (Verdict){.worst = NEW(Figures, objects), .when = NEW(Figures, objects)};
+    if (!ranks_agree(ranks, check_own_frames(ranks, shot, verdict, error), error)) {
+        verdict_free(verdict);
+        return false;
+    }
+    share_frames(ranks, verdict);
+    share_objects(ranks, verdict, objects);
+    return true;
+}
+
+void verdict_free(Verdict *verdict) {
+    ARRAY_FREE(verdict->frames);
+    free(verdict->worst);
+    free(verdict->when);
+    *verdict = (Verdict){0};
+}

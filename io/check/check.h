@@ -1,0 +1,25 @@
+/* The quality report of a shot, made from its stored frames alone. */
+#pragma once
+
+#include "io/check/measure.h"
+#include "partition/ranks.h"
+
+#include <stdio.h>
+
+typedef struct {
+    int64_t frame;
+    Figures worst; /* over all objects, but for crossings, which are the frame's whole count */
+} FrameVerdict;
+
+typedef struct {
+    ARRAY(FrameVerdict) frames; /* in order */
+    Figures *worst;             /* for each object, over all frames */
+    Figures *when;              /* the first frame of each of those */
+} Verdict;
+
+/* Collective. The ranks take whole frames in turn, and all get the verdict. The shot's surfaces must have been read. */
+bool check_shot(Ranks *ranks, const Shot *shot, Verdict *verdict, Error *error);
+void verdict_free(Verdict *verdict);
+
+void verdict_print(const Verdict *verdict, const Shot *shot, FILE *to);
+void verdict_print_json(const Verdict *verdict, const Shot *shot, FILE *to);

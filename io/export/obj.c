@@ -1,0 +1,58 @@
+/* One frame as a Wavefront OBJ: a single object, so that importers keep the order of its vertices, with a group for
+ * each garment. Particles follow the cloth as loose vertices. */
+#include "io/export/formats.h"
+
+#include <inttypes.h>
+
+static void put_vertex(FILE *to, int digits, Vec3 point) {
+    fprintf(to, "v %.*g %.*g %.*g\n", digits, point.x, digits, point.y, digits, point.z);
+}
+
+/* Spaces would part the name, and a line end, `#` or backslash would change the file's meaning. */
+static void put_group(FILE *to, const char *name) {
+    fputs("g ", to);
+    for (; *name; name++) fputc((unsigned char)*name <= ' ' || *name == '#' || *name == '\\' ? '_' : *name, to);
+    fputc('\n', to);
+}
+
+static void put_polygons(FILE *to, const Polygons *polygons, int64_t first_vertex, int64_t first_uv) {
+    ARRAY_EACH (uv, polygons->uvs) fprintf(to, "vt %.9g %.9g\n", uv->u, uv->v);
+    int64_t corner = 0;
+    ARRAY_EACH (size, polygons->sizes) {
+        fputc('f', to);
+        for (int64_t end = corner + *size; corner < end; corner++) {
+            fprintf(to, " %" PRId64, 1 + first_vertex + polygons->corners.items[corner]);
+            if (polygons->uvs.count) fprintf(to, "/%" PRId64, 1 + first_uv + corner);
+        }
+        fputc('\n', to);
+    }
+}
+
+static bool write_content(const Take *take, unsigned content, FILE *to, Error *error) {
+    const Shot *shot = take->shot;
+    Frame frame;
+    if (!frame_read(&frame, shot, take->moments, content, error)) return false;
+    fprintf(to, OBJ_HEADING "# frame %" PRId64 ", units %s, up %s\n", take->moments->frame, units_name(shot->units),
+            up_name(shot->up));
+    ARRAY_EACH (point, frame.cloth) put_vertex(to, shot_digits(shot), *point);
+    ARRAY_EACH (bead, frame.beads) put_vertex(to, shot_digits(shot), bead->position);
+    frame_free(&frame);
+    int64_t uvs = 0;
+    ARRAY_EACH (garment, shot->cloth.parts) {
+        Polygons polygons;
+        if (!shot_read_polygons(shot, garment, &polygons, error)) return false;
+        put_group(to, garment->name);
+        put_polygons(to, &polygons, garment->vertices.first, uvs);
+        uvs += polygons.uvs.count;
+        polygons_free(&polygons);
+    }
+    return true;
+}
+
+bool write_obj(const Take *take, FILE *to, Error *error) {
+    return write_content(take, FRAME_CLOTH | FRAME_BEADS, to, error);
+}
+
+bool write_cache_obj(const Take *take, FILE *to, Error *error) {
+    return write_content(take, cache_content(take->shot), to, error);
+}

@@ -1,0 +1,27 @@
+/* `throng check`: a quality report from the stored frames. */
+#include "io/check/check.h"
+#include "cli/command.h"
+
+static bool run_check(const Arguments *arguments, Ranks *ranks, Error *error) {
+    const Words *only = arguments_all(arguments, "--only");
+    Shot shot;
+    Verdict verdict = {0};
+    bool opened = shot_open(&shot, arguments->operands[0], error) &&
+                  shot_choose(&shot, only->items, only->count, error) && shot_read_surfaces(&shot, error);
+    bool checked = ranks_agree(ranks, opened, error) && check_shot(ranks, &shot, &verdict, error);
+    if (checked && ranks_self(ranks) == 0)
+        (arguments_flag(arguments, "--json") ? verdict_print_json : verdict_print)(&verdict, &shot, stdout);
+    verdict_free(&verdict);
+    shot_free(&shot);
+    return checked;
+}
+
+const Command command_check = {
+    .name = "check",
+    .summary = "Report crossings, stretch, depths, overlap and speeds, and name the worst",
+    .operands = {"DIR"},
+    .options = {{"--json", .help = "print every frame and garment as JSON"},
+                {"--only", "NAME", "check only this agent, crowd, garment or particle system", .repeatable = true}},
+    .collective = true,
+    .run = run_check,
+};
