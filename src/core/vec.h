@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifndef MIN /* GLib has the same two */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 static inline double clamp(double value, double low, double high) { return MIN(MAX(value, low), high); }
 

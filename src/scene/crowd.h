@@ -41,7 +41,7 @@ typedef struct {
 /* Keys that agents follow. Where no key gives one of the three, each agent keeps its own. */
 typedef struct {
     Motion motion;
-    bool turns, scales;
+    bool moves, turns, scales;
 } Path;
 
 static inline bool agent_wears(const Agent *agent, int64_t garment) { return agent->wears >> garment & 1; }

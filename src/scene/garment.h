@@ -14,6 +14,18 @@ typedef struct {
 } Material;
 
 typedef struct {
+    const char *name;
+    Material material;
+} NamedMaterial;
+
+/* The first, cotton, is the default. */
+enum { BUILT_IN_MATERIAL_COUNT = 5 };
+extern const NamedMaterial built_in_materials[BUILT_IN_MATERIAL_COUNT];
+
+/* NULL if there is none of this name. */
+const Material *built_in_material(const char *name);
+
+typedef struct {
     int32_t vertex;
     double weight; /* the painted weight, above 0 and at most 1; 1 for a box or a list. Multiplies the strength. */
 } PinnedPoint;

@@ -6,20 +6,6 @@ const char *units_name(Units units) { return (const char *[]){"m", "cm", "mm", "
 
 double units_in_metres(Units units) { return (double[]){1, 0.01, 0.001, 0.0254, 0.3048}[units]; }
 
-double garment_friction(const Garment *garment, int64_t region, const SelfCollision *settings) {
-    if (settings->override_friction) return settings->friction;
-    if (is_set(garment->friction)) return garment->friction;
-    double of_material = garment->materials.items[region].friction;
-    return is_set(of_material) ? of_material : settings->friction;
-}
-
-Affine pin_affine(const Pin *pin, const Garment *garment, double time) {
-    Affine map = motion_affine(&pin->motion, time);
-    Vec3 pivot = garment->placement.position;
-    map.origin = vec_add(map.origin, vec_sub(pivot, affine_direction(&map, pivot)));
-    return map;
-}
-
 Vec3 air_settings_wind(const AirSettings *air, double time) {
     Between at = between_times(air->wind.items, air->wind.count, sizeof(WindKey), time);
     return vec_lerp(air->wind.items[at.before].wind, air->wind.items[at.after].wind, at.share);

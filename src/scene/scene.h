@@ -48,6 +48,7 @@ typedef struct {
     ARRAY(Mesh) meshes;
     ARRAY(PointCache) caches;
     ARRAY(struct Image *) images;
+    ARRAY(struct Rig *) rigs;
 
     char *resolved;       /* the scene as YAML, with overrides and defaults written out, for the record */
     uint64_t fingerprint; /* of all that decides the frames, input files included, but for `frames` itself */

@@ -1,0 +1,66 @@
+/* The key table: characters, crowds and agents. */
+#include "io/scene/field.h"
+#include "scene/crowd.h"
+
+// clang-format off
+static const Field character_fields[] = {
+    NAME_FIELD("What crowds call it."),
+    {"body", FIELD_FILE, .required = true, .help = "A skinned GLB, glTF or FBX file, or an OBJ or PLY mesh."},
+    {"cache", FIELD_FILE, .help = "A PC2 or MDD file that moves a mesh body's vertices."},
+    {"friction", FIELD_NUMBER, .high = 10, .fallback = "0.3", AT(Character, friction), .help = "Of the skin."},
+    {"offset", FIELD_NUMBER, .quantity = QUANTITY_LENGTH, .high = 10, .fallback = "3 mm", AT(Character, offset),
+     .help = "The gap that things keep from the skin."},
+    {"wears", FIELD_SECTION, LIST_OF, .section = &garment_section,
+     .help = "Garments modelled around the bind pose, innermost first."},
+};
+const Section character_section = {"character", "a character", FIELDS(character_fields), .about =
+    "A body with its wardrobe. It appears in the shot only through a crowd."};
+
+static const Field agent_fields[] = {
+    {"position", FIELD_VECTOR, .quantity = QUANTITY_LENGTH, .any_sign = true, .fallback = "0", .drawn = true,
+     AT(Agent, position), .help = "Where it is at frame 0. In a CSV file, the columns `x`, `y` and `z`."},
+    {"heading", FIELD_NUMBER, .quantity = QUANTITY_ANGLE, .any_sign = true, .fallback = "0", .drawn = true,
+     AT(Agent, heading), .help = "Its turn about the up axis: 90 faces +x, and 0 faces +z (-y when z is up)."},
+    {"speed", FIELD_NUMBER, .quantity = QUANTITY_SPEED, .any_sign = true, .fallback = "0", .drawn = true,
+     AT(Agent, speed), .help = "How fast it travels along its heading."},
+    {"keys", FIELD_SECTION, LIST_OF, .section = &key_section, .drawn = true,
+     .help = "A path, in place of `speed`. Agents that share their crowd's path keep their offsets from the crowd's "
+             "`position`."},
+    {"clip", FIELD_NAME, .otherwise = "the bind pose", .drawn = true,
+     .help = "The animation that it loops, by name or by number from 0; `none` for the bind pose."},
+    {"phase", FIELD_NUMBER, .quantity = QUANTITY_TIME, .any_sign = true, .fallback = "0", .drawn = true,
+     AT(Agent, phase), .help = "How far into the clip it is at frame 0."},
+    {"rate", FIELD_NUMBER, .any_sign = true, .high = 1000, .fallback = "1", .drawn = true, AT(Agent, rate),
+     .help = "How fast the clip plays."},
+    {"scale", FIELD_NUMBER, .low = 1e-3, .high = 1000, .fallback = "1", .drawn = true, AT(Agent, scale),
+     .help = "Scales the body and its clothes."},
+    {"wears", FIELD_NAME, LIST_OF, .otherwise = "all", .drawn = true,
+     .help = "Which of the character's garments it has on."},
+    {"active", FIELD_SPAN, .quantity = QUANTITY_TIME, .any_sign = true, .otherwise = "always", .drawn = true,
+     AT(Agent, active), .help = "When it takes part."},
+    {"simulate", FIELD_FLAG, .fallback = "true", .drawn = true, AT(Agent, simulate),
+     .help = "When off, its clothes just follow the skin, which suits the far background."},
+};
+const Section agent_section = {"agent", "an agent", FIELDS(agent_fields), .inherits = true, .about =
+    "One member of a crowd. Any value may be `{one_of: [...]}`, and a number or position may be `{between: [a, b]}`: "
+    "each agent then draws its own, from the `seed`, the crowd's name and its index alone."};
+
+static const Field agent_grid_fields[] = {
+    {"count", FIELD_COUNTS, .low = 1, .required = true, AT(AgentGrid, count), .help = "Agents along x, and rows of them."},
+    {"spacing", FIELD_PAIR, .quantity = QUANTITY_LENGTH, .required = true, AT(AgentGrid, spacing),
+     .help = "The distance between agents, and between rows."},
+};
+const Section agent_grid_section = {"crowd grid", "a crowd's `grid`", FIELDS(agent_grid_fields), .about =
+    "Rows of agents on the ground, centred on the crowd's `position` and numbered row by row."};
+
+static const Field crowd_fields[] = {
+    NAME_FIELD("Its agents are `name/0`, `name/1` and so on."),
+    {"character", FIELD_NAME, .required = true, .help = "Who its agents are."},
+    {"agents", FIELD_SECTION, LIST_OF, .section = &agent_section, .or_file = true,
+     .help = "Its agents one by one. A CSV file has a column for each key."},
+    {"grid", FIELD_SECTION, .section = &agent_grid_section, .help = "Its agents in rows."},
+    GROUPS_FIELD("`[default]`"),
+};
+const Section crowd_section = {"crowd", "a crowd", FIELDS(crowd_fields), .also = &agent_section,
+    .one_of = WORDS("agents", "grid"), .about = "Many copies of one character."};
+// clang-format on

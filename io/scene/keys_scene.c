@@ -1,0 +1,106 @@
+/* The key table: the top of a scene file, its output, keyed motion and the air. */
+#include "io/scene/field.h"
+#include "scene/scene.h"
+
+// clang-format off
+static const Field key_fields[] = {
+    {"time", FIELD_NUMBER, .quantity = QUANTITY_TIME, .any_sign = true, .required = true, AT(Key, time),
+     .help = "When the object is here. Keys may come in any order."},
+    {"position", FIELD_VECTOR, .quantity = QUANTITY_LENGTH, .any_sign = true, AT(Key, placement.position),
+     .help = "Where its origin is."},
+    {"rotation", FIELD_VECTOR, .quantity = QUANTITY_ANGLE, .any_sign = true, AT(Key, placement.rotation),
+     .help = "About the fixed x, then y, then z axis. Going from 0 to 720 makes two turns."},
+    {"scale", FIELD_SCALE, AT(Key, placement.scale), .help = "Its size, along its own axes."},
+};
+const Section key_section = {"key", "a key", FIELDS(key_fields), .inherits = true, .about =
+    "One moment of keyed motion. Every number runs in a straight line from key to key, and stands still before the "
+    "first and after the last. What a key leaves out follows the keys that do give it; if none does, it stays the "
+    "object's own."};
+
+static const Field output_fields[] = {
+    {"precision", FIELD_CHOICE, .choices = WORDS("single", "double"), .fallback = "single",
+     AT(OutputSettings, precision), .help = "How positions and velocities are stored. Use `double` far from the origin."},
+    {"bodies", FIELD_FLAG, .fallback = "false", AT(OutputSettings, bodies),
+     .help = "Also store the agents' posed bodies."},
+    {"samples", FIELD_INTEGER, .low = 1, .high = 64, .fallback = "1", AT(OutputSettings, samples),
+     .help = "Moments stored in each frame, for motion blur. The frame itself is one."},
+    {"checkpoint_every", FIELD_INTEGER, .low = 1, .otherwise = "chosen to cost under 2 % of the run",
+     .spares_frames = true, AT(OutputSettings, checkpoint_every), .help = "Frames between checkpoints."},
+};
+static const Section output_section = {"output", "`output`", FIELDS(output_fields), .about = "What a run writes."};
+
+static const Field wind_key_fields[] = {
+    {"time", FIELD_NUMBER, .quantity = QUANTITY_TIME, .any_sign = true, .required = true, AT(WindKey, time),
+     .help = "When the wind is this."},
+    {"wind", FIELD_VECTOR, .quantity = QUANTITY_SPEED, .any_sign = true, .required = true, AT(WindKey, wind),
+     .help = "The air's velocity."},
+};
+const Section wind_key_section = {"wind key", "a wind key", FIELDS(wind_key_fields), .about =
+    "The wind changes evenly from key to key, and is steady before the first and after the last."};
+
+static const Field wind_fields[] = {
+    {"keys", FIELD_SECTION, LIST_OF, .section = &wind_key_section, .required = true, .help = "The wind over time."},
+};
+static const Section wind_section = {"keyed wind", "`wind`", FIELDS(wind_fields), .about = "A wind that changes."};
+
+static const Field air_grid_fields[] = {
+    {"box", FIELD_BOX, .quantity = QUANTITY_LENGTH, .any_sign = true, .required = true, AT(AirSettings, grid_box),
+     .help = "Where the air is simulated."},
+    {"cell", FIELD_NUMBER, .quantity = QUANTITY_LENGTH, .low = 1e-6, .required = true, AT(AirSettings, grid_cell),
+     .help = "The edge of one cell. Halving it makes eight times as many."},
+};
+const Section air_grid_section = {"air grid", "the air's `grid`", FIELDS(air_grid_fields), .about =
+    "In this box the air is an incompressible flow that goes around obstacles and bodies."};
+
+static const Field jet_fields[] = {
+    {"box", FIELD_BOX, .quantity = QUANTITY_LENGTH, .any_sign = true, .required = true, AT(Jet, box),
+     .help = "Where it blows."},
+    {"velocity", FIELD_VECTOR, .quantity = QUANTITY_SPEED, .any_sign = true, .required = true, AT(Jet, velocity),
+     .help = "The velocity that it gives the air."},
+    ACTIVE_FIELD(Jet, "When it blows."),
+};
+const Section jet_section = {"jet", "a jet", FIELDS(jet_fields), .about = "A fan inside the air's grid."};
+
+static const Field air_fields[] = {
+    {"density", FIELD_NUMBER, .unit = "kg/m³", .high = 2e4, .fallback = "1.2", AT(AirSettings, density),
+     .help = "Sets the drag and lift on cloth. 0 is a vacuum."},
+    {"wind", FIELD_VECTOR, .quantity = QUANTITY_SPEED, .any_sign = true, .section = &wind_section, .fallback = "0",
+     .help = "The air's velocity, steady or keyed."},
+    {"turbulence", FIELD_NUMBER, .quantity = QUANTITY_SPEED, .fallback = "0", AT(AirSettings, turbulence),
+     .help = "The typical speed of the gusts added to the wind."},
+    {"grid", FIELD_SECTION, .section = &air_grid_section, .help = "Simulates the air as a flow."},
+    {"jets", FIELD_SECTION, LIST_OF, .section = &jet_section, .with = {"grid"}, .help = "What drives the flow."},
+};
+const Section air_section = {"air", "`air`", FIELDS(air_fields), .about = "The air that carries cloth and particles."};
+
+static const Field scene_fields[] = {
+    {"frames", FIELD_INTEGER, .high = 999999, .required = true, .spares_frames = true, AT(Scene, frames),
+     .help = "The last frame. Frame 0, the start, is written too."},
+    {"fps", FIELD_NUMBER, .low = 0.01, .high = 1e5, .fallback = "24", AT(Scene, fps), .help = "Frames a second."},
+    {"units", FIELD_CHOICE, .choices = WORDS("m", "cm", "mm", "in", "ft"), .fallback = "m", AT(Scene, units),
+     .help = "The unit of bare lengths, of OBJ, PLY, CSV and cache files, and of the output."},
+    {"up", FIELD_CHOICE, .choices = WORDS("y", "z"), .fallback = "y", AT(Scene, up),
+     .help = "The axis that points up. Built-in shapes, images and skinned bodies stand upright along it."},
+    {"seed", FIELD_INTEGER, .any_sign = true, .high = 9e15, .fallback = "0", AT(Scene, seed),
+     .help = "Decides every random draw."},
+    {"gravity", FIELD_VECTOR, .quantity = QUANTITY_ACCELERATION, .any_sign = true, .otherwise = "9.81 m/s² down",
+     AT(Scene, gravity), .help = "The acceleration of free fall."},
+    {"preroll", FIELD_NUMBER, .quantity = QUANTITY_TIME, .high = 3600, .fallback = "0", AT(Scene, preroll),
+     .help = "Time simulated before frame 0, in which cloth settles and agents ease from the bind pose into their clip."},
+    {"substeps", FIELD_INTEGER, .low = 1, .high = 1e5, .otherwise = "chosen by the solver", AT(Scene, substeps),
+     .help = "Cloth steps in a frame."},
+    {"output", FIELD_SECTION, .section = &output_section, .fallback = "{}", AT(Scene, output),
+     .help = "What is stored."},
+    {"materials", FIELD_SECTION, MAP_OF, .section = &material_section, .help = "Cloth materials, by name."},
+    {"garments", FIELD_SECTION, LIST_OF, .section = &garment_section, .help = "Cloth that nobody wears."},
+    {"self_collision", FIELD_SECTION, .section = &self_collision_section, .fallback = "{}", AT(Scene, self_collision),
+     .help = "How cloth meets cloth."},
+    {"characters", FIELD_SECTION, LIST_OF, .section = &character_section, .help = "Bodies and their clothes."},
+    {"crowds", FIELD_SECTION, LIST_OF, .section = &crowd_section, .help = "Where the characters appear."},
+    {"colliders", FIELD_SECTION, LIST_OF, .section = &collider_section, .help = "Obstacles and containers."},
+    {"artworks", FIELD_SECTION, LIST_OF, .section = &artwork_section, .help = "Animated images for colliders to use."},
+    {"particles", FIELD_SECTION, LIST_OF, .section = &system_section, .help = "Particle systems."},
+    {"air", FIELD_SECTION, .section = &air_section, .fallback = "{}", AT(Scene, air), .help = "Wind and flow."},
+};
+const Section scene_section = {"scene", "the scene", FIELDS(scene_fields), .about = "The top level of the file."};
+// clang-format on

@@ -1,0 +1,100 @@
+/* The meshes, caches, images and bodies that a scene names. */
+#include "core/hash.h"
+#include "io/body.h"
+#include "io/cache.h"
+#include "io/file.h"
+#include "io/image.h"
+#include "io/mesh.h"
+#include "io/scene/loader.h"
+
+#include <inttypes.h>
+
+const char *load_path(Loader *loader, const Node *file) {
+    char *path = memory_format("%s%s", file->text[0] == '/' ? "" : loader->folder, file->text);
+    ARRAY_PUSH(loader->pool.blocks, path);
+    return path;
+}
+
+/* Reads a file onto the end of its array in the scene. */
+typedef bool (*FileLoader)(Scene *scene, const char *path, uint64_t *hash, Error *error);
+
+static bool load_once(Loader *loader, const Node *map, const char *key, Shelf *shelf, FileLoader read, int32_t *index) {
+    const Node *file = node_get(map, key);
+    *index = NONE;
+    if (!file) return true;
+    const char *path = load_path(loader, file);
+    *index = names_find_exact(&shelf->paths, path);
+    if (*index == NONE) {
+        uint64_t hash = 0;
+        if (!read(loader->scene, path, &hash, loader->error)) return node_blame(file, key, loader->error);
+        *index = (int32_t)shelf->hashes.count;
+        names_add(&shelf->paths, path);
+        ARRAY_PUSH(shelf->hashes, hash);
+    }
+    loader->checker.hash = hash_with(loader->checker.hash, shelf->hashes.items[*index]);
+    return true;
+}
+
+static bool read_hashed(const char *path, int64_t limit, Bytes *bytes, uint64_t *hash, Error *error) {
+    if (!file_read(path, limit, bytes, error)) return false;
+    *hash = hash_bytes(0, bytes->items, (size_t)bytes->count);
+    return true;
+}
+
+static bool read_mesh(Scene *scene, const char *path, uint64_t *hash, Error *error) {
+    Bytes bytes;
+    bool done = read_hashed(path, MESH_MOST_BYTES, &bytes, hash, error) &&
+                mesh_parse(&bytes, path, scene->unit, APPEND(scene->meshes, (Mesh){0}), error);
+    ARRAY_FREE(bytes);
+    return done;
+}
+
+static bool read_cache(Scene *scene, const char *path, uint64_t *hash, Error *error) {
+    Bytes bytes;
+    bool done = read_hashed(path, CACHE_MOST_BYTES, &bytes, hash, error) &&
+                cache_parse(&bytes, path, scene->fps, scene->unit, APPEND(scene->caches, (PointCache){0}), error);
+    ARRAY_FREE(bytes);
+    return done;
+}
+
+static bool read_image(Scene *scene, const char *path, uint64_t *hash, Error *error) {
+    Bytes bytes;
+    if (!read_hashed(path, MOST_IMAGE_BYTES, &bytes, hash, error)) return false;
+    Image *image = image_decode(&bytes, error);
+    ARRAY_FREE(bytes);
+    if (image) ARRAY_PUSH(scene->images, image);
+    return image || error_prefix(error, "%s: ", path);
+}
+
+static bool read_rig(Scene *scene, const char *path, uint64_t *hash, Error *error) {
+    Affine upright = scene_upright(scene);
+    Rig *rig = body_read(path, &upright, hash, error);
+    if (rig) ARRAY_PUSH(scene->rigs, rig);
+    return rig;
+}
+
+bool load_mesh(Loader *loader, const Node *map, const char *key, int32_t *mesh) {
+    return load_once(loader, map, key, &loader->meshes, read_mesh, mesh);
+}
+
+bool load_cache(Loader *loader, const Node *map, int32_t mesh, int32_t *cache) {
+    if (!load_once(loader, map, "cache", &loader->caches, read_cache, cache)) return false;
+    if (*cache == NONE) return true;
+    int64_t cached = loader->scene->caches.items[*cache].point_count;
+    int64_t wanted = loader->scene->meshes.items[mesh].points.count;
+    return cached == wanted ||
+           node_fail(node_get(map, "cache"), loader->error,
+                     "cache: %s has %" PRId64 " points and its mesh %" PRId64 "; export both from one object",
+                     loader->caches.paths.list.items[*cache], cached, wanted);
+}
+
+bool load_image(Loader *loader, const Node *map, int32_t *image) {
+    return load_once(loader, map, "image", &loader->images, read_image, image);
+}
+
+bool load_rig(Loader *loader, const Node *map, struct Rig **rig) {
+    int32_t index = NONE;
+    if (!load_once(loader, map, "body", &loader->rigs, read_rig, &index)) return false;
+    *rig = loader->scene->rigs.items[index];
+    return true;
+}
