@@ -3,26 +3,13 @@
 
 #include "body/rig.h"
 #include "body/skinning.h"
+#include "body/surface.h"
 #include "scene/scene.h"
-
-/* A small connected piece of skin. Searches for the nearest skin start from these. */
-typedef struct {
-    int32_t triangle; /* in its middle */
-    float radius;
-} Site;
-
-typedef ARRAY(Site) Sites;
-
-/* Boxes in the character's own space that hold the skin through equal spans of one clip, or of the cache. */
-typedef struct {
-    double seconds; /* of each span */
-    ARRAY(Box) boxes;
-} Envelope;
 
 /* Four numbers, so that kernels can load it as a Row. */
 typedef struct {
     int32_t corner[3];
-    int32_t site;
+    int32_t padding;
 } Face;
 
 typedef struct {
@@ -37,12 +24,16 @@ typedef struct {
     Face *faces;         /* the same triangles */
     Triangle *across;    /* for each corner of a triangle, the triangle beyond the edge opposite it, or NONE */
     Sites sites;
-    Box bind_box;
 
+    Affine *bind_bones; /* with a rig: each bone in the bind pose */
     Skinning skinning;   /* with a rig */
     Box *bone_boxes;     /* with a rig: around the points that each bone moves, in its mesh's space */
-    Envelope *envelopes; /* one for each clip, empty unless an agent plays it; or one for the cache */
 } Body;
 
 Body *body_create(const Scene *scene, const Character *character);
 void body_destroy(Body *body);
+
+/* The body's triangles over the points of some pose. */
+static inline SkinMesh body_mesh(const Body *body, const Vec3 *points) {
+    return (SkinMesh){points, body->triangles, body->point_count, body->triangle_count};
+}

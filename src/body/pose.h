@@ -11,8 +11,8 @@ typedef struct {
     Affine place;              /* from the character's own space into the scene */
     double clip_time;          /* seconds into the clip or cache */
     double ease;               /* from 0 in the bind pose to 1 in the clip */
+    Between sample; /* with a cache */
     ARRAY(Affine) bones;       /* with a rig: from each bone's mesh into the character's own space */
-    ARRAY(BoneMatrix) offsets; /* the same, into the scene's axes about place.origin */
     ARRAY(Local) locals;
     ARRAY(Affine) joints;
 } Pose;

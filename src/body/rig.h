@@ -59,11 +59,24 @@ typedef struct Rig {
     ARRAY(Clip) clips;
 } Rig;
 
-/* For readers. Drops influences with no weight; at least one must remain. */
-void rig_add_point(Rig *rig, Vec3 point, Influence *influences, int64_t count);
+/* The influences on one point. */
+#define EACH_INFLUENCE(influence, rig, point) \
+    for (const Influence *influence = (rig)->influences.items + (rig)->first_influence.items[point]; \
+         influence < (rig)->influences.items + (rig)->first_influence.items[(point) + 1]; influence++)
+
+int32_t rig_heaviest_bone(const Rig *rig, int64_t point);
+
+/* For readers. Influences may come in any order and need not add up to 1. A point with no weight follows `spare_bone`. */
+void rig_add_point(Rig *rig, Vec3 point, const Influence *influences, int64_t count, int32_t spare_bone);
 /* For readers. Welds points that always coincide, drops unused ones, and puts those with the same bones together. */
 void rig_finish(Rig *rig);
 void rig_free(Rig *rig);
+
+static inline bool affine_mirrors(const Affine *map) { return vec_dot(map->x, vec_cross(map->y, map->z)) < 0; }
+
+static inline double looped_time(double time, double duration) {
+    return duration > 0 ? time - duration * floor(time / duration) : 0;
+}
 
 Affine local_affine(Local local);
 /* Shear is lost. */

@@ -28,9 +28,10 @@ typedef struct {
  * NORMAL_ZERO + NORMAL_ONE times its value. */
 enum { NORMAL_BITS = 10, NORMAL_ZERO = 512, NORMAL_ONE = 511 };
 
-/* `first_influence` has an entry for each point and one more. `normals` may be NULL. */
-Skinning skinning_create(const Vec3 *points, const Vec3 *normals, int64_t count, const int32_t *first_influence,
-                         const Influence *influences);
+Row row_with_normal(Vec3 point, Vec3 normal);
+
+/* `normals` are in the space of the rig's points. */
+Skinning skinning_create(const Rig *rig, const Vec3 *normals);
 void skinning_free(Skinning *skinning);
 
 /* The rows that hold a number of points: whole batches. */

@@ -1,0 +1,179 @@
+#include "body/binding.h"
+
+#include "core/bvh.h"
+#include "core/closest.h"
+
+/* With a rig, a vertex is a weighted mean of points that ride on bones. */
+typedef struct {
+    Vec3 point; /* in the bone's mesh */
+    double weight;
+    int32_t bone;
+} Tie;
+
+typedef struct {
+    int32_t triangle;
+    int32_t first_tie, tie_count;
+    Vec3 weights; /* of the triangle's corners */
+    Vec3 offset;  /* with no rig: from the nearest point, in the triangle's frame */
+} Anchor;
+
+struct Binding {
+    Anchor *anchors;
+    ARRAY(Tie) ties;
+};
+
+typedef struct {
+    const Body *body;
+    Bvh triangles, sites;
+    Affine *unbind; /* from the bind pose into each bone's mesh */
+    double *shares; /* of each bone in one vertex; all zero between vertices */
+    Indices found;
+} Binder;
+
+static TrianglePoint closest_on_skin(const Body *body, int32_t triangle, Vec3 point) {
+    const int32_t *corner = body->triangles[triangle].corner;
+    return closest_on_triangle(point, body->points[corner[0]], body->points[corner[1]], body->points[corner[2]]);
+}
+
+static double distance_to_skin(const void *body, int32_t triangle, Vec3 point) {
+    return vec_distance(point, closest_on_skin(body, triangle, point).point);
+}
+
+static int32_t site_point(const Body *body, int32_t site) {
+    return body->triangles[body->sites.items[site].triangle].corner[0];
+}
+
+static Binder binder_create(const Body *body) {
+    int64_t bones = body->rig ? body->rig->bones.count : 0;
+    Binder binder = {.body = body, .unbind = NEW(Affine, bones), .shares = NEW(double, bones)};
+    Box *boxes = NEW(Box, body->triangle_count);
+    for (int32_t t = 0; t < body->triangle_count; t++) boxes[t] = triangle_box(body->points, body->triangles[t]);
+    binder.triangles = bvh_build(boxes, body->triangle_count);
+    for (int32_t s = 0; s < body->sites.count; s++) boxes[s] = box_with(box_empty(), body->points[site_point(body, s)]);
+    binder.sites = bvh_build(boxes, (int32_t)body->sites.count);
+    for (int64_t b = 0; b < bones; b++) binder.unbind[b] = affine_inverse(&body->bind_bones[b]);
+    free(boxes);
+    return binder;
+}
+
+static void binder_free(Binder *binder) {
+    bvh_free(&binder->triangles);
+    bvh_free(&binder->sites);
+    free(binder->unbind);
+    free(binder->shares);
+    ARRAY_FREE(binder->found);
+}
+
+static double add_shares(Binder *binder, int32_t skin_point, double weight) {
+    EACH_INFLUENCE (influence, binder->body->rig, skin_point)
+        binder->shares[influence->bone] += weight * influence->weight;
+    return weight;
+}
+
+/* Loose cloth also takes after all the skin that is nearly as close as the nearest, or a skirt would tear between the
+ * legs. The mix depends on the place alone, so layers move alike. */
+static double add_surroundings(Binder *binder, Vec3 point, double nearest) {
+    const double further = 0.6 * nearest;
+    double total = 0;
+    binder->found.count = 0;
+    bvh_overlaps(&binder->sites, box_grown((Box){point, point}, nearest + further), &binder->found);
+    ARRAY_EACH (site, binder->found) {
+        int32_t skin_point = site_point(binder->body, *site);
+        double left = nearest + further - vec_distance(point, binder->body->points[skin_point]);
+        if (left > 0) total += add_shares(binder, skin_point, left * left / (further * further));
+    }
+    return total;
+}
+
+static void tie_to_bones(Binder *binder, Binding *binding, Anchor *anchor, Vec3 point, double distance) {
+    const int32_t *corner = binder->body->triangles[anchor->triangle].corner;
+    double total = distance > 1e-6 ? add_surroundings(binder, point, distance) : 0, kept = 0;
+    for (int c = 0; c < 3; c++) total += add_shares(binder, corner[c], vec_axis(anchor->weights, c));
+    anchor->first_tie = (int32_t)binding->ties.count;
+    for (int32_t bone = 0; bone < binder->body->rig->bones.count; bone++) {
+        double share = binder->shares[bone];
+        binder->shares[bone] = 0;
+        if (share < 1e-4 * total) continue;
+        ARRAY_PUSH(binding->ties, (Tie){affine_point(&binder->unbind[bone], point), share, bone});
+        kept += share;
+    }
+    anchor->tie_count = (int32_t)binding->ties.count - anchor->first_tie;
+    for (int64_t t = anchor->first_tie; t < binding->ties.count; t++) binding->ties.items[t].weight /= kept;
+}
+
+/* Unit axes that turn with a triangle, about one of its points. */
+static Affine triangle_frame(Vec3 a, Vec3 b, Vec3 c, Vec3 weights) {
+    Vec3 along = vec_unit(vec_sub(b, a)), normal = vec_unit(triangle_normal(a, b, c));
+    Affine frame = {along, vec_cross(normal, along), normal, {0, 0, 0}};
+    if (vec_dot(normal, normal) == 0) frame = affine_identity();
+    frame.origin = triangle_point(a, b, c, weights);
+    return frame;
+}
+
+static void tie_to_triangle(const Body *body, Anchor *anchor, Vec3 point) {
+    const int32_t *corner = body->triangles[anchor->triangle].corner;
+    const Vec3 *points = body->points;
+    Affine frame = triangle_frame(points[corner[0]], points[corner[1]], points[corner[2]], anchor->weights);
+    Vec3 away = vec_sub(point, frame.origin);
+    anchor->offset = (Vec3){vec_dot(away, frame.x), vec_dot(away, frame.y), vec_dot(away, frame.z)};
+}
+
+static Binding *binding_create(Binder *binder, const Mesh *mesh, Affine placement) {
+    const Body *body = binder->body;
+    Binding *binding = NEW(Binding, 1);
+    binding->anchors = NEW(Anchor, mesh->points.count);
+    int32_t triangle = 0;
+    for (int64_t v = 0; v < mesh->points.count; v++) {
+        Vec3 point = affine_point(&placement, mesh->points.items[v]);
+        double distance = distance_to_skin(body, triangle, point); /* the last vertex's triangle is a good bound */
+        int32_t nearer = bvh_nearest(&binder->triangles, point, distance_to_skin, body, &distance);
+        if (nearer >= 0) triangle = nearer;
+        Anchor *anchor = &binding->anchors[v];
+        *anchor = (Anchor){.triangle = triangle, .weights = closest_on_skin(body, triangle, point).weights};
+        if (body->rig)
+            tie_to_bones(binder, binding, anchor, point, distance);
+        else
+            tie_to_triangle(body, anchor, point);
+    }
+    return binding;
+}
+
+Binding **bindings_create(const Scene *scene, const Body *body) {
+    const Garments *wears = &body->character->wears;
+    Binding **bindings = NEW(Binding *, wears->count);
+    if (!wears->count) return bindings;
+    Binder binder = binder_create(body);
+    for (int64_t g = 0; g < wears->count; g++) {
+        const Garment *garment = &wears->items[g];
+        bindings[g] = binding_create(&binder, &scene->meshes.items[garment->mesh], placement_affine(garment->placement));
+    }
+    binder_free(&binder);
+    return bindings;
+}
+
+void bindings_destroy(Binding **bindings, const Body *body) {
+    for (int64_t g = 0; g < body->character->wears.count; g++) {
+        free(bindings[g]->anchors);
+        ARRAY_FREE(bindings[g]->ties);
+        free(bindings[g]);
+    }
+    free(bindings);
+}
+
+Vec3 binding_point(const Binding *binding, const Pose *pose, int32_t vertex) {
+    const Anchor *anchor = &binding->anchors[vertex];
+    Vec3 own = {0};
+    for (int32_t t = anchor->first_tie; t < anchor->first_tie + anchor->tie_count; t++) {
+        const Tie *tie = &binding->ties.items[t];
+        own = vec_along(own, affine_point(&pose->bones.items[tie->bone], tie->point), tie->weight);
+    }
+    if (!pose->body->rig) {
+        const int32_t *corner = pose->body->triangles[anchor->triangle].corner;
+        Affine frame = triangle_frame(pose_mesh_point(pose, corner[0]), pose_mesh_point(pose, corner[1]),
+                                      pose_mesh_point(pose, corner[2]), anchor->weights);
+        own = affine_point(&frame, anchor->offset);
+    }
+    return affine_point(&pose->place, own);
+}
+
+int32_t binding_triangle(const Binding *binding, int32_t vertex) { return binding->anchors[vertex].triangle; }

@@ -1,0 +1,124 @@
+#include "body/pose.h"
+
+/* From 0 when the pre-roll starts to 1 at time 0. */
+static double preroll_share(const Scene *scene, double time) {
+    return time >= 0 ? 1 : scene->preroll > 0 ? MAX(1 + time / scene->preroll, 0) : 0;
+}
+
+/* In the pre-roll an agent speeds up from rest along the line on which it leaves its place at time 0. */
+Affine pose_place(const Scene *scene, const Agent *agent, double time) {
+    if (time >= 0) return agent_affine(scene, agent, time);
+    const double moment = 0x1p-10, u = preroll_share(scene, time);
+    Affine place = agent_affine(scene, agent, 0);
+    Vec3 velocity = vec_scale(vec_sub(agent_placement(scene, agent, moment).position, place.origin), 1 / moment);
+    double seconds_behind = scene->preroll * (0.5 - u * u * u * (1 - u / 2)); /* the integral of the ease */
+    place.origin = vec_along(place.origin, velocity, -seconds_behind);
+    return place;
+}
+
+static Local local_between(Local a, Local b, double share) {
+    return (Local){vec_lerp(a.position, b.position, share), quaternion_slerp(a.rotation, b.rotation, share),
+                   vec_lerp(a.scale, b.scale, share)};
+}
+
+static void place_bones(Pose *pose, const Rig *rig, int32_t clip) {
+    ARRAY_RESIZE(pose->locals, rig->joints.count);
+    ARRAY_RESIZE(pose->joints, rig->joints.count);
+    ARRAY_RESIZE(pose->bones, rig->bones.count);
+    Local *locals = pose->locals.items;
+    const Joint *joints = rig->joints.items;
+    for (int64_t j = 0; j < rig->joints.count; j++) locals[j] = clip == NONE ? joints[j].bind : joints[j].rest;
+    if (clip != NONE) clip_sample(&rig->clips.items[clip], pose->clip_time, locals);
+    if (clip != NONE && pose->ease < 1)
+        for (int64_t j = 0; j < rig->joints.count; j++) locals[j] = local_between(joints[j].bind, locals[j], pose->ease);
+    rig_place_joints(rig, locals, pose->joints.items);
+    for (int64_t b = 0; b < rig->bones.count; b++) {
+        const Bone *bone = &rig->bones.items[b];
+        pose->bones.items[b] = affine_compose(&pose->joints.items[bone->joint], &bone->from_mesh);
+    }
+}
+
+void pose_set_clip(Pose *pose, const Body *body, int32_t clip, double clip_time, double ease) {
+    pose->body = body;
+    pose->place = affine_identity();
+    pose->clip_time = clip_time;
+    pose->ease = ease;
+    if (body->rig) place_bones(pose, body->rig, clip);
+    if (!body->cache) return;
+    const double *times = body->cache->times.items;
+    int64_t count = body->cache->times.count;
+    if (body->cache_loops) clip_time = times[0] + looped_time(clip_time - times[0], times[count - 1] - times[0]);
+    pose->sample = between_times(times, count, sizeof *times, clip_time);
+}
+
+void pose_set(Pose *pose, const Cast *cast, int64_t agent, double time) {
+    const Agent *own = cast_agent(cast, agent);
+    double u = preroll_share(cast->scene, time);
+    pose_set_clip(pose, cast_body(cast, agent), own->clip, agent_clip_time(own, time), u * u * (3 - 2 * u));
+    pose->simd = cast->simd;
+    pose->place = pose_place(cast->scene, own, time);
+}
+
+void pose_free(Pose *pose) {
+    ARRAY_FREE(pose->bones);
+    ARRAY_FREE(pose->locals);
+    ARRAY_FREE(pose->joints);
+}
+
+Vec3 pose_mesh_point(const Pose *pose, int32_t point) {
+    const PointCache *cache = pose->body->cache;
+    if (!cache) return pose->body->points[point];
+    Between at = pose->sample;
+    Vec3 cached = vec_lerp(cache_sample(cache, at.before, point), cache_sample(cache, at.after, point), at.share);
+    return pose->ease < 1 ? vec_lerp(pose->body->points[point], cached, pose->ease) : cached;
+}
+
+static void skin_rig(const Pose *pose, Row *rows) {
+    BoneMatrix *matrices = NEW(BoneMatrix, pose->bones.count);
+    for (int64_t b = 0; b < pose->bones.count; b++) {
+        const Affine *bone = &pose->bones.items[b];
+        const Vec3 columns[] = {bone->x, bone->y, bone->z, bone->origin};
+        for (int c = 0; c < 4; c++) {
+            Vec3 column = affine_direction(&pose->place, columns[c]);
+            for (int axis = 0; axis < 3; axis++) matrices[b].column[c][axis] = (float)vec_axis(column, axis);
+        }
+    }
+    SIMD_PICK(pose->simd, skinning_apply)(&pose->body->skinning, matrices, rows);
+    free(matrices);
+}
+
+static void skin_mesh(const Pose *pose, Row *rows) {
+    const Body *body = pose->body;
+    Vec3 *points = NEW(Vec3, body->point_count);
+    for (int32_t p = 0; p < body->point_count; p++) points[p] = affine_direction(&pose->place, pose_mesh_point(pose, p));
+    Vec3 *normals = surface_normals(body_mesh(body, points));
+    for (int32_t p = 0; p < body->point_count; p++) rows[p] = row_with_normal(points[p], normals[p]);
+    free(normals);
+    free(points);
+}
+
+void pose_skin(const Pose *pose, Row *rows) { (pose->body->rig ? skin_rig : skin_mesh)(pose, rows); }
+
+void pose_points(const Pose *pose, Vec3 *points) {
+    const Body *body = pose->body;
+    if (!body->rig) {
+        for (int32_t p = 0; p < body->point_count; p++) points[p] = affine_point(&pose->place, pose_mesh_point(pose, p));
+        return;
+    }
+    Row *rows = memory_resize(NULL, skinning_rows(body->point_count), sizeof(Row));
+    skin_rig(pose, rows);
+    for (int32_t p = 0; p < body->point_count; p++) points[p] = vec_add(pose->place.origin, row_vec(rows[p]));
+    free(rows);
+}
+
+/* A skinned point is a mean of where its bones take it, so a box that holds every bone's share holds it. */
+Box pose_own_box(const Pose *pose) {
+    const Body *body = pose->body;
+    Box box = box_empty();
+    if (!body->rig)
+        for (int32_t p = 0; p < body->point_count; p++) box = box_with(box, pose_mesh_point(pose, p));
+    for (int64_t b = 0; body->rig && b < pose->bones.count; b++)
+        if (body->bone_boxes[b].low.x <= body->bone_boxes[b].high.x)
+            box = box_union(box, affine_box(&pose->bones.items[b], body->bone_boxes[b]));
+    return box;
+}
