@@ -3,8 +3,10 @@
 
 enum { MOST_MOVES = 12 };
 
-/* A probe that is this share of a triangle outside it is measured there, and starts from the neighbour next time. */
-#define CLOSE_ENOUGH 0.2f
+/* A probe just outside its triangle is measured there, and starts from the neighbour next time. Just outside is under
+ * a share of the triangle, and under an area: the edge's length times the distance beyond it. */
+#define CLOSE_SHARE 0.2f
+#define CLOSE_AREA 4e-5f
 
 typedef struct {
     Wide3 point, normal;
@@ -71,7 +73,8 @@ WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, int32_t *triangles
         Wide3 walls = {inside_wall(facet->b, facet->c), inside_wall(facet->c, facet->a), inside_wall(facet->a, facet->b)};
         Wide worst = wide_min(walls.x, wide_min(walls.y, walls.z));
         WideInt next = next_triangle(skin->body, triangle, walls, worst);
-        WideMask astray = wide_less(worst, wide_all(-CLOSE_ENOUGH) * (walls.x + walls.y + walls.z));
+        Wide close = wide_min(wide_all(CLOSE_SHARE) * (walls.x + walls.y + walls.z), wide_all(2 * NORMAL_ONE * CLOSE_AREA));
+        WideMask astray = wide_less(worst, -close);
         WideMask near = wide_less(-wide3_dot(facet->a.point, facet->a.normal), point.w * wide_all(NORMAL_ONE));
         WideMask walks = mask_and(mask_and(astray, near), mask_not(wide_int_equal(next, triangle)));
         bool done = moves == MOST_MOVES || !mask_any(walks);

@@ -36,10 +36,10 @@ SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, float scale, float s
 typedef struct {
     int32_t count;
     const Row *point;  /* w is how far it looks */
-    const Row *known;  /* a plane, as in Probes, that stands in for the sites under it; or all zero */
-    float least_facing; /* the cosine between a site's normal and its way to the point */
-    int32_t *triangle; /* becomes that of the nearest site which passes these tests, or NONE */
+    const Row *known;  /* a plane as in Probes, or all zero */
+    int32_t *triangle; /* becomes that of the nearest site in reach, or NONE */
 } Search;
 
-/* `spare` is scratch with room for all the sites and a batch more, five times over. */
+/* A point that knows a plane looks only for other skin: sites that face it, and that the plane does not cover.
+ * `spare` is scratch with room for all the sites and a batch more, five times over. */
 SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const Search *search, float *spare);

@@ -57,12 +57,11 @@ static Shortlist shortlist(const PosedSites *sites, const Search *search, float 
 }
 
 typedef struct {
-    Wide distance;
+    Wide cost; /* the distance, and more from behind: the far side of a hand must not hide the near side */
     WideInt site;
 } Nearest;
 
-WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, WideRow known, Wide least_facing,
-                          Nearest *nearest) {
+WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, WideRow known, Nearest *nearest) {
     Row facing = sites->normal[site];
     Wide3 normal = {wide_all(facing.x), wide_all(facing.y), wide_all(facing.z)};
     Wide3 away = {point.x - wide_all(sites->x[site]), point.y - wide_all(sites->y[site]),
@@ -70,10 +69,11 @@ WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, 
     Wide distance = wide3_length(away), rise = known.w - wide3_dot(away, wide3_of(known));
     WideMask uncovered = mask_or(wide_less(wide3_dot(normal, wide3_of(known)), wide_all(COVERED_COSINE)),
                                  wide_less(distance * wide_all(COVERED_SLOPE), rise));
-    WideMask faces = wide_at_most(least_facing * distance, wide3_dot(away, normal));
-    WideMask nearer = wide_less(distance, wide_min(nearest->distance, point.w + wide_all(sites->radius[site])));
+    Wide behind = wide_max(-wide3_dot(away, normal), wide_zero()), cost = wide_fma(behind, wide_all(2), distance);
+    WideMask faces = wide_at_most(behind * wide3_dot(wide3_of(known), wide3_of(known)), wide_zero());
+    WideMask nearer = mask_and(wide_less(cost, nearest->cost), wide_less(distance, point.w + wide_all(sites->radius[site])));
     WideMask taken = mask_and(nearer, mask_and(faces, uncovered));
-    *nearest = (Nearest){wide_select(taken, distance, nearest->distance),
+    *nearest = (Nearest){wide_select(taken, cost, nearest->cost),
                          wide_int_select(taken, wide_int_all(site), nearest->site)};
 }
 
@@ -88,7 +88,7 @@ void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const Sea
             Wide3 site = {wide_load(list.x + s), wide_load(list.y + s), wide_load(list.z + s)};
             WideMask near = mask_and(reaches(&bounds, site, wide_load(list.radius + s)), mask_first(list.count - s));
             EACH_BIT (lane, mask_bits(near))
-                consider(sites, list.site[s + (int32_t)lane], point, known, wide_all(search->least_facing), &nearest);
+                consider(sites, list.site[s + (int32_t)lane], point, known, &nearest);
         }
         wide_int_store(search->triangle + p, nearest.site);
     }
