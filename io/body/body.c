@@ -10,8 +10,9 @@ bool body_is_rigged(const char *path) {
 bool body_has_room(const Rig *rig, int64_t points, int64_t triangles, Error *error) {
     if (rig->points.count + points <= BODY_MOST_POINTS && rig->triangles.count + triangles <= BODY_MOST_TRIANGLES)
         return true;
-    return error_set(error, STATUS_BAD_INPUT, "a body may have at most %d vertices and %d triangles; use a lighter mesh",
-                     BODY_MOST_POINTS, BODY_MOST_TRIANGLES);
+    return error_set(error, STATUS_BAD_INPUT,
+                     "a body may have at most %d vertices and %d triangles; use a lighter mesh", BODY_MOST_POINTS,
+                     BODY_MOST_TRIANGLES);
 }
 
 bool *body_joints_that_carry(const Rig *rig, int64_t skin_bones) {
@@ -77,7 +78,8 @@ Rig *body_read(const char *path, const Affine *upright, uint64_t *hash, Error *e
     *hash = hash_bytes(*hash, bytes.items, (size_t)bytes.count);
     Rig *rig = NEW(Rig, 1);
     rig->from_file = affine_identity();
-    bool ok = file_has_extension(path, ".fbx") ? fbx_read(&bytes, rig, error) : gltf_read(path, &bytes, rig, hash, error);
+    bool ok =
+        file_has_extension(path, ".fbx") ? fbx_read(&bytes, rig, error) : gltf_read(path, &bytes, rig, hash, error);
     ARRAY_FREE(bytes);
     if (ok) {
         rig->from_file = affine_compose(upright, &rig->from_file);

@@ -208,13 +208,14 @@ bool fbx_read(const Bytes *bytes, Rig *rig, Error *error) {
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_READ_MATERIALS, 0);
-    const struct aiScene *scene = aiImportFileFromMemoryWithProperties((const char *)bytes->items, (unsigned)bytes->count,
-                                                                       aiProcess_Triangulate, "fbx", options);
+    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
+        (const char *)bytes->items, (unsigned)bytes->count, aiProcess_Triangulate, "fbx", options);
     aiReleasePropertyStore(options);
-    bool ok = scene && scene->mRootNode
-                  ? convert(scene, rig, error)
-                  : error_set(error, STATUS_BAD_INPUT, "it cannot be read as FBX (%s); export it again as FBX 2011 or later",
-                              aiGetErrorString());
+    bool ok =
+        scene && scene->mRootNode
+            ? convert(scene, rig, error)
+            : error_set(error, STATUS_BAD_INPUT, "it cannot be read as FBX (%s); export it again as FBX 2011 or later",
+                        aiGetErrorString());
     aiReleaseImport(scene);
     return ok;
 }

@@ -134,7 +134,8 @@ static bool read_points(Reader *reader, const json_t *attributes, BoneRange bone
         Influence influences[4 * MOST_WEIGHT_SETS];
         int used = 0;
         for (int i = 0; i < 4 * sets; i++) {
-            double joint = reader->joints[i / 4].items[4 * p + i % 4], weight = reader->weights[i / 4].items[4 * p + i % 4];
+            double joint = reader->joints[i / 4].items[4 * p + i % 4],
+                   weight = reader->weights[i / 4].items[4 * p + i % 4];
             if (weight == 0) continue;
             if (!(joint >= 0 && joint < bones.count))
                 return gltf_damaged(reader->error, "vertex", p, "names a joint that its skin lacks");

@@ -44,8 +44,8 @@ static bool split_glb(const Bytes *bytes, Extract *json, Extract *binary, Error 
     int64_t size = bytes->count < GLB_HEADER ? GLB_HEADER : word_at(bytes->items + 8);
     if (size > bytes->count)
         return error_set(error, STATUS_BAD_INPUT,
-                         "it is cut off: it has %" PRId64 " of %" PRId64 " bytes; copy or export it again", bytes->count,
-                         size);
+                         "it is cut off: it has %" PRId64 " of %" PRId64 " bytes; copy or export it again",
+                         bytes->count, size);
     *json = (Extract){bytes->items, 0};
     for (int64_t at = GLB_HEADER, index = 0; at + CHUNK_HEADER <= size; index++) {
         Extract chunk = {bytes->items + at + CHUNK_HEADER, word_at(bytes->items + at)};
@@ -154,7 +154,8 @@ static bool read_view(const Gltf *gltf, const json_t *source, Layout layout, dou
     int64_t length = gltf_integer(view, "byteLength", -1), offset = gltf_integer(source, "byteOffset", 0);
     int64_t size = size_of(layout.type), element = size * layout.width, stride = gltf_integer(view, "byteStride", 0);
     if (!stride) stride = element;
-    if (buffer < 0 || buffer >= gltf->buffers.count || start < 0 || offset < 0 || !size || stride < element) return false;
+    if (buffer < 0 || buffer >= gltf->buffers.count || start < 0 || offset < 0 || !size || stride < element)
+        return false;
     if (start + length > gltf->buffers.items[buffer].count || offset + stride * (layout.count - 1) + element > length)
         return false;
     const unsigned char *data = gltf->buffers.items[buffer].items + start + offset;
@@ -168,9 +169,10 @@ static bool read_sparse(const Gltf *gltf, const json_t *sparse, Layout whole, do
     Layout changed = whole;
     changed.count = gltf_integer(sparse, "count", -1);
     if (changed.count < 1 || changed.count > whole.count) return false;
-    double *indices = NEW(double, changed.count), *values = NEW(double, changed.count * whole.width);
-    bool ok = read_view(gltf, where, (Layout){changed.count, 1, gltf_integer(where, "componentType", 0), false}, indices) &&
-              read_view(gltf, json_object_get(sparse, "values"), changed, values);
+    double *indices = NEW(double, changed.count), *values = NEW(double, changed.count *whole.width);
+    bool ok =
+        read_view(gltf, where, (Layout){changed.count, 1, gltf_integer(where, "componentType", 0), false}, indices) &&
+        read_view(gltf, json_object_get(sparse, "values"), changed, values);
     for (int64_t e = 0; ok && e < changed.count; e++) {
         ok = indices[e] >= 0 && indices[e] < (double)whole.count;
         if (ok) COPY(numbers + (int64_t)indices[e] * whole.width, values + e * whole.width, whole.width);

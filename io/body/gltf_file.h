@@ -1,5 +1,5 @@
-/* The container of a glTF 2.0 file: its JSON, its buffers, and accessors read as plain numbers with every bound checked.
- * assimp 5.2 is not used for glTF because it misreads byte weights, further sets of weights and STEP keys. */
+/* The container of a glTF 2.0 file: its JSON, its buffers, and accessors read as plain numbers with every bound
+ * checked. assimp 5.2 is not used for glTF because it misreads byte weights, further sets of weights and STEP keys. */
 #pragma once
 
 #include "core/error.h"

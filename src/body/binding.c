@@ -145,7 +145,8 @@ Binding **bindings_create(const Scene *scene, const Body *body) {
     Binder binder = binder_create(body);
     for (int64_t g = 0; g < wears->count; g++) {
         const Garment *garment = &wears->items[g];
-        bindings[g] = binding_create(&binder, &scene->meshes.items[garment->mesh], placement_affine(garment->placement));
+        bindings[g] =
+            binding_create(&binder, &scene->meshes.items[garment->mesh], placement_affine(garment->placement));
     }
     binder_free(&binder);
     return bindings;

@@ -26,8 +26,8 @@ typedef struct {
     Sites sites;
 
     Affine *bind_bones; /* with a rig: each bone in the bind pose */
-    Skinning skinning;   /* with a rig */
-    Box *bone_boxes;     /* with a rig: around the points that each bone moves, in its mesh's space */
+    Skinning skinning;  /* with a rig */
+    Box *bone_boxes;    /* with a rig: around the points that each bone moves, in its mesh's space */
 } Body;
 
 Body *body_create(const Scene *scene, const Character *character);

@@ -10,8 +10,8 @@ typedef struct Envelopes Envelopes;
 typedef struct Cast {
     const Scene *scene;
     Simd simd;
-    Body **bodies;       /* one for each character; NULL where no agent plays it */
-    Binding ***bindings; /* [character][garment in `wears`], where there is a body */
+    Body **bodies;         /* one for each character; NULL where no agent plays it */
+    Binding ***bindings;   /* [character][garment in `wears`], where there is a body */
     Envelopes **envelopes; /* likewise, one for each character */
 } Cast;
 

@@ -1,4 +1,5 @@
-/* Boxes that hold a character's skin through each short span of its clips, so that bounding an agent takes no posing. */
+/* Boxes that hold a character's skin through each short span of its clips, so that bounding an agent takes no posing.
+ */
 #pragma once
 
 #include "body/cast.h"

@@ -30,7 +30,8 @@ static void place_bones(Pose *pose, const Rig *rig, int32_t clip) {
     for (int64_t j = 0; j < rig->joints.count; j++) locals[j] = clip == NONE ? joints[j].bind : joints[j].rest;
     if (clip != NONE) clip_sample(&rig->clips.items[clip], pose->clip_time, locals);
     if (clip != NONE && pose->ease < 1)
-        for (int64_t j = 0; j < rig->joints.count; j++) locals[j] = local_between(joints[j].bind, locals[j], pose->ease);
+        for (int64_t j = 0; j < rig->joints.count; j++)
+            locals[j] = local_between(joints[j].bind, locals[j], pose->ease);
     rig_place_joints(rig, locals, pose->joints.items);
     for (int64_t b = 0; b < rig->bones.count; b++) {
         const Bone *bone = &rig->bones.items[b];
@@ -90,7 +91,8 @@ static void skin_rig(const Pose *pose, Row *rows) {
 static void skin_mesh(const Pose *pose, Row *rows) {
     const Body *body = pose->body;
     Vec3 *points = NEW(Vec3, body->point_count);
-    for (int32_t p = 0; p < body->point_count; p++) points[p] = affine_direction(&pose->place, pose_mesh_point(pose, p));
+    for (int32_t p = 0; p < body->point_count; p++)
+        points[p] = affine_direction(&pose->place, pose_mesh_point(pose, p));
     Vec3 *normals = surface_normals(body_mesh(body, points));
     for (int32_t p = 0; p < body->point_count; p++) rows[p] = row_with_normal(points[p], normals[p]);
     free(normals);
@@ -102,7 +104,8 @@ void pose_skin(const Pose *pose, Row *rows) { (pose->body->rig ? skin_rig : skin
 void pose_points(const Pose *pose, Vec3 *points) {
     const Body *body = pose->body;
     if (!body->rig) {
-        for (int32_t p = 0; p < body->point_count; p++) points[p] = affine_point(&pose->place, pose_mesh_point(pose, p));
+        for (int32_t p = 0; p < body->point_count; p++)
+            points[p] = affine_point(&pose->place, pose_mesh_point(pose, p));
         return;
     }
     Row *rows = memory_resize(NULL, skinning_rows(body->point_count), sizeof(Row));

@@ -8,11 +8,11 @@
 typedef struct {
     const Body *body;
     Simd simd;
-    Affine place;              /* from the character's own space into the scene */
-    double clip_time;          /* seconds into the clip or cache */
-    double ease;               /* from 0 in the bind pose to 1 in the clip */
-    Between sample; /* with a cache */
-    ARRAY(Affine) bones;       /* with a rig: from each bone's mesh into the character's own space */
+    Affine place;        /* from the character's own space into the scene */
+    double clip_time;    /* seconds into the clip or cache */
+    double ease;         /* from 0 in the bind pose to 1 in the clip */
+    Between sample;      /* with a cache */
+    ARRAY(Affine) bones; /* with a rig: from each bone's mesh into the character's own space */
     ARRAY(Local) locals;
     ARRAY(Affine) joints;
 } Pose;

@@ -29,7 +29,8 @@ void rig_add_point(Rig *rig, Vec3 point, const Influence *influences, int64_t co
     for (int64_t i = 0; i < count; i++) total += MAX(influences[i].weight, 0);
     for (int64_t i = 0; i < count; i++) {
         if (influences[i].weight <= 0) continue;
-        insert_influence(&rig->influences, first, (Influence){influences[i].bone, (float)(influences[i].weight / total)});
+        insert_influence(&rig->influences, first,
+                         (Influence){influences[i].bone, (float)(influences[i].weight / total)});
     }
     if (rig->influences.count == first) ARRAY_PUSH(rig->influences, (Influence){spare_bone, 1});
     if (!rig->first_influence.count) ARRAY_PUSH(rig->first_influence, 0);

@@ -70,10 +70,12 @@ WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, int32_t *triangles
     for (int moves = 0;; moves++) {
         WideInt triangle = wide_int_load(triangles);
         load_facet(skin, triangles, wide3_of(point), facet);
-        Wide3 walls = {inside_wall(facet->b, facet->c), inside_wall(facet->c, facet->a), inside_wall(facet->a, facet->b)};
+        Wide3 walls = {inside_wall(facet->b, facet->c), inside_wall(facet->c, facet->a),
+                       inside_wall(facet->a, facet->b)};
         Wide worst = wide_min(walls.x, wide_min(walls.y, walls.z));
         WideInt next = next_triangle(skin->body, triangle, walls, worst);
-        Wide close = wide_min(wide_all(CLOSE_SHARE) * (walls.x + walls.y + walls.z), wide_all(2 * NORMAL_ONE * CLOSE_AREA));
+        Wide close =
+            wide_min(wide_all(CLOSE_SHARE) * (walls.x + walls.y + walls.z), wide_all(2 * NORMAL_ONE * CLOSE_AREA));
         WideMask astray = wide_less(worst, -close);
         WideMask near = wide_less(-wide3_dot(facet->a.point, facet->a.normal), point.w * wide_all(NORMAL_ONE));
         WideMask walks = mask_and(mask_and(astray, near), mask_not(wide_int_equal(next, triangle)));

@@ -42,12 +42,15 @@ static void probe_homes(Skin *skin, const TouchRun *run, const Skin *wearer, con
     SIMD_PICK(skin->cast->simd, skin_follow)(&wearer->moving, &homes);
 }
 
-/* Crowds walk through each other. A limb that came out from under the clothes, or crushed them, would carry them off. */
+/* Crowds walk through each other. A limb that came out from under the clothes, or crushed them, would carry them off.
+ */
 static bool may_press(const Skin *skin, const TouchRun *run, const Skin *wearer, int32_t probe) {
     int32_t v = skin->probed[probe];
-    Row own = skin_plane(skin, run, v, skin->probes.plane[probe]), home = skin_plane(wearer, run, v, skin->known[probe]);
+    Row own = skin_plane(skin, run, v, skin->probes.plane[probe]),
+        home = skin_plane(wearer, run, v, skin->known[probe]);
     float room = touch_room(own, skin->probes.motion[probe], run->move[v]);
-    return row_dot(own, home) < PRESSES_INWARD && room + touch_room(home, skin->points[probe], run->move[v]) > WEARERS_ROOM;
+    return row_dot(own, home) < PRESSES_INWARD &&
+           room + touch_room(home, skin->points[probe], run->move[v]) > WEARERS_ROOM;
 }
 
 void skin_touch_other(Skin *skin, const TouchRun *run, const Skin *wearer, const SkinMemory *memory) {

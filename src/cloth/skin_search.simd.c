@@ -71,10 +71,11 @@ WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, 
                                  wide_less(distance * wide_all(COVERED_SLOPE), rise));
     Wide behind = wide_max(-wide3_dot(away, normal), wide_zero()), cost = wide_fma(behind, wide_all(2), distance);
     WideMask faces = wide_at_most(behind * wide3_dot(wide3_of(known), wide3_of(known)), wide_zero());
-    WideMask nearer = mask_and(wide_less(cost, nearest->cost), wide_less(distance, point.w + wide_all(sites->radius[site])));
+    WideMask nearer =
+        mask_and(wide_less(cost, nearest->cost), wide_less(distance, point.w + wide_all(sites->radius[site])));
     WideMask taken = mask_and(nearer, mask_and(faces, uncovered));
-    *nearest = (Nearest){wide_select(taken, cost, nearest->cost),
-                         wide_int_select(taken, wide_int_all(site), nearest->site)};
+    *nearest =
+        (Nearest){wide_select(taken, cost, nearest->cost), wide_int_select(taken, wide_int_all(site), nearest->site)};
 }
 
 void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const Search *search, float *spare) {
@@ -87,8 +88,7 @@ void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const Sea
         for (int32_t s = 0; s < list.count; s += WIDE_LANES) {
             Wide3 site = {wide_load(list.x + s), wide_load(list.y + s), wide_load(list.z + s)};
             WideMask near = mask_and(reaches(&bounds, site, wide_load(list.radius + s)), mask_first(list.count - s));
-            EACH_BIT (lane, mask_bits(near))
-                consider(sites, list.site[s + (int32_t)lane], point, known, &nearest);
+            EACH_BIT (lane, mask_bits(near)) consider(sites, list.site[s + (int32_t)lane], point, known, &nearest);
         }
         wide_int_store(search->triangle + p, nearest.site);
     }

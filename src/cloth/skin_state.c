@@ -91,8 +91,8 @@ void skin_search_run(Skin *skin, int32_t count) {
     float *numbers = skin->site_numbers.items;
     if (!skin->sites_posed) {
         CLEAR(numbers, skin->site_numbers.count);
-        skin->sites = (PosedSites){0, numbers, numbers + room, numbers + 2 * room, numbers + 3 * room,
-                                   (Row *)(numbers + 4 * room)};
+        skin->sites = (PosedSites){
+            0, numbers, numbers + room, numbers + 2 * room, numbers + 3 * room, (Row *)(numbers + 4 * room)};
         SIMD_PICK(skin->cast->simd, skin_pose_sites)
         (&skin->moving, skin->scale, (float)skin->steps_between_searches, &skin->sites);
         skin->sites_posed = true;

@@ -44,7 +44,9 @@ static void follow_homes(Skin *skin, const TouchRun *run, SkinMemory *memory) {
     }
 }
 
-static bool same_spot(Row plane, Row other) { return row_dot(plane, other) > 0.97f && fabsf(plane.w - other.w) < 0.002f; }
+static bool same_spot(Row plane, Row other) {
+    return row_dot(plane, other) > 0.97f && fabsf(plane.w - other.w) < 0.002f;
+}
 
 static bool can_be_guest(const Skin *skin, const TouchRun *run, int32_t probe) {
     int32_t v = skin->probed[probe];
@@ -67,7 +69,8 @@ static int32_t choose_guest(const Skin *skin, const TouchRun *run, int32_t old, 
 static void meet_guest(const Skin *skin, const TouchRun *run, int32_t probe, Recall *recall) {
     int32_t v = skin->probed[probe];
     Row plane = skin->probes.plane[probe];
-    *recall = recall->home ? (Recall){recall->home, recall->far, remembered(skin->probes.triangle[probe]) & INT32_MAX, recall->passing}
+    *recall = recall->home ? (Recall){recall->home, recall->far, remembered(skin->probes.triangle[probe]) & INT32_MAX,
+                                      recall->passing}
                            : (Recall){.home = remembered(skin->probes.triangle[probe]) & INT32_MAX};
     if (recall->guest && plane.w < -GUEST_THROUGH * skin->scale) recall->passing = true;
     if (plane.w > 0 && row_dot(plane, skin->known[v]) < 0) recall->passing = false;
