@@ -3,22 +3,28 @@
 #include "core/closest.h"
 #include "core/crossing.h"
 
-/* After SLIDES tries at sliding, a particle gives up its own motion and rides with the cloth. */
-enum { SLIDES = 4, TRIES = 16, PROJECTIONS = 24 };
+enum {
+    SLIDES = 4,      /* tries at one leg */
+    FREE_FAILS = 2,  /* legs that may fail before the particle gives up its own motion and rides with the cloth */
+    MOST_LEGS = 128, /* after which it is taken to have no room */
+    PROJECTIONS = 24
+};
 
 /* A stopped particle is put this far from the triangle, if there is room. */
 static const double STANDOFF = 10 * CLOTH_SKIN;
+/* A particle that would go this far past a triangle stays where it struck: sliding so far could take it round a hem. */
+static const double DEEP = 0.02;
 static const double SEAM = 1e-8;
 
-/* A triangle in the way, and its plane at the end of the flight. */
+/* A triangle in the way, and its plane at the end of a leg. */
 typedef struct {
     const ClothFace *face; /* valid until the next search */
-    double share;          /* of what was left of the flight */
+    double share;          /* of the leg */
     Vec3 weights;
     Vec3 point, normal;
 } Stop;
 
-/* What is left of a flight. The way up to `position` is known to be clear. */
+/* A straight part of the way. */
 typedef struct {
     Vec3 position, goal;
     double from, to;
@@ -59,13 +65,13 @@ static bool first_stop(ContactSearch *search, const SheetView *view, const Leg *
 }
 
 /* Moves a point in front of all the planes, or as nearly as they allow. */
-static Vec3 in_front(Vec3 point, const Stop *stops, int count, double standoff) {
+static Vec3 in_front(Vec3 point, const Stop *stops, int count) {
     for (int pass = 0; pass < PROJECTIONS; pass++) {
         bool moved = false;
         for (int i = 0; i < count; i++) {
             double height = vec_dot(vec_sub(point, stops[i].point), stops[i].normal);
-            if (height >= standoff / 2) continue;
-            point = vec_along(point, stops[i].normal, standoff - height);
+            if (height >= STANDOFF / 2) continue;
+            point = vec_along(point, stops[i].normal, STANDOFF - height);
             moved = true;
         }
         if (!moved) break;
@@ -73,32 +79,62 @@ static Vec3 in_front(Vec3 point, const Stop *stops, int count, double standoff) 
     return point;
 }
 
-static void lose_approach(const Stop *stop, Vec3 *velocity) {
+typedef struct {
+    ContactSearch *search;
+    const SheetView *view;
+    const Flight *flight;
+    Vec3 velocity;
+    Vec3 ride; /* how the cloth that was last in the way moves in the whole flight */
+    bool stopped, stuck;
+} Sweep;
+
+static void meet(Sweep *sweep, const Stop *stop) {
     Vec3 surface = vec_sub(face_point(stop->face, stop->weights, 1), face_point(stop->face, stop->weights, 0));
-    double approach = vec_dot(vec_sub(surface, *velocity), stop->normal);
-    if (approach > 0) *velocity = vec_along(*velocity, stop->normal, approach);
+    double approach = vec_dot(vec_sub(surface, sweep->velocity), stop->normal);
+    if (approach > 0) sweep->velocity = vec_along(sweep->velocity, stop->normal, approach);
+    sweep->ride = vec_scale(surface, sweep->flight->to - sweep->flight->from);
+    sweep->stopped = true;
 }
 
-/* Goes part of the way to a stop. Every piece of the path is thus one that was found clear. */
-static void advance(Leg *leg, const Stop *stop) {
-    double share = stop->share * 0.75;
-    leg->position = vec_lerp(leg->position, leg->goal, share);
-    leg->from += (leg->to - leg->from) * share;
-}
-
-bool barrier_sweep(ContactSearch *search, const SheetView *view, Flight *flight, Vec3 *velocity) {
-    Leg leg = {flight->position, vec_add(flight->position, flight->move), flight->from, flight->to};
-    Stop stops[TRIES];
-    int count = 0;
-    while (count < TRIES && first_stop(search, view, &leg, &stops[count])) {
-        const Stop *stop = &stops[count++];
-        lose_approach(stop, velocity);
-        advance(&leg, stop);
-        if (count > SLIDES)
-            leg.goal = vec_add(leg.position, vec_sub(stop->point, face_point(stop->face, stop->weights, leg.from)));
-        int recent = count > SLIDES ? MIN(count - SLIDES, 3) : count;
-        leg.goal = in_front(leg.goal, stops + count - recent, recent, STANDOFF);
+/* Bends the leg's goal along what is in its way. Returns whether that made it clear. */
+static bool slide(Sweep *sweep, Leg *leg) {
+    Stop stops[SLIDES];
+    for (int count = 0; count < SLIDES; count++) {
+        if (!first_stop(sweep->search, sweep->view, leg, &stops[count])) return true;
+        const Stop *stop = &stops[count];
+        meet(sweep, stop);
+        if (vec_dot(vec_sub(stop->point, leg->goal), stop->normal) > DEEP) {
+            leg->goal = stop->point;
+            sweep->stuck = true;
+        }
+        leg->goal = in_front(leg->goal, stops, count + 1);
     }
-    if (count) flight->move = vec_sub(leg.goal, flight->position);
-    return count > 0;
+    return false;
+}
+
+static double time_at(const Flight *flight, double share) {
+    return share == 1 ? flight->to : flight->from + (flight->to - flight->from) * share;
+}
+
+/* Only legs that were found clear are taken. Cloth that turns or curves needs short ones. */
+bool barrier_sweep(ContactSearch *search, const SheetView *view, Flight *flight, Vec3 *velocity) {
+    Sweep sweep = {search, view, flight, .velocity = *velocity};
+    Vec3 position = flight->position, pace = flight->move;
+    double done = 0, stride = 1;
+    for (int legs = 1, fails = 0; done < 1; legs++) {
+        double next = legs == MOST_LEGS ? 1 : MIN(1, done + stride);
+        Leg leg = {position, vec_along(position, pace, next - done), time_at(flight, done), time_at(flight, next)};
+        if (slide(&sweep, &leg) || legs == MOST_LEGS) {
+            position = leg.goal;
+            done = next;
+            stride *= 1.5;
+        } else {
+            stride = (next - done) / 2;
+            fails++;
+        }
+        if (fails > FREE_FAILS || (sweep.stuck && done > 0)) pace = sweep.ride;
+    }
+    if (sweep.stopped) flight->move = vec_sub(position, flight->position);
+    *velocity = sweep.velocity;
+    return sweep.stopped;
 }

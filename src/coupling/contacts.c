@@ -11,8 +11,8 @@ static const double ALIKE = 0.97;
 /* The nearest point of one triangle. */
 struct Nearest {
     const ClothFace *face;
-    TrianglePoint on;
-    double distance;
+    Vec3 weights, normal;
+    double gap;
 };
 
 void contact_search_free(ContactSearch *search) {
@@ -21,7 +21,7 @@ void contact_search_free(ContactSearch *search) {
 }
 
 static bool is_nearer(const Nearest *a, const Nearest *b) {
-    return a->distance != b->distance ? a->distance < b->distance : face_precedes(a->face, b->face);
+    return a->gap != b->gap ? a->gap < b->gap : face_precedes(a->face, b->face);
 }
 
 static void insert_in_order(ContactSearch *search, Nearest nearest) {
@@ -37,13 +37,13 @@ static double list_nearest(ContactSearch *search, const Sheets *sheets, Vec3 cen
     search->nearest.count = 0;
     ARRAY_EACH (index, search->faces) {
         const ClothFace *face = &sheets->faces.items[*index];
-        Nearest nearest = {.face = face};
-        nearest.on = closest_on_triangle(centre, face_corner(face, 0, time), face_corner(face, 1, time),
-                                         face_corner(face, 2, time));
-        nearest.distance = vec_distance(centre, nearest.on.point);
-        least = MIN(least, nearest.distance);
-        if (nearest.distance > 0 && nearest.distance - radius - face->thickness < CLOTH_MARGIN)
-            insert_in_order(search, nearest);
+        TrianglePoint on = closest_on_triangle(centre, face_corner(face, 0, time), face_corner(face, 1, time),
+                                               face_corner(face, 2, time));
+        double distance = vec_distance(centre, on.point), gap = distance - radius - face->thickness;
+        least = MIN(least, distance);
+        if (distance > 0 && gap < CLOTH_MARGIN)
+            insert_in_order(search,
+                            (Nearest){face, on.weights, vec_scale(vec_sub(centre, on.point), 1 / distance), gap});
     }
     return least;
 }
@@ -51,7 +51,7 @@ static double list_nearest(ContactSearch *search, const Sheets *sheets, Vec3 cen
 static bool lies_on(const Nearest *point, const ClothFace *other) {
     for (int corner = 0; corner < 3; corner++) {
         int64_t vertex = point->face->vertex[corner];
-        if (vec_axis(point->on.weights, corner) != 0 && vertex != other->vertex[0] && vertex != other->vertex[1] &&
+        if (vec_axis(point->weights, corner) != 0 && vertex != other->vertex[0] && vertex != other->vertex[1] &&
             vertex != other->vertex[2])
             return false;
     }
@@ -71,26 +71,26 @@ static void offer(ClothContacts *contacts, ClothContact contact) {
     if (contacts->count < MOST_CLOTH_CONTACTS) contacts->items[contacts->count++] = contact;
 }
 
-/* Offers the planes of the listed points, which were found around `centre`. Returns whether it has run into one. */
-static bool offer_planes(const ContactSearch *search, const Sheets *sheets, const Flight *flight, Vec3 centre,
+static ClothContact contact_at(const Nearest *nearest, const Sheets *sheets, const Flight *flight) {
+    const ClothFace *face = nearest->face;
+    Vec3 start = face_point(face, nearest->weights, flight->from);
+    return (ClothContact){(int32_t)(face - sheets->faces.items), nearest->weights, nearest->normal,
+                          vec_sub(face_point(face, nearest->weights, flight->to), start),
+                          vec_dot(vec_sub(flight->position, start), nearest->normal) - flight->radius -
+                              face->thickness};
+}
+
+/* Offers the planes of the points that were listed at `share` of the flight. Returns whether it has run into one. */
+static bool offer_planes(const ContactSearch *search, const Sheets *sheets, const Flight *flight, double share,
                          ClothContacts *contacts) {
     bool struck = false;
     ARRAY_EACH (nearest, search->nearest) {
         if (!is_locally_nearest(search, nearest)) continue;
-        const ClothFace *face = nearest->face;
-        Vec3 start = face_point(face, nearest->on.weights, flight->from);
-        ClothContact contact = {.face = (int32_t)(face - sheets->faces.items),
-                                .weights = nearest->on.weights,
-                                .normal = vec_scale(vec_sub(centre, nearest->on.point), 1 / nearest->distance),
-                                .move = vec_sub(face_point(face, nearest->on.weights, flight->to), start)};
-        double reach = flight->radius + face->thickness,
-               height = vec_dot(vec_sub(flight->position, start), contact.normal);
-        contact.gap = height - reach;
-        /* A plane that the flight is leaving holds it back only if it starts there. */
-        bool at_start =
-            centre.x == flight->position.x && centre.y == flight->position.y && centre.z == flight->position.z;
-        if (at_start || height > nearest->distance) offer(contacts, contact);
-        struck |= nearest->distance < reach && contact_depth(&contact, flight) > CLOTH_MARGIN;
+        ClothContact contact = contact_at(nearest, sheets, flight);
+        /* A plane reaches further than its cloth, so one that the flight only passes, or leaves, must not hold it. */
+        bool approached = contact.gap > nearest->gap && (nearest->gap < 0 || share == 1);
+        if (share == 0 || approached) offer(contacts, contact);
+        struck |= nearest->gap < 0 && contact_depth(&contact, flight) > CLOTH_MARGIN;
     }
     return struck;
 }
@@ -126,7 +126,7 @@ void contacts_find(ContactSearch *search, const SheetView *view, const Flight *f
     Stir stir = stir_of(search, view->sheets, flight);
     double distance = list_nearest(search, view->sheets, flight->position, flight->radius, flight->from);
     contacts->clearance = MIN(room, distance - stir.own);
-    if (offer_planes(search, view->sheets, flight, flight->position, contacts) || stir.relative < CLOTH_MARGIN) return;
+    if (offer_planes(search, view->sheets, flight, 0, contacts) || stir.relative < CLOTH_MARGIN) return;
 
     /* Each look is as far on as the sphere can go without its centre reaching the cloth. */
     double depth = (flight->radius + stir.least_thickness) / 2, share = 0;
@@ -136,6 +136,6 @@ void contacts_find(ContactSearch *search, const SheetView *view, const Flight *f
         Vec3 centre = vec_along(flight->position, flight->move, share);
         double time = flight->from + (flight->to - flight->from) * share;
         distance = list_nearest(search, view->sheets, centre, flight->radius, time);
-        if (offer_planes(search, view->sheets, flight, centre, contacts)) return;
+        if (offer_planes(search, view->sheets, flight, share, contacts)) return;
     }
 }
