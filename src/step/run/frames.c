@@ -3,6 +3,7 @@
 
 #include "io/folder.h"
 #include "step/cast.h"
+#include "step/scenery.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -29,6 +30,7 @@ bool recording_write_constants(Recording *recording, Error *error) {
     store_write_texts(store, store_order_shared(store, 1), "scene", (const char *[]){scene->resolved});
     cloth_write_constants(recording->simulation->cloth, store);
     cast_write_constants(world, store);
+    scenery_write_scene(world, store);
     recording->cloth = (XdmfMesh){store_slab(store, "cloth/rest").total, store_slab(store, "cloth/triangles").total};
     recording->bodies.triangles = store_slab(store, "bodies/triangles").total;
     return store_close(store, error);
@@ -100,6 +102,7 @@ bool recording_write_moment(Recording *recording, Error *error) {
     simulation_write_points(simulation, store);
     int64_t particles = write_particle_rows(world->scene, store);
     cast_write_frame(world, store, time);
+    scenery_write_frame(world, store, time);
     recording->bodies.vertices = store_slab(store, "bodies/position").total;
     bool ok = simulation->sample > 0 || write_owners(recording, store, error);
     if (!store_close(store, error)) return false;

@@ -13,7 +13,7 @@ static const double FLEETING_SECONDS = 10;
 typedef struct {
     Recording recording;
     const ThrongRun *request;
-    bool resumed;
+    bool resumed, asked_to_stop;
     int64_t start_frame;
     double start_time, checkpoint_due;
 } Run;
@@ -58,16 +58,19 @@ static bool tell_progress(const Run *run) {
     return run->request->progress(run->request->context, &progress);
 }
 
-/* After each whole frame: a checkpoint where one is due, and a stop where one is wanted. */
+/* After each whole frame: a checkpoint where one is due, and a stop where one is wanted. A run always does one frame
+ * before it stops, so that a job that is warned as soon as it starts still gets to the end. */
 static bool end_frame(Run *run, Error *error) {
     const Scene *scene = run->recording.world->scene;
     int64_t frame = run->recording.simulation->frame, every = scene->output.checkpoint_every;
+    run->asked_to_stop |= !tell_progress(run);
+    if (frame == run->start_frame) return true;
     enum { STOP, DUE, WISHES };
-    int64_t wishes[WISHES] = {!tell_progress(run), every == UNSET ? timers_now() > run->checkpoint_due
-                                                                  : frame != run->start_frame && frame % every == 0};
+    int64_t wishes[WISHES] = {run->asked_to_stop,
+                              every == UNSET ? timers_now() > run->checkpoint_due : frame % every == 0};
     ranks_reduce_integers(run->recording.world->ranks, REDUCE_MAX, wishes, WISHES);
-    bool last = frame == scene->frames, saved = run->resumed && frame == run->start_frame;
-    if ((last || wishes[STOP] || wishes[DUE]) && !saved && !store_checkpoint(run, wishes[STOP], error)) return false;
+    bool last = frame == scene->frames;
+    if ((last || wishes[STOP] || wishes[DUE]) && !store_checkpoint(run, wishes[STOP], error)) return false;
     if (last) return true;
     if (wishes[STOP])
         return error_set(error, STATUS_STOPPED, "stopped at frame %" PRId64 " with a checkpoint; --resume goes on",
