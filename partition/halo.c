@@ -7,7 +7,7 @@ struct HaloTraffic {
     Requests requests;
 };
 
-static HaloLink *link_with(Halo *halo, int rank) {
+HaloLink *halo_link(Halo *halo, int rank) {
     int64_t at = halo->links.count;
     while (at > 0 && halo->links.items[at - 1].rank > rank) at--;
     if (at > 0 && halo->links.items[at - 1].rank == rank) return &halo->links.items[at - 1];
@@ -23,15 +23,13 @@ Halo halo_create(Ranks *ranks, const HaloWish *wishes, int64_t count, int32_t (*
     Mail asking = {0};
     for (int64_t i = 0; i < count; i++) {
         bytes_append(mail_to(&asking, wishes[i].owner), &wishes[i].id, sizeof wishes[i].id);
-        HaloLink *link = link_with(&halo, wishes[i].owner);
+        HaloLink *link = halo_link(&halo, wishes[i].owner);
         ARRAY_PUSH(link->received, wishes[i].row);
     }
     Mail asked = ranks_deliver(ranks, &asking);
     ARRAY_EACH (parcel, asked) {
-        HaloLink *link = link_with(&halo, parcel->rank);
-        const int64_t *ids = (const int64_t *)parcel->bytes.items;
-        ARRAY_RESIZE(link->sent, parcel->bytes.count / (int64_t)sizeof *ids);
-        for (int64_t i = 0; i < link->sent.count; i++) link->sent.items[i] = row_of(context, ids[i]);
+        HaloLink *link = halo_link(&halo, parcel->rank);
+        PARCEL_EACH (const int64_t, id, parcel) ARRAY_PUSH(link->sent, row_of(context, *id));
     }
     mail_free(&asking);
     mail_free(&asked);

@@ -26,6 +26,8 @@ typedef struct {
 /* Collective. `row_of` gives this rank's row for an id that another rank wishes for. */
 Halo halo_create(Ranks *ranks, const HaloWish *wishes, int64_t count, int32_t (*row_of)(void *context, int64_t id),
                  void *context);
+/* For building a halo by hand: the link with `rank`, added empty if there is none yet. Adding moves the others. */
+HaloLink *halo_link(Halo *halo, int rank);
 void halo_free(Halo *halo);
 
 /* Collective among neighbours. Work that touches no ghost row may go between the two calls. */

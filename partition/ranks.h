@@ -50,6 +50,11 @@ typedef struct {
     Bytes bytes;
 } Parcel;
 
+/* Visits the records of a parcel that holds nothing else. */
+#define PARCEL_EACH(Type, record, parcel)                                                                              \
+    for (__typeof__(Type) *record = (void *)(parcel)->bytes.items;                                                     \
+         record && (const unsigned char *)record < (parcel)->bytes.items + (parcel)->bytes.count; record++)
+
 /* At most one parcel a rank, in ascending order of rank. */
 typedef ARRAY(Parcel) Mail;
 
@@ -57,7 +62,8 @@ typedef ARRAY(Parcel) Mail;
 Bytes *mail_to(Mail *mail, int rank);
 void mail_free(Mail *mail);
 
-/* Collective. Delivers parcels to any ranks, this one included; the receivers need not expect them. */
+/* Collective. Delivers parcels to any ranks, this one included; the receivers need not expect them. It makes
+ * all ranks wait for each other, so inside a frame ranks_swap scales better. */
 Mail ranks_deliver(Ranks *ranks, const Mail *outgoing);
 
 /* Among neighbours only: every rank in `outgoing` must name this one in its own, if only with an empty parcel.
