@@ -14,6 +14,14 @@ const Field *section_find(const Section *section, const char *name) {
     return field;
 }
 
+void sections_collect(const Section *section, Sections *sections) {
+    ARRAY_EACH (known, *sections)
+        if (*known == section) return;
+    ARRAY_PUSH(*sections, section);
+    for (int64_t f = 0; f < section->count; f++)
+        if (section->fields[f].section) sections_collect(section->fields[f].section, sections);
+}
+
 double field_high(const Field *field) {
     static const double limits[] = {[QUANTITY_PLAIN] = 1e6, [QUANTITY_LENGTH] = FARTHEST,  [QUANTITY_SPEED] = 1e6,
                                     [QUANTITY_TIME] = 1e12, [QUANTITY_ACCELERATION] = 1e6, [QUANTITY_ANGLE] = 1e9};

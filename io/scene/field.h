@@ -114,6 +114,11 @@ const Field *section_field(const Section *section, int64_t index);
 /* In any letter case; NULL if there is none. */
 const Field *section_find(const Section *section, const char *name);
 
+typedef ARRAY(const Section *) Sections;
+
+/* Appends the section and those inside it that are not in the list yet, each after its parent. */
+void sections_collect(const Section *section, Sections *sections);
+
 /* The limits with the defaults of `high` and `any_sign` worked out. */
 double field_low(const Field *field);
 double field_high(const Field *field);

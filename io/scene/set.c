@@ -36,7 +36,8 @@ static int64_t find_named(const Node *node, const char *path, bool any_case, con
 
 static int64_t find_numbered(const Setting *setting, const Node *list, const char *step) {
     double number = 0;
-    if (list->count == 3 && strlen(step) == 1 && strchr("xyz", *step)) return *step - 'x';
+    if (list->count == 3 && list->items->kind == NODE_TEXT && strlen(step) == 1 && strchr("xyz", *step))
+        return *step - 'x';
     if (text_number(step, &number) && number >= 0 && number < (double)list->count && number == floor(number))
         return (int64_t)number;
     Names names = {0};

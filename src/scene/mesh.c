@@ -1,15 +1,5 @@
 #include "scene/mesh.h"
 
-void mesh_add_polygon(Mesh *mesh, const int32_t *corners, int32_t count, int32_t region) {
-    ARRAY_PUSH(mesh->polygon_sizes, count);
-    for (int32_t c = 0; c < count; c++) ARRAY_PUSH(mesh->polygon_corners, corners[c]);
-    for (int32_t c = 2; c < count; c++) {
-        if (corners[0] == corners[c - 1] || corners[0] == corners[c] || corners[c - 1] == corners[c]) continue;
-        ARRAY_PUSH(mesh->triangles, (Triangle){{corners[0], corners[c - 1], corners[c]}});
-        ARRAY_PUSH(mesh->triangle_region, region);
-    }
-}
-
 Box mesh_box(const Mesh *mesh) {
     Box box = box_empty();
     ARRAY_EACH (point, mesh->points) box = box_with(box, *point);

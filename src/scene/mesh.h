@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Points points;
-    /* The polygons cut into fans, in order. A triangle that names one vertex twice is left out. */
+    /* The polygons in order, as fans unless concave. A triangle that names one vertex twice is left out. */
     Triangles triangles;
     Indices polygon_sizes;   /* corners of each polygon */
     Indices polygon_corners; /* the vertices of all polygons, one polygon after another */
@@ -22,7 +22,7 @@ typedef struct {
     Indices triangle_region; /* one for each triangle */
 } Mesh;
 
-/* Adds a polygon and its fan of triangles. */
+/* Adds a polygon and its triangles. Its points must be there already. */
 void mesh_add_polygon(Mesh *mesh, const int32_t *corners, int32_t count, int32_t region);
 Box mesh_box(const Mesh *mesh);
 void mesh_free(Mesh *mesh);
