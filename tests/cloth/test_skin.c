@@ -1,0 +1,242 @@
+#include "cloth/skin.h"
+#include "core/closest.h"
+#include "core/hash.h"
+#include "support/mannequin.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+enum { MOST = 1024, ROWS = MOST + BATCH };
+#define STEP (1.0 / 216)
+#define THICKNESS 0.002f
+#define GAP (0.003 + THICKNESS)
+
+/* Vertices with no cloth between them, which only the planes move. */
+typedef struct {
+    int32_t count;
+    Row from[ROWS], move[ROWS], plane[2][ROWS], surface[2][ROWS];
+    SkinMemory memory[ROWS];
+} Dust;
+
+/* Clears the planes of some vertices, and gives them as a run. */
+static TouchRun run_of(Dust *dust, int32_t first, int32_t count) {
+    count = MIN(count, dust->count - first);
+    for (int32_t v = first; v < first + count; v++) {
+        dust->plane[0][v] = dust->plane[1][v] = (Row){.w = TOUCH_NONE};
+        dust->surface[0][v] = dust->surface[1][v] = (Row){0};
+    }
+    return (TouchRun){vec_all(0), dust->from + first, dust->move + first, {vec_all(-9), vec_all(9)}, count,
+                      {{dust->plane[0] + first, dust->surface[0] + first}, {dust->plane[1] + first, dust->surface[1] + first}}};
+}
+
+static void obey_planes(Dust *dust) {
+    for (int32_t v = 0; v < dust->count; v++) {
+        Row move = dust->move[v];
+        for (int side = 1; side >= 0; side--) {
+            double room = touch_room(dust->plane[side][v], dust->surface[side][v], move);
+            if (room < 0) move = row_of(vec_along(row_vec(move), row_vec(dust->plane[side][v]), -room), 0);
+        }
+        dust->from[v] = row_of(vec_add(row_vec(dust->from[v]), row_vec(move)), THICKNESS);
+    }
+}
+
+/* One of the mannequin's garments as it follows the skin through a step. */
+static void follow_skin(Dust *dust, const Cast *cast, int slot, double time) {
+    const Garment *garment = &cast_body(cast, 0)->character->wears.items[slot];
+    const Binding *binding = cast_binding(cast, 0, garment);
+    Pose start = {0}, end = {0};
+    pose_set(&start, cast, 0, time);
+    pose_set(&end, cast, 0, time + STEP);
+    dust->count = (int32_t)cast->scene->meshes.items[garment->mesh].points.count;
+    for (int32_t v = 0; v < dust->count; v++) {
+        dust->from[v] = row_of(binding_point(binding, &start, v), THICKNESS);
+        dust->move[v] = row_of(vec_sub(binding_point(binding, &end, v), row_vec(dust->from[v])), 0);
+        if (time == 0) dust->memory[v] = skin_first_memory(binding, v);
+    }
+    pose_free(&start);
+    pose_free(&end);
+}
+
+static Vec3 *skin_points(const Skin *skin) {
+    Vec3 *points = NEW(Vec3, skin_pose(skin)->body->point_count);
+    pose_points(skin_pose(skin), points);
+    return points;
+}
+
+/* By brute force; negative inside. */
+static double height_over(const Body *body, const Vec3 *points, Vec3 point) {
+    double least = INFINITY;
+    for (const Triangle *t = body->triangles; t < body->triangles + body->triangle_count; t++) {
+        Vec3 a = points[t->corner[0]], b = points[t->corner[1]], c = points[t->corner[2]];
+        if (vec_distance(a, point) > fabs(least) + 0.05) continue;
+        Vec3 away = vec_sub(point, closest_on_triangle(point, a, b, c).point);
+        if (vec_length(away) < fabs(least)) least = copysign(vec_length(away), vec_dot(away, triangle_normal(a, b, c)));
+    }
+    return least;
+}
+
+static void planes_foretell_the_distance_to_a_moving_body(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{clip: jog, speed: 2.6}]}]");
+    Skin *skin = skin_create(cast);
+    Dust *dust = NEW(Dust, 1);
+    for (int step = 0; step < 50; step++) {
+        follow_skin(dust, cast, 1, step * STEP);
+        skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
+        TouchRun run = run_of(dust, 0, MOST);
+        skin_touch_worn(skin, &run, dust->memory);
+    }
+    Vec3 *points = skin_points(skin);
+    int near = 0, wrong = 0;
+    for (int32_t v = 0; v < dust->count; v++) {
+        double room = height_over(cast_body(cast, 0), points, vec_add(row_vec(dust->from[v]), row_vec(dust->move[v]))) - GAP;
+        if (room < -GAP || room > 0.01) continue;
+        near++;
+        wrong += fabs(touch_room(dust->plane[0][v], dust->surface[0][v], dust->move[v]) - room) > 0.001;
+        CU_ASSERT_DOUBLE_EQUAL(dust->surface[0][v].w, 0.3, 1e-6);
+    }
+    CU_ASSERT(near > 50 && wrong <= near / 50);
+    free(points);
+    free(dust);
+    skin_destroy(skin);
+    cast_close(cast);
+}
+
+/* Of every plane and memory while another agent jogs through the first one's skirt. */
+static uint64_t hash_of_meeting(Cast *cast, Simd simd, int32_t run_length) {
+    cast->simd = simd;
+    Skin *wearer = skin_create(cast), *other = skin_create(cast);
+    Dust *dust = NEW(Dust, 1);
+    uint64_t hash = 0;
+    for (int step = 0; step < 20; step++) {
+        follow_skin(dust, cast, 0, step * STEP);
+        if (run_length % 2) skin_move(wearer, 1, 0, STEP, 0); /* what a skin did before must not matter */
+        skin_move(wearer, 0, step * STEP, (step + 1) * STEP, step);
+        skin_move(other, 1, step * STEP, (step + 1) * STEP, step);
+        for (int32_t first = 0; first < dust->count; first += run_length) {
+            TouchRun run = run_of(dust, first, run_length);
+            skin_touch_worn(wearer, &run, dust->memory + first);
+            skin_touch_other(other, &run, wearer, dust->memory + first);
+        }
+        hash = hash_bytes(hash, dust, sizeof *dust);
+    }
+    free(dust);
+    skin_destroy(wearer);
+    skin_destroy(other);
+    return hash;
+}
+
+static void planes_do_not_depend_on_runs_or_instruction_sets(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, clip: jog, agents: [{}, {position: [0.35, 0, 0]}]}]");
+    uint64_t whole = hash_of_meeting(cast, simd_best(), MOST);
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) {
+        CU_ASSERT_EQUAL(hash_of_meeting(cast, simd, 37), whole);
+        CU_ASSERT_EQUAL(hash_of_meeting(cast, simd, 1), whole);
+    }
+    cast_close(cast);
+}
+
+static void a_fast_body_sweeps_loose_vertices_aside(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{clip: jog, speed: 6}]}]");
+    for (int worn = 0; worn < 2; worn++) {
+        Skin *skin = skin_create(cast);
+        Dust *dust = NEW(Dust, 1);
+        uint64_t seed = 5;
+        for (dust->count = 0; dust->count < 300; dust->count++)
+            dust->from[dust->count] = row_of((Vec3){hash_draw(&seed, -0.2, 0.2), hash_draw(&seed, 0.1, 1.7), 0.75}, THICKNESS);
+        for (int step = 0; step < 32; step++) {
+            skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
+            TouchRun run = run_of(dust, 0, MOST);
+            worn ? skin_touch_worn(skin, &run, dust->memory) : skin_touch_other(skin, &run, NULL, NULL);
+            obey_planes(dust);
+        }
+        Vec3 *points = skin_points(skin);
+        int inside = 0, pushed = 0;
+        for (int32_t v = 0; v < dust->count; v++) {
+            inside += height_over(cast_body(cast, 0), points, row_vec(dust->from[v])) < 0;
+            pushed += dust->from[v].z > 0.8;
+        }
+        CU_ASSERT_EQUAL(inside, 0);
+        CU_ASSERT(pushed > 50);
+        free(points);
+        free(dust);
+        skin_destroy(skin);
+    }
+    cast_close(cast);
+}
+
+static void cloth_that_starts_inside_is_told_the_way_out(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{}]}]");
+    Skin *skin = skin_create(cast);
+    Dust *dust = NEW(Dust, 1);
+    dust->count = 1;
+    dust->from[0] = (Row){0.05f, 1.3f, 0.08f, THICKNESS};
+    skin_move(skin, 0, 0, STEP, 0);
+    TouchRun run = run_of(dust, 0, 1);
+    skin_touch_worn(skin, &run, dust->memory);
+    Vec3 *points = skin_points(skin);
+    double height = height_over(cast_body(cast, 0), points, row_vec(dust->from[0]));
+    CU_ASSERT(height < -0.01 && dust->plane[0][0].z > 0.9);
+    CU_ASSERT_DOUBLE_EQUAL(dust->plane[0][0].w, height - GAP, 0.001);
+    free(points);
+    free(dust);
+    skin_destroy(skin);
+    cast_close(cast);
+}
+
+/* The walker starts behind the one who stands, and walks right through him. */
+static void a_stranger_presses_clothes_but_never_carries_them_off(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}, {position: [0.03, 0, -0.6], speed: 3}]}]");
+    Skin *wearer = skin_create(cast), *other = skin_create(cast);
+    Dust *dust = NEW(Dust, 1), *start = NEW(Dust, 1);
+    follow_skin(dust, cast, 1, 0);
+    *start = *dust;
+    for (int step = 0; step < 90; step++) {
+        skin_move(wearer, 0, step * STEP, (step + 1) * STEP, step);
+        skin_move(other, 1, step * STEP, (step + 1) * STEP, step);
+        TouchRun run = run_of(dust, 0, MOST);
+        skin_touch_worn(wearer, &run, dust->memory);
+        skin_touch_other(other, &run, wearer, dust->memory);
+        obey_planes(dust);
+    }
+    Vec3 *points = skin_points(wearer);
+    int pressed = 0;
+    for (int32_t v = 0; v < dust->count; v++) {
+        double moved = vec_distance(row_vec(dust->from[v]), row_vec(start->from[v]));
+        pressed += moved > 0.005;
+        CU_ASSERT(moved < 0.1);
+        CU_ASSERT(height_over(cast_body(cast, 0), points, row_vec(dust->from[v])) > 0);
+    }
+    CU_ASSERT(pressed > 30);
+    free(points);
+    free(dust);
+    free(start);
+    skin_destroy(wearer);
+    skin_destroy(other);
+    cast_close(cast);
+}
+
+static void an_open_body_ends_at_its_rim(void) {
+    scratch_write("tile.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4\n");
+    Cast *cast = cast_of_scene("frames: 1\ncharacters: [{name: a, body: tile.obj}]\ncrowds: [{name: c, character: a, agents: [{}]}]");
+    Skin *skin = skin_create(cast);
+    Dust *dust = NEW(Dust, 1);
+    dust->count = 2;
+    for (int v = 0; v < 2; v++) {
+        dust->from[v] = (Row){v ? 1.03f : 0.97f, 0.05f, 0.4f, THICKNESS};
+        dust->move[v] = (Row){0, -0.004f, 0, 0};
+    }
+    for (int step = 0; step < 25; step++) {
+        skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
+        TouchRun run = run_of(dust, 0, 2);
+        skin_touch_worn(skin, &run, dust->memory);
+        obey_planes(dust);
+    }
+    CU_ASSERT_DOUBLE_EQUAL(dust->from[0].y, GAP, 1e-5);
+    CU_ASSERT_DOUBLE_EQUAL(dust->from[1].y, -0.05, 1e-5);
+    free(dust);
+    skin_destroy(skin);
+    cast_close(cast);
+}
+
+SUITE(TEST(planes_foretell_the_distance_to_a_moving_body), TEST(planes_do_not_depend_on_runs_or_instruction_sets),
+      TEST(a_fast_body_sweeps_loose_vertices_aside), TEST(cloth_that_starts_inside_is_told_the_way_out),
+      TEST(a_stranger_presses_clothes_but_never_carries_them_off), TEST(an_open_body_ends_at_its_rim))
