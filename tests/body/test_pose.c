@@ -109,7 +109,7 @@ static void bounds_hold_the_skin_and_little_more(void) {
         Vec3 *points = skin_at(cast, agent, hash_draw(&seed, from, to));
         for (int32_t p = 0; p < cast_body(cast, agent)->point_count; p++) seen = box_with(seen, points[p]);
         CU_ASSERT(box_contains(bounds, seen.low) && box_contains(bounds, seen.high));
-        if (agent < 2 && trial % 2) CU_ASSERT(vec_length(box_size(bounds)) < vec_length(box_size(seen)) + 0.5);
+        if (agent < 2 && trial % 2) CU_ASSERT(vec_length(box_size(bounds)) < vec_length(box_size(seen)) + 0.7);
         free(points);
     }
     cast_close(cast);

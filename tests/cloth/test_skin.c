@@ -50,7 +50,7 @@ static void follow_skin(Dust *dust, const Cast *cast, int slot, double time) {
     for (int32_t v = 0; v < dust->count; v++) {
         dust->from[v] = row_of(binding_point(binding, &start, v), THICKNESS);
         dust->move[v] = row_of(vec_sub(binding_point(binding, &end, v), row_vec(dust->from[v])), 0);
-        if (time == 0) dust->memory[v] = skin_first_memory(binding, v);
+        if (time == 0) dust->memory[v] = skin_first_memory(cast_body(cast, 0), binding, v);
     }
     pose_free(&start);
     pose_free(&end);
@@ -88,7 +88,7 @@ static void planes_foretell_the_distance_to_a_moving_body(void) {
     int near = 0, wrong = 0;
     for (int32_t v = 0; v < dust->count; v++) {
         double room = height_over(cast_body(cast, 0), points, vec_add(row_vec(dust->from[v]), row_vec(dust->move[v]))) - GAP;
-        if (room < -GAP || room > 0.01) continue;
+        if (room < -GAP || room > 0.013) continue;
         near++;
         wrong += fabs(touch_room(dust->plane[0][v], dust->surface[0][v], dust->move[v]) - room) > 0.001;
         CU_ASSERT_DOUBLE_EQUAL(dust->surface[0][v].w, 0.3, 1e-6);

@@ -43,7 +43,7 @@ static const char document[] =
 /* Writes the document with one piece of text replaced. */
 static const char *gltf_with(const char *old, const char *new) {
     GString *text = g_string_new(document);
-    CU_ASSERT(g_string_replace(text, old, new, 1));
+    CU_ASSERT(g_string_replace(text, old, new, 1) == 1);
     char *encoded = g_base64_encode((const guchar *)&buffer, sizeof buffer);
     g_string_replace(text, "URI", scratch_text("data:application/octet-stream;base64,%s", encoded), 1);
     const char *path = scratch_write("body.gltf", g_strdelimit(text->str, "'", '"'));
