@@ -67,7 +67,7 @@ WIDE_INLINE WideInt next_triangle(const Body *body, WideInt triangle, Wide3 wall
 
 /* Returns the last triangle's weights. Lanes that have arrived repeat their triangle while the others walk on. */
 WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, int32_t *triangles, Facet *facet, WideMask *off_rim) {
- for (int moves = 0;; moves++) {
+    for (int moves = 0;; moves++) {
         WideInt triangle = wide_int_load(triangles);
         load_facet(skin, triangles, wide3_of(point), facet);
         Wide3 walls = {inside_wall(facet->b, facet->c), inside_wall(facet->c, facet->a),
@@ -79,7 +79,7 @@ WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, int32_t *triangles
         WideMask astray = wide_less(worst, -close);
         WideMask near = wide_less(-wide3_dot(facet->a.point, facet->a.normal), point.w * wide_all(NORMAL_ONE));
         *off_rim = mask_and(astray, wide_int_equal(next, triangle));
-WideMask walks = mask_and(mask_and(astray, near), mask_not(*off_rim));
+        WideMask walks = mask_and(mask_and(astray, near), mask_not(*off_rim));
         bool done = moves == MOST_MOVES || !mask_any(walks);
         wide_int_store(triangles, done ? next : wide_int_select(walks, next, triangle));
         if (done) return normalised_weights(walls);
@@ -100,7 +100,7 @@ void WIDE_NAME(skin_follow)(const MovingSkin *skin, Probes *probes) {
         Wide3 point = wide3_of(row);
         Facet facet;
         WideMask off_rim;
-Wide3 weights = walk(skin, row, probes->triangle + p, &facet, &off_rim);
+        Wide3 weights = walk(skin, row, probes->triangle + p, &facet, &off_rim);
         Wide3 foot = mixed(facet.a.point, facet.b.point, facet.c.point, weights);
         Wide3 normal = mixed(facet.a.normal, facet.b.normal, facet.c.normal, weights);
         normal = wide3_scale(normal, wide_all(1) / wide_max(wide3_length(normal), wide_all(1e-6f)));
@@ -109,7 +109,7 @@ Wide3 weights = walk(skin, row, probes->triangle + p, &facet, &off_rim);
                           end_point(skin, facet.index[2], point), weights);
         Wide3 motion = wide3_add(wide3_sub(end, foot), wide3_all(skin->drift));
         Wide aside = wide_select(off_rim, wide_all(INFINITY), wide3_dot(foot, foot) - height * height);
-wide_store_rows(probes->plane + p, wide3_row(normal, height));
+        wide_store_rows(probes->plane + p, wide3_row(normal, height));
         wide_store_rows(probes->motion + p, wide3_row(motion, aside));
     }
 }

@@ -29,7 +29,8 @@ static double difference(Vec3 *one, Affine map, Vec3 *other, int32_t count) {
 static void slerp_turns_at_an_even_speed_the_short_way(void) {
     SinCos half = trig_degrees(85);
     for (int degrees = 0; degrees <= 170; degrees += 7) {
-        Quaternion q = quaternion_slerp(quaternion_identity(), (Quaternion){0, 0, -half.sin, -half.cos}, degrees / 170.0);
+        Quaternion q =
+            quaternion_slerp(quaternion_identity(), (Quaternion){0, 0, -half.sin, -half.cos}, degrees / 170.0);
         SinCos wanted = trig_degrees(degrees);
         CU_ASSERT(vec_distance(quaternion_affine(q).x, (Vec3){wanted.cos, wanted.sin, 0}) < 2e-6);
     }
@@ -56,7 +57,8 @@ static void skinning_is_the_weighted_mean_and_the_same_in_every_build(void) {
     for (int32_t p = 0; p < body->point_count; p++) {
         Vec3 own = {0};
         EACH_INFLUENCE (influence, body->rig, p)
-            own = vec_along(own, affine_point(&pose.bones.items[influence->bone], body->rig->points.items[p]), influence->weight);
+            own = vec_along(own, affine_point(&pose.bones.items[influence->bone], body->rig->points.items[p]),
+                            influence->weight);
         worst = fmax(worst, vec_distance(row_vec(rows[p]), affine_point(&pose.place, own)));
     }
     CU_ASSERT(worst < 2e-6);
@@ -80,8 +82,9 @@ static void fields_place_an_agent_even_far_away(void) {
 }
 
 static void preroll_starts_at_rest_in_the_bind_pose_and_joins_smoothly(void) {
-    Cast *cast = mannequin_cast("preroll: 0.5\ncrowds: [{name: c, character: bare, agents: [{}, {clip: walk, speed: 2}, "
-                                "{clip: walk, keys: [{time: 0, position: [0, 0, 0]}, {time: 1, position: [0, 0, 2]}]}]}]");
+    Cast *cast =
+        mannequin_cast("preroll: 0.5\ncrowds: [{name: c, character: bare, agents: [{}, {clip: walk, speed: 2}, "
+                       "{clip: walk, keys: [{time: 0, position: [0, 0, 0]}, {time: 1, position: [0, 0, 2]}]}]}]");
     const double dt = 1e-3;
     int32_t count = cast_body(cast, 0)->point_count;
     for (int64_t agent = 1; agent <= 2; agent++) {
@@ -116,9 +119,10 @@ static void bounds_hold_the_skin_and_little_more(void) {
 }
 
 static void nearby_agrees_with_looking_at_every_agent(void) {
-    Cast *cast = mannequin_cast("crowds:\n- {name: a, character: bare, clip: walk, speed: 1, heading: {between: [0, 360]}, "
-                                "active: {one_of: [[0, 9], [0, 0.5]]}, grid: {count: [12, 12], spacing: [1, 1]}}\n"
-                                "- {name: b, character: bare, groups: [other], grid: {count: [5, 5], spacing: [2, 2]}}");
+    Cast *cast =
+        mannequin_cast("crowds:\n- {name: a, character: bare, clip: walk, speed: 1, heading: {between: [0, 360]}, "
+                       "active: {one_of: [[0, 9], [0, 0.5]]}, grid: {count: [12, 12], spacing: [1, 1]}}\n"
+                       "- {name: b, character: bare, groups: [other], grid: {count: [5, 5], spacing: [2, 2]}}");
     Nearby *nearby = nearby_create(cast);
     nearby_prepare(nearby, 1, 1.1);
     Indices found = {0};
@@ -184,8 +188,9 @@ static Cast *tilting_tile(const double *degrees, int32_t samples) {
     ARRAY_FREE(pc2);
     scratch_write("tile.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n");
     scratch_write("mat.obj", "v 0.2 0.1 0.2\nv 0.2 0.1 0.3\nv 0.3 0.1 0.2\nf 1 2 3\n");
-    return cast_of_scene("frames: 1\nfps: 1\ncrowds: [{name: c, character: tile, agents: [{}]}]\n"
-                         "characters: [{name: tile, body: tile.obj, cache: tile.pc2, wears: [{name: m, mesh: mat.obj}]}]");
+    return cast_of_scene(
+        "frames: 1\nfps: 1\ncrowds: [{name: c, character: tile, agents: [{}]}]\n"
+        "characters: [{name: tile, body: tile.obj, cache: tile.pc2, wears: [{name: m, mesh: mat.obj}]}]");
 }
 
 static void caches_carry_clothes_and_loop_only_if_they_close(void) {

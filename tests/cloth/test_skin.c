@@ -24,8 +24,13 @@ static TouchRun run_of(Dust *dust, int32_t first, int32_t count) {
         dust->plane[0][v] = dust->plane[1][v] = (Row){.w = TOUCH_NONE};
         dust->surface[0][v] = dust->surface[1][v] = (Row){0};
     }
-    return (TouchRun){vec_all(0), dust->from + first, dust->move + first, {vec_all(-9), vec_all(9)}, count,
-                      {{dust->plane[0] + first, dust->surface[0] + first}, {dust->plane[1] + first, dust->surface[1] + first}}};
+    return (TouchRun){
+        vec_all(0),
+        dust->from + first,
+        dust->move + first,
+        {vec_all(-9), vec_all(9)},
+        count,
+        {{dust->plane[0] + first, dust->surface[0] + first}, {dust->plane[1] + first, dust->surface[1] + first}}};
 }
 
 static void obey_planes(Dust *dust) {
@@ -87,7 +92,8 @@ static void planes_foretell_the_distance_to_a_moving_body(void) {
     Vec3 *points = skin_points(skin);
     int near = 0, wrong = 0;
     for (int32_t v = 0; v < dust->count; v++) {
-        double room = height_over(cast_body(cast, 0), points, vec_add(row_vec(dust->from[v]), row_vec(dust->move[v]))) - GAP;
+        double room =
+            height_over(cast_body(cast, 0), points, vec_add(row_vec(dust->from[v]), row_vec(dust->move[v]))) - GAP;
         if (room < -GAP || room > 0.013) continue;
         near++;
         wrong += fabs(touch_room(dust->plane[0][v], dust->surface[0][v], dust->move[v]) - room) > 0.001;
@@ -125,7 +131,8 @@ static uint64_t hash_of_meeting(Cast *cast, Simd simd, int32_t run_length) {
 }
 
 static void planes_do_not_depend_on_runs_or_instruction_sets(void) {
-    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, clip: jog, agents: [{}, {position: [0.35, 0, 0]}]}]");
+    Cast *cast =
+        mannequin_cast("crowds: [{name: c, character: dressed, clip: jog, agents: [{}, {position: [0.35, 0, 0]}]}]");
     uint64_t whole = hash_of_meeting(cast, simd_best(), MOST);
     for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) {
         CU_ASSERT_EQUAL(hash_of_meeting(cast, simd, 37), whole);
@@ -141,7 +148,8 @@ static void a_fast_body_sweeps_loose_vertices_aside(void) {
         Dust *dust = NEW(Dust, 1);
         uint64_t seed = 5;
         for (dust->count = 0; dust->count < 300; dust->count++)
-            dust->from[dust->count] = row_of((Vec3){hash_draw(&seed, -0.2, 0.2), hash_draw(&seed, 0.1, 1.7), 0.75}, THICKNESS);
+            dust->from[dust->count] =
+                row_of((Vec3){hash_draw(&seed, -0.2, 0.2), hash_draw(&seed, 0.1, 1.7), 0.75}, THICKNESS);
         for (int step = 0; step < 32; step++) {
             skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
             TouchRun run = run_of(dust, 0, MOST);
@@ -184,7 +192,8 @@ static void cloth_that_starts_inside_is_told_the_way_out(void) {
 
 /* The walker starts behind the one who stands, and walks right through him. */
 static void a_stranger_presses_clothes_but_never_carries_them_off(void) {
-    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}, {position: [0.03, 0, -0.6], speed: 3}]}]");
+    Cast *cast =
+        mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}, {position: [0.03, 0, -0.6], speed: 3}]}]");
     Skin *wearer = skin_create(cast), *other = skin_create(cast);
     Dust *dust = NEW(Dust, 1), *start = NEW(Dust, 1);
     follow_skin(dust, cast, 1, 0);
@@ -216,7 +225,8 @@ static void a_stranger_presses_clothes_but_never_carries_them_off(void) {
 
 static void an_open_body_ends_at_its_rim(void) {
     scratch_write("tile.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4\n");
-    Cast *cast = cast_of_scene("frames: 1\ncharacters: [{name: a, body: tile.obj}]\ncrowds: [{name: c, character: a, agents: [{}]}]");
+    Cast *cast = cast_of_scene(
+        "frames: 1\ncharacters: [{name: a, body: tile.obj}]\ncrowds: [{name: c, character: a, agents: [{}]}]");
     Skin *skin = skin_create(cast);
     Dust *dust = NEW(Dust, 1);
     dust->count = 2;

@@ -23,7 +23,8 @@ static const struct {
 
 static const char document[] =
     "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 2, 3]}],"
-    "'nodes': [{'name': 'still', 'children': [1]}, {'name': 'mover'}, {'mesh': 0, 'skin': 0}, {'name': 'prop', 'mesh': 0}],"
+    "'nodes': [{'name': 'still', 'children': [1]}, {'name': 'mover'}, {'mesh': 0, 'skin': 0}, {'name': 'prop', 'mesh': "
+    "0}],"
     "'skins': [{'joints': [0, 1]}], 'buffers': [{'uri': 'URI'}], 'bufferViews': [{'buffer': 0, 'byteLength': 188}],"
     "'meshes': [{'primitives': [{'mode': 4, 'attributes': {'POSITION': 0, 'JOINTS_0': 1, 'JOINTS_1': 2, 'WEIGHTS_0': 3,"
     "  'WEIGHTS_1': 4}}]}],"
@@ -55,7 +56,8 @@ static const char *gltf_with(const char *old, const char *new) {
 /* The box around the body at a time. */
 static Box posed(const char *path, const char *settings, const char *clip, double time) {
     Cast *cast = cast_of_scene(scratch_text("{frames: 1, %s characters: [{name: a, body: '%s'}], crowds: [{name: c, "
-                                            "character: a, clip: %s, agents: [{}]}]}", settings, path, clip));
+                                            "character: a, clip: %s, agents: [{}]}]}",
+                                            settings, path, clip));
     Pose pose = {0};
     Vec3 points[3];
     CU_ASSERT_EQUAL_FATAL(cast_body(cast, 0)->point_count, 3);
@@ -70,12 +72,15 @@ static bool is_box(Box box, Vec3 low, Vec3 size) {
     return vec_distance(box.low, low) < 1e-5 && vec_distance(box_size(box), size) < 1e-5;
 }
 
-static bool slides_to(const char *path, Vec3 wanted) { return is_box(posed(path, "", "slide", 1), wanted, (Vec3){1, 1, 0}); }
+static bool slides_to(const char *path, Vec3 wanted) {
+    return is_box(posed(path, "", "slide", 1), wanted, (Vec3){1, 1, 0});
+}
 
 static void gltf_keys_and_weights_of_every_kind(void) {
     CU_ASSERT(slides_to(gltf_with("{", "\xef\xbb\xbf{"), (Vec3){0.4, 0, 0}));
     CU_ASSERT(slides_to(gltf_with("LINEAR", "STEP"), (Vec3){0, 0, 0}));
-    CU_ASSERT(slides_to(gltf_with("6, 'interpolation': 'LINEAR", "7, 'interpolation': 'CUBICSPLINE"), (Vec3){0.45, 0, 0}));
+    CU_ASSERT(
+        slides_to(gltf_with("6, 'interpolation': 'LINEAR", "7, 'interpolation': 'CUBICSPLINE"), (Vec3){0.45, 0, 0}));
     CU_ASSERT(slides_to(gltf_with("'output': 6", "'output': 8"), (Vec3){0, 0.4, 0}));
     CU_ASSERT(slides_to(gltf_with("'mode': 4", "'mode': 5"), (Vec3){0.4, 0, 0}));
     CU_ASSERT(is_box(posed(gltf_with("{", "{"), "up: z, units: cm,", "slide", 3), (Vec3){0.4, 0, 0}, (Vec3){1, 0, 1}));
@@ -104,7 +109,8 @@ static bool refused(const char *path, const char *words) {
     Error error = {0};
     Rig *rig = read_body(path, &(uint64_t){0}, &error);
     rig_free(rig);
-    if (!rig && error.status == STATUS_BAD_INPUT && strstr(error.message, path) && strstr(error.message, words)) return true;
+    if (!rig && error.status == STATUS_BAD_INPUT && strstr(error.message, path) && strstr(error.message, words))
+        return true;
     printf("wanted '%s', got '%s'\n", words, error.message);
     return false;
 }
@@ -129,7 +135,7 @@ static void damaged_files_are_refused_by_name(void) {
 static void no_number_in_a_gltf_can_crash_the_reader(void) {
     static const char *const values[] = {"-1", "0", "2", "7", "1e9", "1e300", "0.5", "null", "[]"};
     int read = 0, refusals = 0;
-    for (const char *at = document; *at; at++) {
+    for (const char *at = document + 1; *at; at++) {
         if (!g_ascii_isdigit(*at) || !strchr(" [", at[-1])) continue;
         for (int64_t v = 0; v < COUNT_OF(values); v++) {
             Error error;
@@ -143,25 +149,31 @@ static void no_number_in_a_gltf_can_crash_the_reader(void) {
     CU_ASSERT(read > 50 && refusals > 200);
 }
 
-/* In inches with z up. The bone was bound at the origin but saved at x = 30; its keys take it to x = 100 in a second. */
+/* In inches with z up. The bone was bound at the origin but saved at x = 30; its keys take it to x = 100 in a second.
+ */
 static const char fbx[] =
     "; FBX 7.4.0 project file\nFBXHeaderExtension: {\n FBXHeaderVersion: 1003\n FBXVersion: 7400\n}\n"
-    "GlobalSettings: {\n Properties70: {\n P: 'UpAxis', 'int', 'Integer', '',2\n P: 'FrontAxis', 'int', 'Integer', '',1\n"
+    "GlobalSettings: {\n Properties70: {\n P: 'UpAxis', 'int', 'Integer', '',2\n P: 'FrontAxis', 'int', 'Integer', "
+    "'',1\n"
     " P: 'FrontAxisSign', 'int', 'Integer', '',-1\n P: 'UnitScaleFactor', 'double', 'Number', '',2.54\n"
     " P: 'TimeMode', 'enum', '', '',11\n }\n}\n"
     "Objects: {\n"
     " Geometry: 1, 'Geometry::skin', 'Mesh' {\n Vertices: *9 {\n a: 0,0,0,100,0,0,0,0,100\n }\n"
     "  PolygonVertexIndex: *3 {\n a: 0,1,-3\n }\n }\n"
     " Model: 2, 'Model::skin', 'Mesh' {\n Version: 232\n }\n"
-    " Model: 3, 'Model::bone', 'LimbNode' {\n Properties70: {\n P: 'Lcl Translation', 'Lcl Translation', '', 'A',30,0,0\n }\n }\n"
+    " Model: 3, 'Model::bone', 'LimbNode' {\n Properties70: {\n P: 'Lcl Translation', 'Lcl Translation', '', "
+    "'A',30,0,0\n }\n }\n"
     " Deformer: 4, 'Deformer::skin', 'Skin' {\n Version: 101\n }\n"
     " Deformer: 5, 'SubDeformer::bone', 'Cluster' {\n Indexes: *3 {\n a: 0,1,2\n }\n Weights: *3 {\n a: 1,1,1\n }\n"
     "  Transform: *16 {\n a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n }\n"
     "  TransformLink: *16 {\n a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n }\n }\n"
-    " AnimationStack: 6, 'AnimStack::slide', '' {\n Version: 1\n }\n AnimationLayer: 7, 'AnimLayer::base', '' {\n Version: 1\n }\n"
+    " AnimationStack: 6, 'AnimStack::slide', '' {\n Version: 1\n }\n AnimationLayer: 7, 'AnimLayer::base', '' {\n "
+    "Version: 1\n }\n"
     " AnimationCurveNode: 8, 'AnimCurveNode::T', '' {\n Version: 1\n }\n"
-    " AnimationCurve: 9, 'AnimCurve::', '' {\n KeyTime: *2 {\n a: 0,46186158000\n }\n KeyValueFloat: *2 {\n a: 0,100\n }\n }\n"
-    "}\nConnections: {\n C: 'OO',2,0\n C: 'OO',3,0\n C: 'OO',1,2\n C: 'OO',4,1\n C: 'OO',5,4\n C: 'OO',3,5\n C: 'OO',7,6\n"
+    " AnimationCurve: 9, 'AnimCurve::', '' {\n KeyTime: *2 {\n a: 0,46186158000\n }\n KeyValueFloat: *2 {\n a: 0,100\n "
+    "}\n }\n"
+    "}\nConnections: {\n C: 'OO',2,0\n C: 'OO',3,0\n C: 'OO',1,2\n C: 'OO',4,1\n C: 'OO',5,4\n C: 'OO',3,5\n C: "
+    "'OO',7,6\n"
     " C: 'OO',8,7\n C: 'OP',8,3, 'Lcl Translation'\n C: 'OP',9,8, 'd|X'\n}\n";
 
 static void fbx_in_its_own_units_and_axes_finds_its_bind_pose(void) {
