@@ -11,6 +11,9 @@ typedef struct {
 
 typedef ARRAY(Stroke) Strokes;
 
+/* Tracing stops once an outline has more strokes than this. */
+enum { IMAGE_MOST_STROKES = 500000 };
+
 typedef struct Image {
     int32_t width, height; /* pixels */
     Strokes outline;       /* closed loops; the picture spans -0.5 to 0.5 in x and y, with its top toward +y */
