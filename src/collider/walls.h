@@ -43,7 +43,7 @@ typedef struct {
 } WallContacts;
 
 /* The tangent plane at each point where a wall is locally nearest and within `reach` plus its offset: one on a flat or
- * convex part, several in a corner. They come by wall, then nearest first. */
+ * convex part, several in a corner. */
 WallContacts walls_contacts(Walls *walls, Groups groups, Vec3 centre, double reach);
 
 /* A distance from `point`, at most `limit`, that no wall or its offset comes within at ANY time in the span. While a
@@ -68,7 +68,7 @@ bool walls_advance_point(Walls *walls, Groups groups, Vec3 *position, Vec3 *velo
 /* Regions */
 
 /* Whether a sphere may be born here: outside obstacles and bodies, inside a container if there is any, and with its
- * radius clear of all walls. A point that lies on a face is moved a skin to its front, as is one within a skin. */
+ * radius clear of all walls. One that lies on a face is lifted clear of it, to its front. */
 bool walls_admit(Walls *walls, Groups groups, Vec3 *centre, double radius);
 
 /* For `kill`, whatever the collider's groups and faces. Inside a plane is below it; inside an open mesh is behind its
@@ -87,9 +87,11 @@ bool walls_have_appeared(const Walls *walls, double since);
  * walls let it. Returns whether it moved. */
 bool walls_haul(Walls *walls, Groups groups, Vec3 *centre, double radius);
 
-/* Whether any wall that comes near the box moves, deforms, opens, appears or leaves after the start of the span and up
- * to its end. */
+/* Whether any wall that comes near the box moves, deforms, opens, appears or leaves in the span, its ends included.
+ * The box may be infinite. */
 bool walls_change_near(Walls *walls, Groups groups, Box box);
+/* The most that any wall's surface in the box moves in a second. */
+double walls_speed_near(Walls *walls, Groups groups, Box box);
 
 /* Whether a wall crosses the segment, from either side and ignoring offsets. Then `*velocity` is its surface's. */
 bool walls_block(Walls *walls, Groups groups, Vec3 from, Vec3 to, Vec3 *velocity);

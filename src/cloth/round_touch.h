@@ -1,0 +1,18 @@
+/* Contact planes of a whole run of cloth with a plane or a ball, in vector code. */
+#pragma once
+
+#include "cloth/touch.h"
+
+/* How far beyond its thickness a vertex is offered a plane: this, plus twice the thickness. */
+#define TOUCH_MARGIN 0.003f
+
+/* All is relative to the run's origin, and at the start of the step unless it says otherwise. */
+typedef struct {
+    Vec3 normal;   /* a plane's, at the end of the step; zero for a ball */
+    Vec3 centre;   /* a ball's; for a plane, a point of it near the run */
+    double radius; /* with the offset */
+    Affine travel; /* from a point to how far the collider's motion carries it in the step */
+    double friction;
+} RoundWall;
+
+SIMD_DECLARE(void, touch_round_wall, const RoundWall *wall, const TouchRun *run);

@@ -1,0 +1,138 @@
+/* Questions to all the walls near a place, which move nothing. */
+#include "collider/wall.h"
+
+static Box around(Vec3 point, double radius) { return box_grown((Box){point, point}, radius); }
+
+static Vec3 velocity_at_start(const Walls *walls, const Touch *touch) {
+    double seconds = walls_leg_seconds(walls, 0);
+    return seconds > 0 ? vec_scale(touch->motion, 1 / seconds) : vec_all(0);
+}
+
+WallContacts walls_contacts(Walls *walls, Groups groups, Vec3 centre, double reach) {
+    walls->touches.count = walls->contacts.count = 0;
+    const Indices *found = walls_find(walls, groups, around(centre, reach));
+    ARRAY_EACH (index, *found) {
+        const Stance *stance = wall_at_start(walls, *index);
+        if (stance->active) wall_touch(walls, *index, stance, centre, reach + walls->all.items[*index].offset, false);
+    }
+    ARRAY_EACH (touch, walls->touches) {
+        const Wall *wall = &walls->all.items[touch->wall];
+        if (touch->distance < 0) continue;
+        ARRAY_PUSH(walls->contacts,
+                   (WallContact){touch->normal, touch->distance, velocity_at_start(walls, touch), wall->offset,
+                                 wall->friction, wall->bounce, wall_threshold(walls, wall), touch->wall, touch->face});
+    }
+    return (WallContacts){walls->contacts.items, walls->contacts.count};
+}
+
+double walls_clearance(Walls *walls, Groups groups, Vec3 point, double limit) {
+    const Indices *found = walls_find(walls, groups, around(point, limit));
+    ARRAY_EACH (index, *found) {
+        double margin = walls->all.items[*index].offset + 2 * WALL_SKIN;
+        double distance = wall_clearance(walls, *index, point, limit + margin);
+        if (distance < limit + margin) limit = MAX(distance - margin, 0);
+    }
+    return limit;
+}
+
+/* Planes are found everywhere, but matter only where the box is not wholly in front of them. */
+static bool is_beside_the_point(Walls *walls, int32_t index, Box box) {
+    const Wall *wall = &walls->all.items[index];
+    if (!wall->solid || wall->solid->source->shape != SHAPE_PLANE || !vec_finite(box_size(box))) return false;
+    wall_at_start(walls, index);
+    Box grown = box_grown(box, wall->offset + 2 * WALL_SKIN);
+    ARRAY_EACH (stance, wall->stances) {
+        for (int end = 0; end < 2; end++) {
+            Box own = affine_box(&stance->to_own[end], grown);
+            if (wall_is_container(wall) ? own.high.y >= 0 : own.low.y <= 0) return false;
+        }
+    }
+    return true;
+}
+
+bool walls_change_near(Walls *walls, Groups groups, Box box) {
+    if (walls->are_constant) return false;
+    const Indices *found = walls_find(walls, groups, box);
+    ARRAY_EACH (index, *found)
+        if (wall_changes(walls, *index, walls->span) && !is_beside_the_point(walls, *index, box)) return true;
+    return false;
+}
+
+/* The farthest that rigid motion carries anything in the box; that is at one of its corners. */
+static double rigid_travel(const Stance *stance, Box box) {
+    double most = 0;
+    for (int corner = 0; corner < 8 && !stance->rigidly_still; corner++) {
+        Vec3 point = {corner & 1 ? box.high.x : box.low.x, corner & 2 ? box.high.y : box.low.y,
+                      corner & 4 ? box.high.z : box.low.z};
+        Vec3 carried = affine_point(&stance->to_scene[1], affine_point(&stance->to_own[0], point));
+        most = MAX(most, vec_distance(point, carried));
+    }
+    return most;
+}
+
+static double flex_travel(const Stance *stance, Box box) {
+    const View *view = &stance->view;
+    if (!view->flex) return 0;
+    view->scratch->count = 0;
+    bvh_overlaps(&view->flex->tree, affine_box(&stance->to_own[0], box), view->scratch);
+    double most = 0;
+    ARRAY_EACH (face, *view->scratch) {
+        for (int k = 0; k < 3; k++) {
+            int32_t point = view->shape->triangles.items[*face].corner[k];
+            Vec3 drift = affine_direction(&stance->to_scene[0], vec_sub(view->flex->after[point], view->flex->before[point]));
+            most = MAX(most, vec_dot(drift, drift));
+        }
+    }
+    return sqrt(most) * (view->flex_to - view->flex_from);
+}
+
+double walls_speed_near(Walls *walls, Groups groups, Box box) {
+    double fastest = 0;
+    const Indices *found = walls_find(walls, groups, box);
+    ARRAY_EACH (index, *found) {
+        if (!wall_changes(walls, *index, walls->span) || is_beside_the_point(walls, *index, box)) continue;
+        Box bounds = walls->bounds[*index], near = box;
+        if (bounds.low.x <= bounds.high.x) near = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
+        for (int32_t leg = 0; leg < walls_leg_count(walls); leg++) {
+            const Stance *stance = wall_stance(walls, *index, stint_of_leg(leg), NULL);
+            double travel = stance->active ? rigid_travel(stance, near) + flex_travel(stance, near) : 0;
+            if (travel > 0) fastest = MAX(fastest, travel / walls_leg_seconds(walls, leg));
+        }
+    }
+    return fastest;
+}
+
+bool walls_block(Walls *walls, Groups groups, Vec3 from, Vec3 to, Vec3 *velocity) {
+    double share = INFINITY;
+    const Indices *found = walls_find(walls, groups, box_with((Box){from, from}, to));
+    ARRAY_EACH (index, *found) {
+        Stance spare;
+        const Stance *still = wall_stance(walls, *index, stint_at_start(), &spare);
+        Touch touch;
+        if (!still->active || !wall_cast(*index, still, (Move3){from, to}, CROSS_EITHER_WAY, &share, &touch)) continue;
+        const Stance *moving = wall_at_start(walls, *index);
+        Spot spot = stance_nearest(moving, touch.point, INFINITY);
+        touch = stance_touch(moving, *index, &spot, spot.outward, false);
+        *velocity = velocity_at_start(walls, &touch);
+    }
+    return share < INFINITY;
+}
+
+bool walls_is_solid(Walls *walls, Groups groups, Vec3 point) {
+    const Indices *found = walls_find(walls, groups, around(point, 0));
+    ARRAY_EACH (index, *found) {
+        if (walls->all.items[*index].front != CROSS_FROM_FRONT) continue;
+        const Stance *stance = wall_at_start(walls, *index);
+        if (stance->active && stance_contains(stance, point)) return true;
+    }
+    return false;
+}
+
+bool walls_is_active(const Walls *walls, int32_t collider) {
+    return span_holds(walls->colliders->solids.items[collider].source->active, walls->span.from + INSTANT);
+}
+
+bool walls_is_inside(Walls *walls, int32_t collider, Vec3 point) {
+    const Stance *stance = wall_at_start(walls, collider);
+    return stance->active && stance_contains(stance, point);
+}

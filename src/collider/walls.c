@@ -1,0 +1,157 @@
+/* Keeps the span, its legs and the broad phase. */
+#include "collider/wall.h"
+
+static Wall collider_wall(const Scene *scene, const Solid *solid) {
+    const SceneCollider *source = solid->source;
+    CrossingSides closed_front = source->faces == FACES_INNER ? CROSS_FROM_BACK : CROSS_FROM_FRONT;
+    return (Wall){.solid = solid,
+                  .shape = solid->shape,
+                  .groups = source->groups,
+                  .front = solid->shape->closed ? closed_front : CROSS_EITHER_WAY,
+                  .offset = source->offset,
+                  .friction = source->friction,
+                  .bounce = source->bounce,
+                  .threshold = source->bounce_threshold,
+                  .is_constant = source->cache == NONE && !timeline_changes(scene, source, span_always())};
+}
+
+static Wall body_wall(Walls *walls, int64_t agent) {
+    const Body *body = cast_body(walls->cast, agent);
+    const Crowd *crowd = cast_crowd(walls->cast, agent);
+    Shape *shape = &walls->body_shapes[crowd->character];
+    if (!shape->methods) *shape = shape_body(body->points, body->point_count, body->triangles, body->triangle_count);
+    return (Wall){.shape = shape,
+                  .groups = crowd->groups,
+                  .front = CROSS_FROM_FRONT,
+                  .offset = body->character->offset,
+                  .friction = body->character->friction,
+                  .threshold = UNSET};
+}
+
+Walls *walls_create(const Colliders *colliders, const Cast *cast) {
+    const Scene *scene = colliders->scene;
+    Walls *walls = NEW(Walls, 1);
+    *walls = (Walls){colliders, cast, .body_shapes = NEW(Shape, scene->characters.count), .are_constant = true};
+    ARRAY_EACH (solid, colliders->solids) ARRAY_PUSH(walls->all, collider_wall(scene, solid));
+    for (int64_t agent = 0; cast && agent < scene->agents.count; agent++) ARRAY_PUSH(walls->all, body_wall(walls, agent));
+    ARRAY_EACH (wall, walls->all) walls->are_constant &= wall->is_constant;
+    walls->bounds = NEW(Box, walls->all.count);
+    walls_set(walls, 0, 0);
+    return walls;
+}
+
+void walls_destroy(Walls *walls) {
+    if (!walls) return;
+    ARRAY_EACH (wall, walls->all) {
+        wall_free_flexes(wall);
+        ARRAY_FREE(wall->stances);
+    }
+    for (int64_t i = 0; i < walls->colliders->scene->characters.count; i++) shape_free(&walls->body_shapes[i]);
+    free(walls->body_shapes);
+    free(walls->bounds);
+    bvh_free(&walls->tree);
+    pose_free(&walls->pose);
+    ARRAY_FREE(walls->all);
+    ARRAY_FREE(walls->planes);
+    ARRAY_FREE(walls->events);
+    ARRAY_FREE(walls->leg_ends);
+    ARRAY_FREE(walls->found);
+    ARRAY_FREE(walls->faces);
+    ARRAY_FREE(walls->spots);
+    ARRAY_FREE(walls->touches);
+    ARRAY_FREE(walls->contacts);
+    free(walls);
+}
+
+static int64_t agent_of(const Walls *walls, int32_t wall) { return wall - walls->colliders->solids.count; }
+
+static bool agent_changes(const Walls *walls, int64_t index, Span span) {
+    const Agent *agent = cast_agent(walls->cast, index);
+    bool is_animated = agent->clip != NONE || cast_body(walls->cast, index)->cache;
+    return (is_animated && agent->rate != 0) || agent->speed != 0 || agent->path != NONE || span.from < 0 ||
+           agent->active.from >= span.from - INSTANT || agent->active.to <= span.to + INSTANT;
+}
+
+bool wall_changes(const Walls *walls, int32_t index, Span span) {
+    const Wall *wall = &walls->all.items[index];
+    if (wall->is_constant) return false;
+    Span active = wall->solid ? wall->solid->source->active : cast_agent(walls->cast, agent_of(walls, index))->active;
+    if (active.to < span.from - INSTANT || span.to + INSTANT < active.from) return false;
+    return wall->solid ? timeline_changes(walls->colliders->scene, wall->solid->source, span)
+                       : agent_changes(walls, agent_of(walls, index), span);
+}
+
+/* Both return whether it deforms in the window. */
+static bool enter_collider(Walls *walls, int32_t index) {
+    const Scene *scene = walls->colliders->scene;
+    const Wall *wall = &walls->all.items[index];
+    const SceneCollider *source = wall->solid->source;
+    if (source->shape == SHAPE_PLANE)
+        ARRAY_PUSH(walls->planes, index);
+    else
+        walls->bounds[index] = solid_bounds(walls->colliders, wall->solid, walls->window);
+    double turn_rate = timeline_events(scene, source, walls->window, &walls->events);
+    walls->turn_rate = MAX(walls->turn_rate, turn_rate);
+    return timeline_deforms(scene, source, walls->window);
+}
+
+static bool enter_body(Walls *walls, int32_t index) {
+    int64_t agent = agent_of(walls, index);
+    Span active = cast_agent(walls->cast, agent)->active;
+    walls->bounds[index] = cast_bounds(walls->cast, agent, walls->window.from, walls->window.to);
+    times_add_within(&walls->events, walls->window, active.from);
+    times_add_within(&walls->events, walls->window, active.to);
+    return agent_changes(walls, agent, walls->window);
+}
+
+static bool enter_wall(Walls *walls, int32_t index) {
+    Wall *wall = &walls->all.items[index];
+    Span active = wall->solid ? wall->solid->source->active : cast_agent(walls->cast, agent_of(walls, index))->active;
+    if (wall->posed_for < walls->first_span_of_window) wall_free_flexes(wall);
+    if (wall->is_constant && walls->span_number > 1 && wall->solid->source->shape != SHAPE_PLANE) return false;
+    walls->bounds[index] = box_empty();
+    if (active.to < walls->window.from - INSTANT || walls->window.to + INSTANT < active.from) return false;
+    bool deforms = wall->solid ? enter_collider(walls, index) : enter_body(walls, index);
+    walls->bounds[index] = box_grown(walls->bounds[index], wall->offset + 2 * WALL_SKIN);
+    return deforms;
+}
+
+static void set_window(Walls *walls, Span window) {
+    walls->window = window;
+    walls->planes.count = walls->events.count = 0;
+    walls->turn_rate = 0;
+    bool has_knots = false;
+    for (int32_t index = 0; index < walls->all.count; index++) has_knots |= enter_wall(walls, index);
+    double rate = knots_per_second(walls->colliders->scene);
+    for (int64_t knot = (int64_t)rint(window.from * rate); has_knots && (double)knot < window.to * rate; knot++)
+        times_add_within(&walls->events, window, (double)knot / rate);
+    times_sort(&walls->events);
+    bvh_free(&walls->tree);
+    walls->tree = bvh_build(walls->bounds, (int32_t)walls->all.count);
+    walls->first_span_of_window = walls->span_number;
+}
+
+void walls_set(Walls *walls, double from, double to) {
+    if (walls->span_number && from == walls->span.from && to == walls->span.to) return;
+    const Scene *scene = walls->colliders->scene;
+    walls->span = (Span){from, to};
+    walls->span_number++;
+    walls->default_threshold = 2 * vec_length(scene->gravity) * (to - from);
+    double first = floor((from + INSTANT) * scene->fps), last = -floor(-(to - INSTANT) * scene->fps);
+    Span window = {first / scene->fps, MAX(last, first + 1) / scene->fps};
+    bool has_moved = window.from != walls->window.from || window.to != walls->window.to;
+    if (walls->span_number == 1 || (has_moved && !walls->are_constant)) set_window(walls, window);
+    timeline_cut(walls->span, &walls->events, walls->turn_rate, &walls->leg_ends);
+}
+
+const Indices *walls_find(Walls *walls, Groups groups, Box box) {
+    Indices *found = &walls->found;
+    found->count = 0;
+    ARRAY_EACH (plane, walls->planes) ARRAY_PUSH(*found, *plane);
+    bvh_overlaps(&walls->tree, box, found);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < found->count; i++)
+        if (walls->all.items[found->items[i]].groups & groups) found->items[kept++] = found->items[i];
+    found->count = kept;
+    return found;
+}
