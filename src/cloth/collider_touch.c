@@ -59,7 +59,8 @@ static void offer(const Meeting *meeting, int32_t vertex, const Touch *touch, in
 
 static Vec3 on_path(const Walls *walls, Move3 path, int32_t leg_end) {
     double seconds = walls->span.to - walls->span.from;
-    return vec_lerp(path.from, path.to, seconds > 0 ? (walls->leg_ends.items[leg_end] - walls->span.from) / seconds : leg_end);
+    return vec_lerp(path.from, path.to,
+                    seconds > 0 ? (walls->leg_ends.items[leg_end] - walls->span.from) / seconds : leg_end);
 }
 
 /* Offers the first face that the path crosses, and returns the leg in which it does; else the last leg. `*stop` is the
@@ -120,11 +121,13 @@ static bool is_clear(const Meeting *meeting, Box reach) {
     const Wall *wall = meeting->wall;
     if (wall->solid->source->shape == SHAPE_PLANE && wall->front == CROSS_FROM_FRONT) {
         Box grown = box_grown(reach, wall->offset);
-        return affine_box(&meeting->first->to_own[0], grown).low.y > 0 && affine_box(&meeting->last->to_own[1], grown).low.y > 0;
+        return affine_box(&meeting->first->to_own[0], grown).low.y > 0 &&
+               affine_box(&meeting->last->to_own[1], grown).low.y > 0;
     }
     double radius = vec_length(box_size(reach)) / 2 + wall->offset;
     if (wall_clearance(meeting->walls, meeting->index, box_centre(reach), radius) < radius) return false;
-    return wall->front != CROSS_FROM_FRONT || !meeting->last->active || !stance_contains(meeting->last, box_centre(reach));
+    return wall->front != CROSS_FROM_FRONT || !meeting->last->active ||
+           !stance_contains(meeting->last, box_centre(reach));
 }
 
 void collider_touch(Walls *walls, Simd simd, Groups groups, const TouchRun *run) {
@@ -134,8 +137,12 @@ void collider_touch(Walls *walls, Simd simd, Groups groups, const TouchRun *run)
     Box reach = box_grown(run->bounds, 2 * thickest + TOUCH_MARGIN);
     const Indices *found = walls_find(walls, groups, reach);
     ARRAY_EACH (index, *found) {
-        Meeting meeting = {walls, *index, &walls->all.items[*index], wall_at_start(walls, *index),
-                           wall_stance(walls, *index, stint_of_leg(walls_leg_count(walls) - 1), NULL), run};
+        Meeting meeting = {walls,
+                           *index,
+                           &walls->all.items[*index],
+                           wall_at_start(walls, *index),
+                           wall_stance(walls, *index, stint_of_leg(walls_leg_count(walls) - 1), NULL),
+                           run};
         if (is_clear(&meeting, reach)) continue;
         if (!is_round(&meeting))
             for (int32_t vertex = 0; vertex < run->count; vertex++) touch_vertex(&meeting, vertex);

@@ -126,7 +126,7 @@ static void choose_levels(Tracer *tracer) {
 Image *image_trace(const unsigned char *cover, int32_t width, int32_t height) {
     Image *image = NEW(Image, 1);
     *image = (Image){.width = width, .height = height};
-    Tracer tracer = {cover, width, height, .traced = NEW(bool, (int64_t)width * height), .image = image};
+    Tracer tracer = {cover, width, height, .traced = NEW(bool, (int64_t)width *height), .image = image};
     choose_levels(&tracer);
     for (int32_t y = 0; y < height && image->outline.count <= IMAGE_MOST_STROKES; y++) {
         bool was_inside = false;

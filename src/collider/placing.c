@@ -146,7 +146,8 @@ static bool is_shut(const Stance *stance) { return stance->active && stance->vie
 static void haul_into_container(Walls *walls, Groups groups, Vec3 *centre, double radius) {
     Vec3 nearest = vec_all(INFINITY);
     ARRAY_EACH (index, walls->colliders->containers) {
-        if (!is_active_container(walls, *index, groups) || walls->all.items[*index].solid->source->outside != OUTSIDE_HAUL)
+        if (!is_active_container(walls, *index, groups) ||
+            walls->all.items[*index].solid->source->outside != OUTSIDE_HAUL)
             continue;
         const Stance *stance = wall_at_start(walls, *index);
         if (!is_shut(stance) || stance_contains(stance, *centre)) continue;

@@ -79,7 +79,8 @@ static double flex_travel(const Stance *stance, Box box) {
     ARRAY_EACH (face, *view->scratch) {
         for (int k = 0; k < 3; k++) {
             int32_t point = view->shape->triangles.items[*face].corner[k];
-            Vec3 drift = affine_direction(&stance->to_scene[0], vec_sub(view->flex->after[point], view->flex->before[point]));
+            Vec3 drift =
+                affine_direction(&stance->to_scene[0], vec_sub(view->flex->after[point], view->flex->before[point]));
             most = MAX(most, vec_dot(drift, drift));
         }
     }

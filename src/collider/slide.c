@@ -7,7 +7,9 @@ enum { MOST_ROUNDS = 40, MOST_HALVINGS = 5 };
 /* A closing wedge may squeeze a particle out this many times faster than its walls move. */
 static const double MOST_SQUEEZE = 100;
 
-static const Wall *wall_of(const Slide *slide, const Limit *limit) { return &slide->walls->all.items[limit->touch.wall]; }
+static const Wall *wall_of(const Slide *slide, const Limit *limit) {
+    return &slide->walls->all.items[limit->touch.wall];
+}
 
 double slide_room(const Slide *slide, const Limit *limit, Vec3 point) {
     double margin = slide->skin + slide->offset_share * wall_of(slide, limit)->offset + limit->lift;
@@ -106,7 +108,8 @@ static bool attempt(Slide *slide, Vec3 wanted, double offset_share, double skin,
     double lift = skin;
     for (int round = 0; round < MOST_ROUNDS && slide->limit_count < MOST_LIMITS; round++) {
         if (slide->limit_count && !propose(slide, wanted)) return false;
-        const Indices *near = walls_find(slide->walls, slide->groups, box_with((Box){slide->from, slide->from}, slide->to));
+        const Indices *near =
+            walls_find(slide->walls, slide->groups, box_with((Box){slide->from, slide->from}, slide->to));
         if (!crosses(slide, near, &lift) && !intrudes(slide, near, round ? skin / 2 : 0)) return true;
     }
     return false;
@@ -131,8 +134,9 @@ static bool try_to_ride(Slide *slide) {
         const Touch *touch = &slide->limits[i].touch;
         Stance spare;
         const Stance *stance = wall_stance(slide->walls, touch->wall, slide->stint, &spare);
-        Vec3 ride = stance->view.flex ? vec_add(slide->from, touch->motion)
-                                      : affine_point(&stance->to_scene[1], affine_point(&stance->to_own[0], slide->from));
+        Vec3 ride = stance->view.flex
+                        ? vec_add(slide->from, touch->motion)
+                        : affine_point(&stance->to_scene[1], affine_point(&stance->to_own[0], slide->from));
         if (vec_distance(ride, rides[count - 1]) > SEAM) rides[count++] = ride;
     }
     while (count--)
@@ -175,7 +179,8 @@ static void run_in_halves(Slide *slide, int halvings) {
     slide->from = slide->to;
     slide->wanted = vec_along(slide->from, vec_sub(path.to, path.from), 0.5);
     run_or_halve(slide, NULL, halvings);
-    for (int i = 0; i < slide->limit_count; i++) slide->limits[i].touch.motion = vec_scale(slide->limits[i].touch.motion, 2);
+    for (int i = 0; i < slide->limit_count; i++)
+        slide->limits[i].touch.motion = vec_scale(slide->limits[i].touch.motion, 2);
     slide->stint = whole;
     slide->from = path.from;
     slide->wanted = path.to;
@@ -232,7 +237,8 @@ Vec3 slide_velocity(const Slide *slide, Vec3 velocity, const Vec3 *rebound) {
         if (slide_room(slide, limit, slide->to) > slide->skin / 4) continue;
         Vec3 carry = vec_scale(limit->touch.motion, slide->seconds > 0 ? 1 / slide->seconds : 0);
         walls[count] = wall_of(slide, limit);
-        bounds[count] = (Bound){limit->touch.normal, vec_dot(limit->touch.normal, carry), carry, walls[count]->friction};
+        bounds[count] =
+            (Bound){limit->touch.normal, vec_dot(limit->touch.normal, carry), carry, walls[count]->friction};
         fastest = MAX(fastest, vec_length(carry));
         count++;
     }

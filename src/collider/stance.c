@@ -65,7 +65,8 @@ void wall_free_flexes(Wall *wall) {
 
 /* Exact for a turn and a scale, and too large only under shear. */
 static double longest_stretch(const Affine *map) {
-    const Vec3 rows[3] = {{map->x.x, map->y.x, map->z.x}, {map->x.y, map->y.y, map->z.y}, {map->x.z, map->y.z, map->z.z}};
+    const Vec3 rows[3] = {
+        {map->x.x, map->y.x, map->z.x}, {map->x.y, map->y.y, map->z.y}, {map->x.z, map->y.z, map->z.z}};
     double most = 0;
     for (int i = 0; i < 3; i++) {
         double sum = 0;
@@ -94,7 +95,10 @@ static Stance stance_for_leg(Walls *walls, int32_t index, int32_t leg) {
     Span times = {walls->leg_ends.items[leg], walls->leg_ends.items[leg + 1]};
     double era = era_of(walls, leg);
     Affine same = affine_identity();
-    Stance stance = {{same, same}, {same, same}, 1, {wall->shape, {.least = INFINITY}, .scratch = &walls->faces},
+    Stance stance = {{same, same},
+                     {same, same},
+                     1,
+                     {wall->shape, {.least = INFINITY}, .scratch = &walls->faces},
                      .rigidly_still = true};
     if (wall->solid)
         place_collider(walls, wall->solid, times, era, &stance);
@@ -114,7 +118,8 @@ static void pose_wall(Walls *walls, int32_t index) {
     wall->posed_for = wall->is_constant ? INT64_MAX : walls->span_number;
     wall->changes = wall_changes(walls, index, walls->span);
     ARRAY_RESIZE(wall->stances, wall->changes ? walls_leg_count(walls) : 1);
-    for (int32_t leg = 0; leg < wall->stances.count; leg++) wall->stances.items[leg] = stance_for_leg(walls, index, leg);
+    for (int32_t leg = 0; leg < wall->stances.count; leg++)
+        wall->stances.items[leg] = stance_for_leg(walls, index, leg);
 }
 
 static Affine blend(const Affine ends[2], double share) {

@@ -40,7 +40,8 @@ static Affine snapshot_pose(const Scene *scene, const SceneCollider *collider, P
     }
     Affine turn = {vec_unit(artwork.x), vec_unit(artwork.y), vec_unit(artwork.z), vec_all(0)};
     if (vec_dot(turn.x, vec_cross(turn.y, turn.z)) == 0) turn = affine_identity();
-    Affine placed = affine_place(own.position, own.rotation, vec_all(1)), inner = standing(scene, scaling(own.scale), size);
+    Affine placed = affine_place(own.position, own.rotation, vec_all(1)),
+           inner = standing(scene, scaling(own.scale), size);
     inner = affine_compose(&turn, &inner);
     return affine_compose(&placed, &inner);
 }

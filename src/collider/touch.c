@@ -7,8 +7,8 @@ static Vec3 normal_in_scene(const Affine *to_own, Vec3 normal) {
 }
 
 Touch stance_touch(const Stance *stance, int32_t wall, const Spot *spot, Vec3 normal, bool at_end) {
-    Touch touch = {normal_in_scene(&stance->to_own[at_end], normal), affine_point(&stance->to_scene[at_end], spot->point),
-                   .wall = wall, .face = spot->face};
+    Touch touch = {normal_in_scene(&stance->to_own[at_end], normal),
+                   affine_point(&stance->to_scene[at_end], spot->point), .wall = wall, .face = spot->face};
     if (stance->rigidly_still && !stance->view.flex) return touch;
     Vec3 other = affine_point(&stance->to_scene[!at_end], vec_along(spot->point, spot->drift, at_end ? -1 : 1));
     touch.motion = at_end ? vec_sub(touch.point, other) : vec_sub(other, touch.point);
@@ -101,6 +101,7 @@ double wall_clearance(Walls *walls, int32_t index, Vec3 point, double limit) {
     const Wall *wall = &walls->all.items[index];
     wall_at_start(walls, index);
     ARRAY_EACH (stance, wall->stances)
-        if (stance->active && limit > 0) limit = stance_clearance(stance, point, limit, wall->changes && stance->view.flex);
+        if (stance->active && limit > 0)
+            limit = stance_clearance(stance, point, limit, wall->changes && stance->view.flex);
     return limit;
 }

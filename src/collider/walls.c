@@ -33,7 +33,8 @@ Walls *walls_create(const Colliders *colliders, const Cast *cast) {
     Walls *walls = NEW(Walls, 1);
     *walls = (Walls){colliders, cast, .body_shapes = NEW(Shape, scene->characters.count), .are_constant = true};
     ARRAY_EACH (solid, colliders->solids) ARRAY_PUSH(walls->all, collider_wall(scene, solid));
-    for (int64_t agent = 0; cast && agent < scene->agents.count; agent++) ARRAY_PUSH(walls->all, body_wall(walls, agent));
+    for (int64_t agent = 0; cast && agent < scene->agents.count; agent++)
+        ARRAY_PUSH(walls->all, body_wall(walls, agent));
     ARRAY_EACH (wall, walls->all) walls->are_constant &= wall->is_constant;
     walls->bounds = NEW(Box, walls->all.count);
     walls_set(walls, 0, 0);

@@ -39,7 +39,8 @@ static bool box_cast(const View *view, const Chord *chord, Hit *hit) {
     if (box_contains(box, chord->from) && box_contains(box, chord->to)) return false;
     Passage passage = passage_all();
     for (int axis = 0; axis < 3; axis++) {
-        Passage slab = passage_of_slab(vec_axis(chord->from, axis), vec_axis(chord->to, axis), vec_axis(box.high, axis));
+        Passage slab =
+            passage_of_slab(vec_axis(chord->from, axis), vec_axis(chord->to, axis), vec_axis(box.high, axis));
         passage = passage_through_both(passage, slab);
     }
     return passage_hit(view, chord, passage, hit);

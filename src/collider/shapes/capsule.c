@@ -52,7 +52,8 @@ static bool capsule_cast(const View *view, const Chord *chord, Hit *hit) {
         Passage bottom = passage_of_ball((Vec3){from.x, from.y + half, from.z}, run, radius);
         Passage tube = passage_of_ball((Vec3){from.x, 0, from.z}, (Vec3){run.x, 0, run.z}, radius);
         tube = passage_through_both(tube, passage_of_slab(from.y, chord->to.y, half));
-        whole = (Passage){MIN(whole.entry, MIN(bottom.entry, tube.entry)), MAX(whole.exit, MAX(bottom.exit, tube.exit))};
+        whole =
+            (Passage){MIN(whole.entry, MIN(bottom.entry, tube.entry)), MAX(whole.exit, MAX(bottom.exit, tube.exit))};
     }
     return passage_hit(view, chord, whole, hit);
 }

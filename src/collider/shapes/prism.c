@@ -65,7 +65,8 @@ static void prism_near(const View *view, Vec3 point, double reach, Spots *spots)
     const Shape *shape = view->shape;
     if (fabs(point.z) > shape->bounds.high.z + reach) return;
     if (fabs(point.z) >= shape->bounds.high.z - reach && is_over_shape(view, point))
-        for (int32_t face = 0; face < FIRST_STROKE; face++) spots_offer(spots, view, reach, cap_spot(shape, point, face));
+        for (int32_t face = 0; face < FIRST_STROKE; face++)
+            spots_offer(spots, view, reach, cap_spot(shape, point, face));
     if (fabs(field_bound(shape, point)) > reach) return;
     view->scratch->count = 0;
     bvh_overlaps(&shape->tree, box_grown((Box){flat(point), flat(point)}, reach), view->scratch);
@@ -128,7 +129,8 @@ static void prism_surface(const Shape *shape, Points *points, Triangles *triangl
 }
 
 static void bake_field(Shape *shape) {
-    shape->field = (Field){NEW(double, FIELD_CELLS * FIELD_CELLS), vec_scale(box_size(shape->bounds), 1.0 / FIELD_CELLS)};
+    shape->field =
+        (Field){NEW(double, FIELD_CELLS *FIELD_CELLS), vec_scale(box_size(shape->bounds), 1.0 / FIELD_CELLS)};
     Indices scratch = {0};
     for (int row = 0; row < FIELD_CELLS; row++) {
         for (int column = 0; column < FIELD_CELLS; column++) {

@@ -45,7 +45,8 @@ static int32_t side_end(const Topology *mesh, int64_t side, int end) {
 }
 
 static bool is_collapsed(const Topology *mesh, int64_t triangle) {
-    int32_t a = side_end(mesh, 3 * triangle, 0), b = side_end(mesh, 3 * triangle, 1), c = side_end(mesh, 3 * triangle, 2);
+    int32_t a = side_end(mesh, 3 * triangle, 0), b = side_end(mesh, 3 * triangle, 1),
+            c = side_end(mesh, 3 * triangle, 2);
     return a == b || b == c || c == a;
 }
 
