@@ -1,0 +1,133 @@
+/* Crowds from grids, lists and spreadsheets, and `--only`. */
+#include "support/scenes.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define ASSERT_AT(point, ...) CU_ASSERT(vec_distance(point, (Vec3){__VA_ARGS__}) < 1e-12)
+
+static const char *crowd_text(const char *settings, const char *crowd) {
+    scratch_sheet("sheet.obj", 2, 1);
+    return scratch_text("frames: 1\n%s\ncharacters: [{name: a, body: sheet.obj, wears: [{name: shirt, mesh: sheet.obj},"
+                        " {name: long coat, mesh: sheet.obj}, {name: hat, mesh: sheet.obj}]}]\n"
+                        "crowds: [{name: street, character: a, %s}]",
+                        settings, crowd);
+}
+
+static Vec3 place_of(const Scene *scene, int agent, double time) {
+    return agent_placement(scene, &scene->agents.items[agent], time).position;
+}
+
+static void grid_is_centred_and_upright(void) {
+    static const char grid[] = "position: [10, 0, 0], speed: 2, grid: {count: [3, 2], spacing: [1, 4]}";
+    Scene *scene = scene_of(crowd_text("", grid), NULL), *z_up = scene_of(crowd_text("up: z", grid), NULL);
+    CU_ASSERT_EQUAL(scene->agents.count, 6);
+    ASSERT_AT(place_of(scene, 0, 0), 9, 0, -2);
+    ASSERT_AT(place_of(scene, 5, 1), 11, 0, 4);
+    ASSERT_AT(place_of(z_up, 5, 1), 11, -4, 0);
+    scene_free(scene);
+    scene_free(z_up);
+}
+
+static void paths_and_speeds(void) {
+    Scene *scene =
+        scene_of(crowd_text("", "heading: 90, keys: [{time: 0, position: [0, 0, 0]}, {time: 2, position: [0, 0, 8]}],"
+                                " agents: [{position: [1, 0, 0]}, {speed: 3},"
+                                " {position: [5, 5, 5], keys: [{time: 0, position: [0, 1, 0]}]}]"),
+                 NULL);
+    ASSERT_AT(place_of(scene, 0, 1), 1, 0, 4);
+    ASSERT_AT(agent_placement(scene, scene->agents.items, 1).rotation, 0, 90, 0);
+    ASSERT_AT(place_of(scene, 1, 1), 3, 0, 0);
+    ASSERT_AT(place_of(scene, 2, 1), 0, 1, 0);
+    scene_free(scene);
+}
+
+static void draws_depend_on_seed_and_index_alone(void) {
+    static const char form[] = "phase: {between: [1, 3]}, rate: {between: [1, 3]}, wears: {one_of: [[hat], []]},"
+                               " grid: {count: [%d, 1], spacing: [1, 1]}";
+    Scene *many = scene_of(crowd_text("", scratch_text(form, 1000)), NULL);
+    Scene *few = scene_of(crowd_text("", scratch_text(form, 5)), NULL);
+    Scene *reseeded = scene_of(crowd_text("seed: 1", scratch_text(form, 5)), NULL);
+    double phases = 0, products = 0, hats = 0;
+    ARRAY_EACH (agent, many->agents) {
+        CU_ASSERT(agent->phase >= 1 && agent->phase < 3);
+        phases += agent->phase, products += (agent->phase - 2) * (agent->rate - 2), hats += agent->wears == 4;
+    }
+    CU_ASSERT(fabs(phases / 1000 - 2) < 0.06 && fabs(products / 1000) < 0.04 && fabs(hats - 500) < 60);
+    CU_ASSERT(few->agents.items[4].phase == many->agents.items[4].phase);
+    CU_ASSERT(few->agents.items[4].phase != reseeded->agents.items[4].phase);
+    scene_free(many);
+    scene_free(few);
+    scene_free(reseeded);
+}
+
+static void spreadsheets_agree(void) {
+    static const char *const sheets[] = {
+        "x,y,z,scale,wears,simulate,active\n1.5,0,-3,1.125,\"shirt, hat\",false,0 2\n",
+        "\xef\xbb\xbfScale;X;Y;Z;Wears;Simulate;Active\r\n1,125;1,5;0;-3;shirt hat;FALSE;[0, 2]\r\n;;;;;;\r\n",
+        "sep=;\nShot 12, take 2\n\nid\tx (cm)\ty\tz\tscale\twears\tsimulate\tactive\t# by\r"
+        "7\t 150 \t0\t\xe2\x88\x92"
+        "3\t1.125\tHat|Shirt\tno\t0;2\tme",
+        "\"x\", \"y\", \"z\",scale,wears,simulate,active,heading,\n\n\"1,5\",0,-3,\"1,125\",\"[shirt, "
+        "hat]\",0,\"0,2\"\n",
+    };
+    for (int s = 0; s < COUNT_OF(sheets); s++) {
+        scratch_write("agents.csv", sheets[s]);
+        Scene *scene = scene_of(crowd_text("", "heading: 45, agents: agents.csv"), NULL);
+        const Agent *agent = scene->agents.items;
+        ASSERT_AT(agent->position, 1.5, 0, -3);
+        CU_ASSERT(scene->agents.count == 1 && agent->scale == 1.125 && agent->heading == 45);
+        CU_ASSERT(agent->wears == 5 && !agent->simulate && agent->active.to == 2);
+        scene_free(scene);
+    }
+}
+
+static void doubtful_spreadsheets_are_refused(void) {
+    static const char *const sheets[][2] = {
+        {"a,b\n1,2\n", "no header row"},
+        {"x,y,z\n", "no rows"},
+        {"x,y,z,X\n1,2,3,4\n", "given twice"},
+        {"x,y,z,headng\n1,2,3,4\n", "agents.csv:1: unknown column `headng` in an agent; did you mean `heading`?"},
+        {"x,y,z\n1,2,3\n1,5,2,3\n", "agents.csv:3: this row has 4 cells"},
+        {"x,y,z\n1,,3\n", "agents.csv:2: y: needs a length"},
+        {"x,y,z\n\"1,234\",0,0\n", "decimals or thousands"},
+        {"x;y;z\n1.234;0,5;0\n", "decimals or thousands"},
+        {"x,y,z,scale\n1,2,3,-1\n", "agents.csv:2: scale: -1 is out of range"},
+        {"x,y,z\n\"1,2,3\n", "never closed"},
+    };
+    for (int s = 0; s < COUNT_OF(sheets); s++) {
+        scratch_write("agents.csv", sheets[s][0]);
+        CU_ASSERT(scene_refused(crowd_text("", "agents: agents.csv"), NULL, sheets[s][1]));
+    }
+}
+
+/* The names of all garments that are left, joined by commas. */
+static const char *kept_by(const char *first, const char *second) {
+    const char *text = crowd_text("garments: [{name: flag, mesh: sheet.obj}]\nparticles: [{name: hail}]",
+                                  "wears: [shirt, hat], grid: {count: [2, 1], spacing: [1, 1]}");
+    Scene *scene =
+        scene_of(text, &(SceneOptions){.only = (const char *[]){first, second}, .only_count = second ? 2 : 1});
+    const char *names = scene->particles.count ? "hail," : "";
+    for (GarmentUse use = {0}; scene_next_garment(scene, &use);) {
+        char *name = garment_name(scene, use.agent, use.garment);
+        CU_ASSERT_EQUAL(use.first_vertex, 4 * use.index);
+        names = scratch_text("%s%s,", names, name);
+        free(name);
+    }
+    scene_free(scene);
+    return names;
+}
+
+static void only_keeps_what_it_names(void) {
+    CU_ASSERT_STRING_EQUAL(kept_by("street/1", NULL), "street/1/shirt,street/1/hat,");
+    CU_ASSERT_STRING_EQUAL(kept_by("street/1/hat", "flag"), "flag,street/1/hat,");
+    CU_ASSERT_STRING_EQUAL(kept_by("hat", "hail"), "hail,street/0/hat,street/1/hat,");
+    CU_ASSERT_STRING_EQUAL(kept_by("street", NULL), "street/0/shirt,street/0/hat,street/1/shirt,street/1/hat,");
+    const char *text = crowd_text("", "agents: [{}, {}]");
+    CU_ASSERT(
+        scene_refused(text, &(SceneOptions){.only = (const char *[]){"street/10"}, .only_count = 1}, "agents 0 to 1"));
+    CU_ASSERT(
+        scene_refused(text, &(SceneOptions){.only = (const char *[]){"stret"}, .only_count = 1}, "mean `street`"));
+}
+
+SUITE(TEST(grid_is_centred_and_upright), TEST(paths_and_speeds), TEST(draws_depend_on_seed_and_index_alone),
+      TEST(spreadsheets_agree), TEST(doubtful_spreadsheets_are_refused), TEST(only_keeps_what_it_names))
