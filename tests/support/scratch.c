@@ -50,7 +50,7 @@ const char *scratch_path(const char *format, ...) {
 
 const char *scratch_write(const char *name, const char *text) {
     const char *path = scratch_path("%s", name);
-    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL)) abort();
+    if (!g_file_set_contents(path, text, -1, NULL)) abort();
     return path;
 }
 
