@@ -43,10 +43,10 @@ void flow_stop_at_walls(Flow *flow);
 Vec3 flow_velocity(const Flow *flow, Vec3 point);
 double flow_shelter(const Flow *flow, Vec3 point);
 
-/* The two halves of a MacCormack step for the speeds along one axis. The first looks upstream; the second, which
- * reads the first's ghosts, takes out the blur that this causes without making any new extreme. */
+/* The two halves of a MacCormack step for the speeds along one axis. The first looks upstream. The second goes back
+ * through the whole `carried` flow, ghosts included, and takes out the first's error without making a new extreme. */
 SIMD_DECLARE(void, flow_carry, const Flow *flow, int axis, double seconds, float *carried);
-SIMD_DECLARE(void, flow_sharpen, const Flow *flow, int axis, double seconds, const float *carried, float *result);
+SIMD_DECLARE(void, flow_sharpen, const Flow *flow, const Flow *carried, int axis, double seconds, float *result);
 
 /* What flows into each cell less what flows out. Reads ghosts. */
 SIMD_DECLARE(void, flow_excess, const Flow *flow, float *excess);

@@ -66,12 +66,12 @@ void WIDE_NAME(flow_carry)(const Flow *flow, int axis, double seconds, float *ca
     }
 }
 
-void WIDE_NAME(flow_sharpen)(const Flow *flow, int axis, double seconds, const float *carried, float *result) {
-    const Flow f = *flow;
+void WIDE_NAME(flow_sharpen)(const Flow *flow, const Flow *carried, int axis, double seconds, float *result) {
+    const Flow f = *carried;
     EACH_RUN (at, left, &f.block) {
-        const float *speed = f.speed[axis] + at;
-        Wide returned = value_at(&f.block, carried + at, place_after(&f, axis, at, seconds));
-        Wide sharp = wide_fma(wide_load(speed) - returned, wide_all(0.5f), wide_load(carried + at));
+        const float *speed = flow->speed[axis] + at, *rough = f.speed[axis] + at;
+        Wide returned = value_at(&f.block, rough, place_after(&f, axis, at, seconds));
+        Wide sharp = wide_fma(wide_load(speed) - returned, wide_all(0.5f), wide_load(rough));
         store_run(result + at, left, within_corners(&f.block, speed, place_after(&f, axis, at, -seconds), sharp));
     }
 }

@@ -8,8 +8,8 @@ static const double TOLERANCE = 1e-4;
 /* Metres a second that count as no speed at all. */
 static const double CALM = 1e-4;
 
-static void exchange_flow(AirGrid *grid) {
-    for (int axis = 0; axis < 3; axis++) block_exchange(grid->world->ranks, &grid->halo, grid->flow.speed[axis]);
+static void exchange_flow(AirGrid *grid, Flow *flow) {
+    for (int axis = 0; axis < 3; axis++) block_exchange(grid->world->ranks, &grid->halo, flow->speed[axis]);
 }
 
 static double largest_part(Vec3 a) { return MAX(fabs(a.x), MAX(fabs(a.y), fabs(a.z))); }
@@ -40,16 +40,19 @@ static void project(AirGrid *grid, double time) {
     }
     flow_stop_at_walls(&grid->flow);
     pressure_project(&grid->pressure, &grid->flow, TOLERANCE * highest_speed(grid));
-    exchange_flow(grid);
+    exchange_flow(grid, &grid->flow);
 }
 
 static void advect(AirGrid *grid, double seconds) {
-    Flow *flow = &grid->flow;
+    Flow *flow = &grid->flow, carried = *flow;
     for (int axis = 0; axis < 3; axis++) {
-        SIMD_PICK(grid->world->simd, flow_carry)(flow, axis, seconds, grid->carried);
-        block_exchange(grid->world->ranks, &grid->halo, grid->carried);
-        SIMD_PICK(grid->world->simd, flow_sharpen)(flow, axis, seconds, grid->carried, grid->next[axis]);
+        carried.speed[axis] = grid->carried[axis];
+        SIMD_PICK(grid->world->simd, flow_carry)(flow, axis, seconds, carried.speed[axis]);
     }
+    flow_stop_at_walls(&carried);
+    exchange_flow(grid, &carried);
+    for (int axis = 0; axis < 3; axis++)
+        SIMD_PICK(grid->world->simd, flow_sharpen)(flow, &carried, axis, seconds, grid->next[axis]);
     for (int axis = 0; axis < 3; axis++) {
         float *old = flow->speed[axis];
         flow->speed[axis] = grid->next[axis];
@@ -97,8 +100,10 @@ AirGrid *air_grid_create(const World *world, Error *error) {
     grid->flow = flow_create(block, air->grid_box, air->grid_cell);
     grid->pressure = pressure_create(world->ranks, world->simd, &block);
     grid->halo = block_halo(world->ranks, &block, FLOW_GHOSTS);
-    grid->carried = block_array(&block);
-    for (int axis = 0; axis < 3; axis++) grid->next[axis] = block_array(&block);
+    for (int axis = 0; axis < 3; axis++) {
+        grid->carried[axis] = block_array(&block);
+        grid->next[axis] = block_array(&block);
+    }
     place_walls(grid, 0);
     project(grid, 0);
     /* The push that starts the flow is no guess at the pressure that keeps it going. */
@@ -112,8 +117,10 @@ void air_grid_destroy(AirGrid *grid) {
     flow_free(&grid->flow);
     pressure_free(&grid->pressure);
     halo_free(&grid->halo);
-    free(grid->carried);
-    for (int axis = 0; axis < 3; axis++) free(grid->next[axis]);
+    for (int axis = 0; axis < 3; axis++) {
+        free(grid->carried[axis]);
+        free(grid->next[axis]);
+    }
     free(grid);
 }
 
@@ -158,7 +165,7 @@ void air_grid_load(AirGrid *grid, Store *store) {
         grid->flow.speed[2][at] = row->z;
         grid->pressure.value[at] = row++->w;
     }
-    exchange_flow(grid);
+    exchange_flow(grid, &grid->flow);
     free(ranges);
     free(rows);
 }

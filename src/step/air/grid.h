@@ -12,7 +12,7 @@ typedef struct {
     Flow flow;
     Pressure pressure;
     Halo halo; /* all ghost layers */
-    float *carried, *next[3];
+    float *carried[3], *next[3];
     double time;
     int steps, steps_done; /* of this frame */
 } AirGrid;
