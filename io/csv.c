@@ -30,11 +30,14 @@ static bool copy_cell(Csv *csv) {
     return true;
 }
 
-/* Reads one row into `cells`, less the empty ones at its end. A row that starts with # is a comment and has none. */
-static bool read_row(Csv *csv, bool hash_starts_comment, Error *error) {
+/* The blank tells a comment from a spreadsheet's `#DIV/0!`, whose row must not vanish. */
+static bool is_comment(const char *line) { return line[0] == '#' && (line[1] == ' ' || ends_line(line[1])); }
+
+/* Reads one row into `cells`, less the empty ones at its end. A comment has none. */
+static bool read_row(Csv *csv, Error *error) {
     csv->line = csv->next_line;
     csv->row.count = csv->cells.count = 0;
-    if (*csv->next == '#' && hash_starts_comment) csv->next += strcspn(csv->next, "\r\n");
+    if (is_comment(csv->next)) csv->next += strcspn(csv->next, "\r\n");
     while (!ends_line(*csv->next)) {
         if (!copy_cell(csv))
             return error_set(error, STATUS_BAD_INPUT, "%s:%d: a quote is never closed", csv->path, csv->line);
@@ -111,7 +114,7 @@ static bool find_header(Csv *csv, const char *text) {
         const char *start = strncmp(text, "# ", 2) == 0 ? text + 2 : text;
         for (const char *separator = separators; *separator; separator++) {
             csv->next = start, csv->next_line = line, csv->separator = *separator;
-            if (read_row(csv, false, &ignored) && take_header(csv)) return true;
+            if (read_row(csv, &ignored) && take_header(csv)) return true;
         }
         csv->next = text + strcspn(text, "\r\n");
         pass_line_end(csv);
@@ -125,7 +128,7 @@ static bool find_bare_numbers(Csv *csv, const char *text) {
     Error ignored;
     for (const char *separator = separators; *separator; separator++) {
         csv->next = text, csv->separator = *separator;
-        while (read_row(csv, true, &ignored) && !csv->cells.count && *csv->next) continue;
+        while (read_row(csv, &ignored) && !csv->cells.count && *csv->next) continue;
         if (!holds_three_numbers(csv)) continue;
         csv->next = text, csv->next_line = 1;
         name_bare_columns(csv);
@@ -152,7 +155,7 @@ static void learn_decimal_mark(Csv *csv) {
     int32_t line = csv->next_line;
     Error ignored;
     bool commas_in_cells = strchr(start, csv->separator == ',' ? '"' : ',');
-    while (commas_in_cells && *csv->next && read_row(csv, true, &ignored))
+    while (commas_in_cells && *csv->next && read_row(csv, &ignored))
         ARRAY_EACH (cell, csv->cells) {
             const char *mark = last_mark(*cell);
             if (!mark || !looks_like_number(*cell) || strchr(*cell, *mark) != mark || could_group(*cell, mark))
@@ -188,7 +191,7 @@ bool csv_next(Csv *csv, bool *ended, Error *error) {
     do {
         *ended = !*csv->next;
         if (*ended) return true;
-        if (!read_row(csv, true, error)) return false;
+        if (!read_row(csv, error)) return false;
     } while (!csv->cells.count || repeats_header(csv));
     if (csv->cells.count > csv->columns.count)
         return error_set(error, STATUS_BAD_INPUT,
@@ -215,7 +218,9 @@ static char decimal_mark_of(const Csv *csv, const char *cell, const char *mark) 
     if (strchr(cell, *mark) != mark) return *mark == ',' ? '.' : ',';
     if (!could_group(cell, mark)) return *mark;
     if (*mark == '.') return csv->has_decimal_commas ? 0 : '.';
-    return !csv->has_decimal_points && (csv->has_decimal_commas || csv->separator == ';') ? ',' : 0;
+    bool commas_likely = csv->has_decimal_commas || csv->separator == ';';
+    if (commas_likely == csv->has_decimal_points) return 0;
+    return commas_likely ? ',' : '.';
 }
 
 bool csv_plain_number(Csv *csv, int64_t column, Error *error) {

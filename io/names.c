@@ -68,7 +68,7 @@ static int edit_distance(const char *a, const char *b) {
 static void append(Hint *hint, const char *text) { g_strlcat(hint->text, text, sizeof hint->text); }
 
 static Hint list_of(const char *opening, const char *const *names, int64_t count, const char *last_joint) {
-    Hint hint = {""};
+    Hint hint = {0};
     append(&hint, opening);
     for (int64_t n = 0; n < count; n++) {
         if (strlen(hint.text) + strlen(names[n]) + 32 > sizeof hint.text) {
@@ -100,7 +100,7 @@ static int near_names(const Names *names, const char *unknown, const char **near
 }
 
 Hint names_hint(const Names *names, const char *unknown) {
-    if (!names->list.count) return (Hint){"there are none"};
+    if (!names->list.count) return (Hint){.text = "there are none"};
     const char *near[MOST_SUGGESTED];
     int count = near_names(names, unknown, near);
     if (!count)
@@ -108,5 +108,6 @@ Hint names_hint(const Names *names, const char *unknown) {
                        " and `");
     Hint hint = list_of("did you mean ", near, count, " or `");
     append(&hint, "?");
+    hint.is_near = true;
     return hint;
 }

@@ -22,6 +22,7 @@ void names_free(Names *names);
 
 typedef struct {
     char text[1024];
+    bool is_near; /* it suggests a name, and does not just list them */
 } Hint;
 
 /* "did you mean `cotton`?" where a name is near, and else "known are `a`, `b` and `c`". */

@@ -47,9 +47,15 @@ char *text_next_word(char **rest) {
     return *word ? word : NULL;
 }
 
-char *text_trim(char *text) {
-    static const char no_break[] = "\xc2\xa0";
+static const char no_break[] = "\xc2\xa0";
+
+const char *text_skip_blanks(const char *text) {
     while (g_ascii_isspace(*text) || strncmp(text, no_break, 2) == 0) text += *text == no_break[0] ? 2 : 1;
+    return text;
+}
+
+char *text_trim(char *text) {
+    text += text_skip_blanks(text) - text;
     for (size_t length = strlen(text); length > 0; text[length] = 0) {
         if (g_ascii_isspace(text[length - 1]))
             length--;

@@ -19,7 +19,8 @@ char *lines_next(Lines *lines);
 /* Cuts the next blank-separated word off `*rest`; NULL when none is left. */
 char *text_next_word(char **rest);
 
-/* Drops blanks, no-break spaces included, from both ends, in place. */
+/* No-break spaces count as blanks in these two. Trimming works in place, on both ends. */
+const char *text_skip_blanks(const char *text);
 char *text_trim(char *text);
 
 /* Equal but for the case of ASCII letters. */

@@ -118,6 +118,14 @@ static bool read_format(Ply *ply, char *rest) {
     return ply->format != UNDECLARED || FAIL(ply, "the format must be %s, %s or %s", names[1], names[2], names[3]);
 }
 
+static bool read_declaration(Ply *ply, const char *keyword, char *rest) {
+    if (text_same(keyword, "format")) return read_format(ply, rest);
+    if (text_same(keyword, "element")) return read_element(ply, rest);
+    if (text_same(keyword, "property")) return read_property(ply, rest);
+    return text_same(keyword, "comment") || text_same(keyword, "obj_info") ||
+           FAIL(ply, "`%.40s` does not belong in a PLY header", keyword);
+}
+
 static bool read_header(Ply *ply) {
     char *line = lines_next(&ply->lines);
     if (!line || !text_same(text_trim(line), "ply")) return FAIL(ply, "this is not a PLY file");
@@ -126,9 +134,7 @@ static bool read_header(Ply *ply) {
         const char *keyword = text_next_word(&line);
         if (!keyword) continue;
         if (text_same(keyword, "end_header")) return ply->format != UNDECLARED || FAIL(ply, "the header has no format");
-        if (text_same(keyword, "format") && !read_format(ply, line)) return false;
-        if (text_same(keyword, "element") && !read_element(ply, line)) return false;
-        if (text_same(keyword, "property") && !read_property(ply, line)) return false;
+        if (!read_declaration(ply, keyword, line)) return false;
     }
     return FAIL(ply, "the header never ends");
 }

@@ -1,7 +1,6 @@
 #include "io/scene/check.h"
 
 #include "core/hash.h"
-#include "io/names.h"
 #include "io/scene/value.h"
 
 static bool check_field(Checker *checker, const Field *field, const Node *node);
@@ -87,14 +86,12 @@ static bool check_field(Checker *checker, const Field *field, const Node *node) 
     return check_one(checker, field, node);
 }
 
-bool check_unknown(const Section *section, const Node *key, const char *what, Error *error) {
+Hint section_hint(const Section *section, const char *unknown) {
     Names known = {0};
     for (int64_t f = 0; section_field(section, f); f++) names_add(&known, section_field(section, f)->name);
-    bool lacks_blank = strchr(key->text, ':');
-    node_fail(key, error, "unknown %s `%.200s` in %s; %s", what, key->text, section->phrase,
-              lacks_blank ? "put a space after the colon" : names_hint(&known, key->text).text);
+    Hint hint = names_hint(&known, unknown);
     names_free(&known);
-    return false;
+    return hint;
 }
 
 bool field_applies(const Field *field, const Node *map) {
@@ -104,7 +101,10 @@ bool field_applies(const Field *field, const Node *map) {
 static bool check_keys(const Section *section, const Node *node, Error *error) {
     for (int64_t k = 0; k < node->count; k += 2) {
         const Node *key = &node->items[k], *first = node_get(node, key->text);
-        if (!section_find(section, key->text)) return check_unknown(section, key, "key", error);
+        if (!section_find(section, key->text))
+            return node_fail(key, error, "unknown key `%.200s` in %s; %s", key->text, section->phrase,
+                             strchr(key->text, ':') ? "put a space after the colon"
+                                                    : section_hint(section, key->text).text);
         if (first != key + 1)
             return node_fail(key, error, "`%s` is given twice, here and on line %d", key->text, first[-1].line);
     }

@@ -1,10 +1,9 @@
 /* Turns the rows of a CSV file into the nodes that the same values would be in YAML, so that one check serves both. */
+#include "core/hash.h"
 #include "io/csv.h"
 #include "io/file.h"
 #include "io/scene/loader.h"
 #include "io/text.h"
-
-#include "core/hash.h"
 
 typedef struct {
     Loader *loader;
@@ -22,25 +21,29 @@ static Node parent_node(const Table *table, NodeKind kind, const Node *items, in
     return (Node){.kind = kind, .source = table->csv.path, .line = table->csv.line, .count = count, .items = items};
 }
 
-static bool is_for_people(const char *heading) {
-    for (const char *const *word = WORDS("", "id", "index", "name", "note", "notes", "comment", "comments"); *word;
-         word++)
-        if (text_same(heading, *word)) return true;
-    return *heading == '#';
+/* A heading such as `velocity` was meant to do something, while one such as `remarks` is for people. */
+static bool is_key_elsewhere(const char *heading) {
+    Sections sections = {0};
+    sections_collect(&scene_section, &sections);
+    bool found = false;
+    ARRAY_EACH (section, sections) found |= section_find(*section, heading) != NULL;
+    ARRAY_FREE(sections);
+    return found && !text_same(heading, "name");
 }
 
 static bool match_columns(Table *table) {
     const Csv *csv = &table->csv;
     for (int64_t c = 0; table->section && c < csv->columns.count; c++) {
         Node heading = text_node(table, csv->columns.items[c].name);
-        if (c == csv->axes[0] || c == csv->axes[1] || c == csv->axes[2] || is_for_people(heading.text)) continue;
+        if (c == csv->axes[0] || c == csv->axes[1] || c == csv->axes[2] || *heading.text == '#') continue;
         if (text_same(heading.text, "position"))
             return node_fail(&heading, table->loader->error, "the position is in x, y and z; remove `position`");
         if ((table->fields[c] = section_find(table->section, heading.text))) continue;
-        Error *error = table->loader->error;
-        check_unknown(table->section, &heading, "column", error);
-        g_strlcat(error->message, " (a heading that starts with # is passed over)", sizeof error->message);
-        return false;
+        Hint hint = section_hint(table->section, heading.text);
+        if (hint.is_near || is_key_elsewhere(heading.text))
+            return node_fail(&heading, table->loader->error,
+                             "unknown column `%.200s` in %s; %s (a heading that starts with # is passed over)",
+                             heading.text, table->section->phrase, hint.text);
     }
     return true;
 }

@@ -67,7 +67,7 @@ static bool read_number(const Reading *reading, const Node *node) {
     double number = 0;
     const char *suffix = text_leading_number(node->text, &number);
     if (suffix && *suffix == ',' && !whole) wanted = "a number with a decimal point and no comma";
-    double factor = suffix ? factor_of(field->quantity, suffix + strspn(suffix, " "), reading->unit) : 0;
+    double factor = suffix ? factor_of(field->quantity, text_skip_blanks(suffix), reading->unit) : 0;
     if (factor == 0 || (whole && number != floor(number))) return wrong_form(reading, node, wanted);
     return check_range(reading, node, number * factor) && push(reading, number * factor);
 }

@@ -64,7 +64,7 @@ static void spreadsheets_agree(void) {
     static const char *const sheets[] = {
         "x,y,z,scale,wears,simulate,active\n1.5,0,-3,1.125,\"shirt, hat\",false,0 2\n",
         "\xef\xbb\xbfScale;X;Y;Z;Wears;Simulate;Active\r\n1,125;1,5;0;-3;shirt hat;FALSE;[0, 2]\r\n;;;;;;\r\n",
-        "sep=;\nShot 12, take 2\n\nid\tx (cm)\ty\tz\tscale\twears\tsimulate\tactive\t# by\r"
+        "sep=;\nShot 12, take 2\n\nid\tx (cm)\ty\tz\tscale\twears\tsimulate\tactive\tremarks\r"
         "7\t 150 \t0\t\xe2\x88\x92"
         "3\t1.125\tHat|Shirt\tno\t0;2\tme",
         "\"x\", \"y\", \"z\",scale,wears,simulate,active,heading,\n\n\"1,5\",0,-3,\"1,125\",\"[shirt, "
@@ -88,6 +88,8 @@ static void doubtful_spreadsheets_are_refused(void) {
         {"x,y,z,X\n1,2,3,4\n", "given twice"},
         {"x,y,z,headng\n1,2,3,4\n", "agents.csv:1: unknown column `headng` in an agent; did you mean `heading`?"},
         {"x,y,z\n1,2,3\n1,5,2,3\n", "agents.csv:3: this row has 4 cells"},
+        {"x,y,z,velocity\n1,2,3,4\n", "unknown column `velocity`"},
+        {"x,y,z\n1,2,3\n#DIV/0!,2,3\n", "agents.csv:3: x: needs a length"},
         {"x,y,z\n1,,3\n", "agents.csv:2: y: needs a length"},
         {"x,y,z\n\"1,234\",0,0\n", "decimals or thousands"},
         {"x;y;z\n1.234;0,5;0\n", "decimals or thousands"},
