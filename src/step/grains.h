@@ -18,8 +18,8 @@ bool grains_advance(Grains *grains, Slice slice, Air *air, const GrainSurfaces *
 void grains_write_frame(Grains *grains, Store *store);
 
 /* Collective, between frames. Loading replaces all that a new solver held. */
-bool grains_save(Grains *grains, Store *store, Error *error);
-bool grains_load(Grains *grains, Store *store, Error *error);
+void grains_save(Grains *grains, Store *store);
+void grains_load(Grains *grains, Store *store);
 
 /* `killed` includes those whose life ended; `lost` is those of a pulse or a list of points that still wait for room. */
 typedef struct {

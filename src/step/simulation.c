@@ -95,16 +95,16 @@ void simulation_write_points(const Simulation *simulation, Store *store) {
     grains_write_frame(simulation->grains, store);
 }
 
-bool simulation_save(const Simulation *simulation, Store *store, Error *error) {
+void simulation_save(const Simulation *simulation, Store *store) {
     store_put_integer(store, "frame", simulation->frame);
     cloth_save(simulation->cloth, store);
     air_save(simulation->air, store);
-    return grains_save(simulation->grains, store, error);
+    grains_save(simulation->grains, store);
 }
 
-bool simulation_load(Simulation *simulation, Store *store, Error *error) {
+void simulation_load(Simulation *simulation, Store *store) {
     simulation->frame = store_get_integer(store, "frame");
     cloth_load(simulation->cloth, store);
     air_load(simulation->air, store);
-    return grains_load(simulation->grains, store, error);
+    grains_load(simulation->grains, store);
 }

@@ -32,5 +32,5 @@ double simulation_time(const Simulation *simulation);
 void simulation_write_points(const Simulation *simulation, Store *store);
 
 /* Collective, at a whole frame. All that the next step reads. */
-bool simulation_save(const Simulation *simulation, Store *store, Error *error);
-bool simulation_load(Simulation *simulation, Store *store, Error *error);
+void simulation_save(const Simulation *simulation, Store *store);
+void simulation_load(Simulation *simulation, Store *store);

@@ -48,7 +48,7 @@ bool recording_save(Recording *recording, bool durable, Error *error) {
     store_put_integer(store, "body_vertices", recording->bodies.vertices);
     const Ids *counts = &recording->particle_counts;
     store_write(store, store_order_shared(store, counts->count), "run/particle_counts", STORE_INT64, 1, counts->items);
-    if (!simulation_save(recording->simulation, store, error)) store_fail(store, "%s", error->message);
+    simulation_save(recording->simulation, store);
     if (!store_close(store, error)) return false;
     if (ranks_self(ranks) != 0) return true;
     if (durable) folder_sync(recording->folder);
@@ -77,7 +77,7 @@ static bool load_from(Recording *recording, Store *store, const char *path, Erro
     Ids *counts = &recording->particle_counts;
     counts->items = store_read_all(store, "run/particle_counts", sizeof *counts->items, &counts->count);
     recording->synced = counts->capacity = counts->count;
-    ok = ok && ranks_agree(ranks, simulation_load(recording->simulation, store, error), error);
+    if (ok) simulation_load(recording->simulation, store);
     Error reading;
     if (store_close(store, &reading) || !ok) return ok;
     *error = reading;

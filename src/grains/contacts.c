@@ -1,0 +1,198 @@
+#include "grains/contacts.h"
+
+static int64_t batches_for(int64_t count) { return (count + BATCH - 1) / BATCH; }
+
+/* Moves the pairs with two owned beads to the front and those with one ghost after them, and drops the rest. */
+static void split_pairs(const Company *company, NearPairs *near, int64_t *inner) {
+    int32_t *a = near->a.items, *b = near->b.items, owned = company->owned;
+    *inner = near->a.count;
+    if (company->set->grains.count == owned) return;
+    int64_t kept = *inner = 0;
+    for (int64_t i = 0; i < near->a.count; i++) {
+        int32_t one = a[i], other = b[i];
+        if (MIN(one, other) >= owned) continue;
+        int64_t at = MAX(one, other) < owned ? (*inner)++ : kept;
+        a[kept] = a[at];
+        b[kept++] = b[at];
+        a[at] = one;
+        b[at] = other;
+    }
+    near->a.count = kept;
+}
+
+static void put_pair(PairList *list, int32_t a, int32_t b) {
+    PairBatch *batch = &list->batches.items[(uint64_t)list->count / BATCH];
+    batch->a[(uint64_t)list->count % BATCH] = 2 * a;
+    batch->b[(uint64_t)list->count % BATCH] = 2 * b;
+}
+
+static void pad_pairs(PairList *list, const Company *company) {
+    int64_t count = list->count;
+    list->batches.count = batches_for(count);
+    for (; list->count % BATCH; list->count++) {
+        put_pair(list, company->spare, company->spare + 1);
+        grip_put(&list->batches.items[list->count / BATCH].grip, list->count % BATCH, grip_fresh());
+        if (!company->family->plain) list->laws.items[list->count] = 0;
+    }
+    list->count = count;
+}
+
+static void list_pairs(PairList *list, Simd simd, const Company *company, const NearPairs *near, int64_t first,
+                       int64_t end) {
+    const Family *family = company->family;
+    const Grain *grains = company->set->grains.items;
+    ARRAY_RESERVE(list->batches, batches_for(end - first));
+    if (!family->plain) ARRAY_RESERVE(list->laws, end - first + BATCH);
+    PairList made = {.batches.items = list->batches.items};
+    for (int64_t i = first; i < end; i++) {
+        int32_t a = near->a.items[i], b = near->b.items[i];
+        int32_t swap = (a ^ b) & -(grains[b].id < grains[a].id);
+        put_pair(&made, a ^ swap, b ^ swap);
+        bool acts = !(grains[a].asleep & grains[b].asleep);
+        if (!family->plain) {
+            int32_t law = family_law(family, grains[a].system, grains[b].system);
+            list->laws.items[made.count] = 2 * law;
+            acts &= family->laws.items[law].meets != 0;
+        }
+        made.count += acts;
+    }
+    list->count = made.count;
+    SIMD_PICK(simd, grips_recall)(company->set, list->batches.items, list->count);
+    pad_pairs(list, company);
+}
+
+void contacts_link(Contacts *contacts, Simd simd, const Company *company, NearPairs *near) {
+    int64_t inner;
+    grips_resize(&company->set->grips, company->set->grips.rows.count);
+    split_pairs(company, near, &inner);
+    list_pairs(&contacts->inner, simd, company, near, 0, inner);
+    list_pairs(&contacts->border, simd, company, near, inner, near->a.count);
+    contacts->walls.count = contacts->wall_count = 0;
+}
+
+static void put_vector(VectorBatch *batch, int64_t lane, Vec3 a) {
+    batch->x[lane] = (float)a.x;
+    batch->y[lane] = (float)a.y;
+    batch->z[lane] = (float)a.z;
+}
+
+static void put_wall(Contacts *contacts, int64_t index, const Bead *bead, const WallPlane *plane, Row grip) {
+    ARRAY_RESIZE(contacts->walls, index / BATCH + 1);
+    WallBatch *batch = &contacts->walls.items[index / BATCH];
+    int64_t lane = index % BATCH;
+    batch->bead[lane] = 2 * plane->grain;
+    batch->tag[lane] = plane->tag;
+    batch->x[lane] = bead->x;
+    batch->y[lane] = bead->y;
+    batch->z[lane] = bead->z;
+    batch->gap[lane] = (float)plane->gap;
+    batch->friction[lane] = (float)plane->friction;
+    batch->bounce[lane] = (float)plane->bounce;
+    batch->threshold[lane] = (float)plane->threshold;
+    batch->stiffness[lane] = (float)plane->stiffness;
+    put_vector(&batch->normal, lane, plane->normal);
+    put_vector(&batch->velocity, lane, plane->velocity);
+    put_vector(&batch->pushed, lane, vec_all(0));
+    grip_put(&batch->grip, lane, grip);
+}
+
+/* Planes of one bead that share a tag are told apart by their order. */
+static int32_t unique_tag(const Contacts *contacts, const WallPlane *plane) {
+    int32_t tag = plane->tag;
+    int64_t first = contacts->wall_count;
+    while (first && contacts->walls.items[(first - 1) / BATCH].bead[(first - 1) % BATCH] == 2 * plane->grain) first--;
+    for (int64_t i = first; i < contacts->wall_count; i++)
+        if (contacts->walls.items[i / BATCH].tag[i % BATCH] == tag) tag = grip_tag_of_wall((uint64_t)-(int64_t)tag);
+    return tag;
+}
+
+void contacts_add_wall(Contacts *contacts, const Company *company, const WallPlane *plane) {
+    const Grain *grain = &company->set->grains.items[plane->grain];
+    Grips *grips = &company->set->grips;
+    WallPlane named = *plane;
+    named.tag = unique_tag(contacts, plane);
+    Row grip = grip_fresh();
+    for (int32_t i = grain->first_grip; i < grain->first_grip + grain->grip_count; i++)
+        if (grips->tags.items[i] == named.tag) grip = grip_take(grain, &grips->rows.items[i]);
+    put_wall(contacts, contacts->wall_count++, &company->beads[plane->grain], &named, grip);
+}
+
+void contacts_close_walls(Contacts *contacts, const Company *company) {
+    WallPlane far = {.grain = company->spare, .gap = 1};
+    for (int64_t i = contacts->wall_count; i % BATCH; i++)
+        put_wall(contacts, i, &company->beads[company->spare], &far, grip_fresh());
+}
+
+/* Grips are gathered twice: once to count them by holder, and once to put them in place. */
+typedef struct {
+    const Company *company;
+    __typeof__(grips_touching_scalar) *touching;
+    int32_t *next; /* by holder */
+    Grips *into;   /* NULL while counting */
+} Gathering;
+
+static inline void gather(const Gathering *gathering, int32_t holder, int32_t tag, Row grip) {
+    int32_t at = gathering->next[holder]++;
+    if (!gathering->into) return;
+    gathering->into->tags.items[at] = tag;
+    gathering->into->rows.items[at] = grip;
+}
+
+static inline Row grip_of(const GripBatch *batch, unsigned lane) {
+    return (Row){batch->spring.x[lane], batch->spring.y[lane], batch->spring.z[lane], batch->eased[lane]};
+}
+
+static inline void gather_pairs(const Gathering *gathering, const PairList *list) {
+    const Grain *grains = gathering->company->set->grains.items;
+    ARRAY_EACH (batch, list->batches) {
+        EACH_BIT (lane, gathering->touching(&batch->grip)) {
+            int32_t holder = batch->a[lane] >> 1;
+            if (holder >= gathering->company->owned) continue;
+            if (gathering->into)
+                gather(gathering, holder, grip_tag_of_grain(grains[batch->b[lane] >> 1].id), grip_of(&batch->grip, lane));
+            else
+                gathering->next[holder]++;
+        }
+    }
+}
+
+static void gather_all(Gathering gathering, const Contacts *contacts) {
+    gather_pairs(&gathering, &contacts->inner);
+    gather_pairs(&gathering, &contacts->border);
+    ARRAY_EACH (batch, contacts->walls)
+        EACH_BIT (lane, gathering.touching(&batch->grip))
+            gather(&gathering, batch->bead[lane] >> 1, batch->tag[lane], grip_of(&batch->grip, lane));
+    const GrainSet *set = gathering.company->set;
+    for (int32_t i = 0; gathering.company->family->sleeps && i < gathering.company->owned; i++) {
+        const Grain *grain = &set->grains.items[i];
+        for (int32_t k = grain->first_grip; grain->asleep && k < grain->first_grip + grain->grip_count; k++)
+            if (set->grips.rows.items[k].w >= 0) gather(&gathering, i, set->grips.tags.items[k], set->grips.rows.items[k]);
+    }
+}
+
+void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) {
+    int32_t *ends = NEW(int32_t, company->owned + 1);
+    gather_all((Gathering){company, SIMD_PICK(simd, grips_touching), ends + 1, NULL}, contacts);
+    for (int32_t i = 0; i < company->owned; i++) ends[i + 1] += ends[i];
+    grips_resize(&contacts->spare, ends[company->owned]);
+    gather_all((Gathering){company, SIMD_PICK(simd, grips_touching), ends, &contacts->spare}, contacts);
+    Grain *grains = company->set->grains.items;
+    for (int32_t i = 0, first = 0; i < company->owned; first = ends[i++]) {
+        grains[i].first_grip = first;
+        /* Which of too many to keep would depend on their order, so none is. */
+        grains[i].grip_count = ends[i] - first <= UINT16_MAX ? (uint16_t)(ends[i] - first) : 0;
+    }
+    Grips old = company->set->grips;
+    company->set->grips = contacts->spare;
+    contacts->spare = old;
+    free(ends);
+}
+
+void contacts_free(Contacts *contacts) {
+    ARRAY_FREE(contacts->inner.batches);
+    ARRAY_FREE(contacts->inner.laws);
+    ARRAY_FREE(contacts->border.batches);
+    ARRAY_FREE(contacts->border.laws);
+    ARRAY_FREE(contacts->walls);
+    grips_free(&contacts->spare);
+}

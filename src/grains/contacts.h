@@ -1,0 +1,64 @@
+/* The contacts of one span of passes, laid out for the kernels, and the grips that they start from and leave behind. */
+#pragma once
+
+#include "grains/search.h"
+
+typedef struct {
+    ARRAY(PairBatch) batches;
+    Indices laws; /* for each pair, unless the family is plain */
+    int64_t count;
+} PairList;
+
+/* A zeroed one is empty. It keeps its memory from span to span. */
+typedef struct {
+    PairList inner, border; /* border pairs have a ghost */
+    ARRAY(WallBatch) walls;
+    int64_t wall_count;
+    Grips spare;
+} Contacts;
+
+/* The particles of a span: those that this rank owns, then ghosts. Two spare beads lie at `spare`, for padding. */
+typedef struct {
+    GrainSet *set;
+    const Family *family;
+    const Bead *beads;
+    int32_t owned, spare;
+} Company;
+
+/* A plane in the units of WallBatch. */
+typedef struct {
+    int32_t grain, tag;
+    Vec3 normal, velocity;
+    double gap, friction, bounce, threshold, stiffness;
+} WallPlane;
+
+/* Replaces the pairs by those near ones that can act on an owned bead, and forgets the walls. Spoils `near`. */
+void contacts_link(Contacts *contacts, Simd simd, const Company *company, NearPairs *near);
+void contacts_add_wall(Contacts *contacts, const Company *company, const WallPlane *plane);
+/* Pads the walls to whole batches. */
+void contacts_close_walls(Contacts *contacts, const Company *company);
+/* Replaces the grips of the owned particles by those of the contacts that touch. Sleepers keep their others. */
+void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company);
+void contacts_free(Contacts *contacts);
+
+/* Starts the first `count` pairs from their grips. */
+SIMD_DECLARE(void, grips_recall, GrainSet *set, PairBatch *batches, int64_t count);
+/* Bit i says that the sides of contact i touched. */
+SIMD_DECLARE(unsigned, grips_touching, const GripBatch *grips);
+
+/* A contact with no grip has no friction yet, and all of its overlap is eased out. */
+static inline Row grip_fresh(void) { return (Row){0, 0, 0, INFINITY}; }
+
+static inline void grip_put(GripBatch *batch, int64_t lane, Row grip) {
+    batch->spring.x[lane] = grip.x;
+    batch->spring.y[lane] = grip.y;
+    batch->spring.z[lane] = grip.z;
+    batch->eased[lane] = grip.w;
+}
+
+/* Marks a sleeper's grip as in use, so that it is not kept twice. */
+static inline Row grip_take(const Grain *holder, Row *grip) {
+    Row taken = *grip;
+    if (holder->asleep) grip->w = -1;
+    return taken;
+}

@@ -1,0 +1,31 @@
+#include "grains/contacts.h"
+
+#include "core/wide.h"
+
+void WIDE_NAME(grips_recall)(GrainSet *set, PairBatch *batches, int64_t count) {
+    const Grain *grains = set->grains.items;
+    const int32_t *tags = set->grips.tags.items;
+    Row *rows = set->grips.rows.items, fresh;
+    for (uint64_t pair = 0; pair < (uint64_t)count; pair++) {
+        PairBatch *batch = &batches[pair / BATCH];
+        const Grain *holder = &grains[batch->a[pair % BATCH] >> 1];
+        WideInt tag = wide_int_all(grip_tag_of_grain(grains[batch->b[pair % BATCH] >> 1].id));
+        int32_t at = holder->first_grip, end = at + holder->grip_count;
+        unsigned found = mask_bits(wide_int_equal(wide_int_load(tags + at), tag));
+        while ((at + WIDE_LANES < end) & !found) {
+            at += WIDE_LANES;
+            found = mask_bits(wide_int_equal(wide_int_load(tags + at), tag));
+        }
+        at += __builtin_ctz(found | 1U << WIDE_LANES);
+        fresh = grip_fresh();
+        Row *choices[2] = {&fresh, rows + MIN(at, end)}; /* a branch here would be a coin toss */
+        grip_put(&batch->grip, (int64_t)(pair % BATCH), grip_take(holder, choices[at < end]));
+    }
+}
+
+unsigned WIDE_NAME(grips_touching)(const GripBatch *grips) {
+    unsigned bits = 0;
+    for (int lane = 0; lane < BATCH; lane += WIDE_LANES)
+        bits |= mask_bits(wide_at_most(wide_zero(), wide_load(grips->eased + lane))) << lane;
+    return bits;
+}

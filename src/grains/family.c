@@ -1,0 +1,128 @@
+#include "grains/family.h"
+
+#include "core/trig.h"
+
+enum { USUAL_ITERATIONS = 8, MOST_PASSES = 1 << 20, TICKS_PER_SECOND = 96 };
+
+/* A pass lasts this share of sqrt(size / gravity). It keeps a pile 100 deep within 3 % of its height. */
+static const double PASS_SHARE = 0.0119;
+
+double system_mass(const ParticleSystem *system, double radius) {
+    double drawn = system->packing.enabled ? radius / system->packing.radius_scale : radius;
+    return system->density * 4 / 3 * PI * drawn * drawn * drawn;
+}
+
+static bool systems_meet(const ParticleSystem *a, const ParticleSystem *b) {
+    return a == b || (a->packing.others && b->packing.others && a->groups & b->groups);
+}
+
+static bool related(const ParticleSystem *a, const ParticleSystem *b) {
+    return a->packing.enabled == b->packing.enabled && (!a->packing.enabled || systems_meet(a, b));
+}
+
+static double contact_distance(const ParticleSystem *system, double diameter) {
+    return 2 * system_radius(system, diameter) + system->packing.gap;
+}
+
+static double cohesion_range(const Packing *packing) { return packing->cohesion > 0 ? packing->cohesion_range : 1; }
+
+static PairLaw law_between(const ParticleSystem *one, const ParticleSystem *other) {
+    const Packing *a = &one->packing, *b = &other->packing;
+    double beyond = (cohesion_range(a) + cohesion_range(b)) / 2 - 1;
+    return (PairLaw){.friction = (float)((a->friction + b->friction) / 2),
+                     .bounce = (float)((a->bounce + b->bounce) / 2),
+                     .stiffness = (float)((a->stiffness + b->stiffness) / 2),
+                     .pull = (float)((a->cohesion + b->cohesion) * EARTH_GRAVITY),
+                     .falloff = (float)(1 / MAX(beyond, 1e-4)),
+                     .meets = systems_meet(one, other)};
+}
+
+static int passes_wanted(const Packing *packing, double usual) {
+    double iterations = is_set(packing->iterations) ? packing->iterations : USUAL_ITERATIONS;
+    double substeps = is_set(packing->substeps) ? packing->substeps : ceil(usual / MIN(iterations, USUAL_ITERATIONS));
+    return (int)clamp(substeps * iterations, 1, MOST_PASSES);
+}
+
+static void measure_beads(Family *family, const Scene *scene) {
+    double range = 1;
+    ARRAY_EACH (index, family->systems) range = MAX(range, cohesion_range(&scene->particles.items[*index].packing));
+    family->size = family->usual = INFINITY;
+    ARRAY_EACH (index, family->systems) {
+        const ParticleSystem *system = &scene->particles.items[*index];
+        double reach = contact_distance(system, system->size.high) * range;
+        family->size = MIN(family->size, contact_distance(system, (system->size.low + system->size.high) / 2));
+        family->usual = MIN(family->usual, reach);
+        family->reach = MAX(family->reach, reach);
+    }
+    int exponent;
+    frexp(MAX(family->usual, family->reach / 64), &exponent);
+    family->quantum = ldexp(1, exponent - 21);
+    family->range = range;
+}
+
+/* A contact is as stiff as its lighter bead allows, so small beads under large ones need shorter passes. */
+static void choose_passes(Family *family, const Scene *scene) {
+    double gravity = MAX(vec_length(scene->gravity), EARTH_GRAVITY);
+    family->adapts = true;
+    ARRAY_EACH (index, family->systems) {
+        const ParticleSystem *system = &scene->particles.items[*index];
+        double least = contact_distance(system, system->size.low);
+        double mean = contact_distance(system, (system->size.low + system->size.high) / 2);
+        double pass = PASS_SHARE * sqrt(least * MAX(least / mean, 0.25) / gravity);
+        family->passes = MAX(family->passes, passes_wanted(&system->packing, 1 / (scene->fps * pass)));
+        family->adapts &= !is_set(system->packing.substeps) && system->packing.stiffness == 1;
+    }
+}
+
+static void describe(Family *family, const Scene *scene) {
+    const ParticleSystem *systems = scene->particles.items;
+    ARRAY_RESIZE(family->member_of, scene->particles.count);
+    for (int64_t i = 0; i < scene->particles.count; i++) family->member_of.items[i] = NONE;
+    ARRAY_EACH (index, family->systems) {
+        family->member_of.items[*index] = (int32_t)(index - family->systems.items);
+        family->groups |= systems[*index].groups;
+        family->drags |= systems[*index].drag > 0;
+        family->sleeps |= family->packed && systems[*index].packing.sleep;
+    }
+    family->ticks = (int)clamp(ceil(TICKS_PER_SECOND / scene->fps), 1, MOST_PASSES);
+    if (!family->packed) {
+        family->passes = family->ticks;
+        return;
+    }
+    ARRAY_EACH (a, family->systems)
+        ARRAY_EACH (b, family->systems) ARRAY_PUSH(family->laws, law_between(&systems[*a], &systems[*b]));
+    family->plain = family->laws.count == 1 && family->laws.items->bounce == 0 && family->laws.items->pull == 0;
+    measure_beads(family, scene);
+    choose_passes(family, scene);
+}
+
+Families families_of(const Scene *scene) {
+    Families families = {0};
+    const ParticleSystem *systems = scene->particles.items;
+    bool *placed = NEW(bool, scene->particles.count);
+    for (int32_t first = 0; first < scene->particles.count; first++) {
+        if (placed[first] || !systems[first].emitters.count) continue;
+        Family family = {.packed = systems[first].packing.enabled};
+        ARRAY_PUSH(family.systems, first);
+        for (int64_t known = 0; known < family.systems.count; known++) {
+            for (int32_t other = first + 1; other < scene->particles.count; other++) {
+                if (placed[other] || !systems[other].emitters.count) continue;
+                placed[other] = related(&systems[family.systems.items[known]], &systems[other]);
+                if (placed[other]) ARRAY_PUSH(family.systems, other);
+            }
+        }
+        describe(&family, scene);
+        ARRAY_PUSH(families, family);
+    }
+    free(placed);
+    return families;
+}
+
+void families_free(Families *families) {
+    ARRAY_EACH (family, *families) {
+        ARRAY_FREE(family->systems);
+        ARRAY_FREE(family->member_of);
+        ARRAY_FREE(family->laws);
+    }
+    ARRAY_FREE(*families);
+}

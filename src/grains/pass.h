@@ -1,0 +1,68 @@
+/* The kernels of one packing pass: every contact pushes, then every bead moves.
+ *
+ * A contact is a spring as stiff as the pass allows, a damper shared among a bead's contacts, and a friction spring
+ * that lasts from pass to pass. All contacts read the same state and their pushes are summed as integers, so neither
+ * their order nor the rank that computes them changes a bit. Distances are given as the speed that covers them in one
+ * pass. */
+#pragma once
+
+#include "core/simd.h"
+#include "grains/family.h"
+
+/* Two rows. Positions count quanta and wrap, so differences are exact at any distance from the origin. */
+typedef struct {
+    uint32_t x, y, z;
+    float radius; /* in quanta, with half the gap */
+    float vx, vy, vz;
+    uint32_t lightness; /* an inverse mass as a float, with the count of contacts in place of its last bits */
+} Bead;
+
+enum { CROWD_MASK = 31 };
+
+/* A change of velocity in units of KICK_UNIT m/s, and a count of contacts. Sums wrap. */
+typedef uint32_t Kick __attribute__((vector_size(16)));
+#define KICK_UNIT 0x1p-18F
+
+typedef struct {
+    float x[BATCH], y[BATCH], z[BATCH];
+} VectorBatch;
+
+/* `eased` is negative after a pass in which the two sides did not touch. */
+typedef struct {
+    VectorBatch spring;
+    float eased[BATCH];
+} GripBatch;
+
+/* Beads are named by their first row, which is twice their index. `a` has the lower id. */
+typedef struct {
+    int32_t a[BATCH], b[BATCH];
+    GripBatch grip;
+} PairBatch;
+
+/* A bead against a plane that moves steadily. */
+typedef struct {
+    int32_t bead[BATCH], tag[BATCH];
+    uint32_t x[BATCH], y[BATCH], z[BATCH]; /* the bead's place before the first pass, */
+    float gap[BATCH];                      /* and its gap there */
+    VectorBatch normal, velocity;
+    float friction[BATCH], bounce[BATCH], threshold[BATCH], stiffness[BATCH];
+    GripBatch grip;
+    VectorBatch pushed; /* the sum of the bead's changes of velocity */
+} WallBatch;
+
+typedef struct {
+    Bead *beads;
+    Kick *kicks;
+    const PairLaw *laws;
+    float seconds;
+    float quantum_speed; /* one quantum a pass */
+    float easing_speed;  /* at which an overlap that a contact was born with goes away */
+    float bounce_threshold;
+} Pass;
+
+/* `laws` has the first row of each pair's law, or is NULL for a plain family. */
+SIMD_DECLARE(void, pass_push_pairs, const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count);
+SIMD_DECLARE(void, pass_push_walls, const Pass *pass, WallBatch *batches, int64_t batch_count, int passes_done);
+/* Spends and clears the kicks, up to the end of the last batch. A velocity is scaled by its drive's w, and then gains
+ * the drive's vector: that is gravity and drag, or sleep. */
+SIMD_DECLARE(void, pass_move, const Pass *pass, const Row *drives, int64_t count);

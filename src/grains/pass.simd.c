@@ -1,0 +1,181 @@
+#include "grains/pass.h"
+
+#include "core/wide.h"
+
+/* Shares of the relative motion that one pass undoes. Together they stay stable with twelve neighbours. */
+#define SPRING 0.5F
+#define SHEAR_SPRING 0.15F
+#define SHEAR_DAMPER 0.5F
+
+typedef struct {
+    Wide friction, bounce, threshold, stiffness;
+} Law;
+
+/* One side as the other sees it. */
+typedef struct {
+    Wide3 normal, velocity;
+    Wide gap;
+    Wide share; /* of the damping that a lone contact would have */
+} Meeting;
+
+WIDE_INLINE Wide3 load_vectors(const VectorBatch *batch, int lane) {
+    return (Wide3){wide_load(batch->x + lane), wide_load(batch->y + lane), wide_load(batch->z + lane)};
+}
+
+WIDE_INLINE void store_vectors(VectorBatch *batch, int lane, Wide3 a) {
+    wide_store(batch->x + lane, a.x);
+    wide_store(batch->y + lane, a.y);
+    wide_store(batch->z + lane, a.z);
+}
+
+WIDE_INLINE Wide lightness_of(Wide packed) { return wide_of_bits(wide_bits(packed) & ~(uint32_t)CROWD_MASK); }
+WIDE_INLINE Wide crowd_of(Wide packed) { return wide_from_int(wide_bits(packed) & (uint32_t)CROWD_MASK); }
+
+/* The damper starts a pass before the sides would touch, so a lone impact ends with no overlap to spring back from. */
+WIDE_INLINE Wide normal_push(const Pass *pass, const Meeting *meeting, Wide parting, const Law *law, float *eased,
+                             bool bounces) {
+    Wide zero = wide_zero(), depth = zero - meeting->gap;
+    Wide spared = wide_max(wide_min(wide_load(eased) - wide_all(pass->easing_speed), depth), zero);
+    wide_store(eased, wide_select(wide_less(zero, depth), spared, wide_all(-1)));
+    Wide closing = wide_min(depth, zero) - parting;
+    if (bounces) {
+        Wide approach = zero - parting;
+        WideMask impact = mask_and(mask_and(wide_less(zero, closing), wide_less(law->threshold, approach)),
+                                   mask_and(wide_less(zero, law->bounce), wide_less(depth * wide_all(4), approach)));
+        closing = wide_select(impact, wide_fma(law->bounce, approach, approach), closing);
+    }
+    Wide spring = law->stiffness * wide_all(SPRING) * wide_max(depth - spared, zero);
+    return wide_max(wide_fma(meeting->share, closing, spring), zero);
+}
+
+WIDE_INLINE Wide3 friction_push(const Meeting *meeting, Wide parting, Wide limit, VectorBatch *springs, int lane) {
+    Wide3 slip = wide3_along(meeting->velocity, meeting->normal, -parting);
+    Wide3 spring = load_vectors(springs, lane);
+    spring = wide3_along(spring, meeting->normal, -wide3_dot(spring, meeting->normal));
+    spring = wide3_along(spring, slip, wide_all(-SHEAR_SPRING));
+    Wide3 push = wide3_along(spring, slip, meeting->share * wide_all(-SHEAR_DAMPER));
+    Wide held = wide_min(limit / wide_sqrt(wide3_dot(push, push) + wide_all(1e-24F)), wide_all(1));
+    store_vectors(springs, lane, wide3_scale(spring, held));
+    return wide3_scale(push, held);
+}
+
+/* The change of relative velocity; w is the integer 1 where the sides touch or soon will. */
+WIDE_INLINE WideRow respond(const Pass *pass, const Meeting *meeting, const Law *law, GripBatch *grip, int lane,
+                            bool bounces) {
+    Wide parting = wide3_dot(meeting->velocity, meeting->normal);
+    Wide push = normal_push(pass, meeting, parting, law, grip->eased + lane, bounces);
+    Wide3 friction = friction_push(meeting, parting, law->friction * push, &grip->spring, lane);
+    Wide gap_soon = wide_fma(wide_min(parting, wide_zero()), wide_all(2), meeting->gap);
+    Wide near = wide_or_zero(wide_less(gap_soon, wide_all(pass->easing_speed)), wide_of_bits(wide_int_all(1)));
+    return wide3_row(wide3_along(friction, meeting->normal, push), near);
+}
+
+WIDE_INLINE void kick(const Pass *pass, const int32_t *rows, WideRow change, Wide share) {
+    Wide scale = share * wide_all(1 / KICK_UNIT);
+    Kick kicks[WIDE_LANES];
+    wide_store_rows(kicks, (WideRow){wide_of_bits(wide_round(change.x * scale)), wide_of_bits(wide_round(change.y * scale)),
+                                     wide_of_bits(wide_round(change.z * scale)), change.w});
+    char *sums = (char *)pass->kicks;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < WIDE_LANES; lane++) *(Kick *)(sums + (size_t)rows[lane] * (sizeof(Kick) / 2)) += kicks[lane];
+}
+
+WIDE_INLINE Wide3 quanta_between(WideRow from, WideRow to) {
+    return (Wide3){wide_from_int(wide_bits(to.x) - wide_bits(from.x)), wide_from_int(wide_bits(to.y) - wide_bits(from.y)),
+                   wide_from_int(wide_bits(to.z) - wide_bits(from.z))};
+}
+
+WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batch, int lane, const int32_t *laws, bool plain) {
+    const Row *rows = (const Row *)pass->beads;
+    const int32_t *a = batch->a + lane, *b = batch->b + lane;
+    WideRow place_a = wide_gather_rows(rows, a), place_b = wide_gather_rows(rows, b);
+    Wide3 apart = quanta_between(place_a, place_b);
+    apart.y = apart.y + wide_all(0x1p-10F); /* so that beads on one spot have a way to part */
+    Wide distance = wide3_length(apart), reach = place_a.w + place_b.w;
+    Meeting meeting = {.normal = wide3_scale(apart, wide_all(1) / distance),
+                       .gap = (distance - reach) * wide_all(pass->quantum_speed)};
+
+    WideRow motion_a = wide_gather_rows(rows + 1, a), motion_b = wide_gather_rows(rows + 1, b);
+    Wide light_a = lightness_of(motion_a.w), share_a = light_a / (light_a + lightness_of(motion_b.w));
+    Wide share_b = wide_all(1) - share_a;
+    meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
+    meeting.share = wide_all(1) / wide_fma(crowd_of(motion_a.w), share_a, crowd_of(motion_b.w) * share_b);
+
+    WideRow first = {wide_all(pass->laws->friction), wide_zero(), wide_all(pass->laws->stiffness), wide_zero()};
+    if (!plain) first = wide_gather_rows(pass->laws, laws);
+    Law law = {first.x, first.y, wide_all(pass->bounce_threshold), first.z};
+    WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, !plain);
+    if (!plain) {
+        Wide falloff = wide_gather_rows((const Row *)pass->laws + 1, laws).x;
+        Wide nearness = wide_clamp(wide_all(1) - (distance - reach) / reach * falloff, wide_zero(), wide_all(1));
+        change = wide3_row(wide3_along(wide3_of(change), meeting.normal, first.w * nearness * wide_all(-pass->seconds)),
+                           change.w);
+    }
+    kick(pass, a, change, -share_a);
+    kick(pass, b, change, share_b);
+}
+
+void WIDE_NAME(pass_push_pairs)(const Pass *shared, PairBatch *batches, const int32_t *laws, int64_t batch_count) {
+    const Pass pass = *shared;
+    for (int64_t i = 0; i < batch_count; i++) {
+        for (int lane = 0; lane < BATCH; lane += WIDE_LANES) {
+            if (laws)
+                push_pairs(&pass, &batches[i], lane, laws + i * BATCH + lane, false);
+            else
+                push_pairs(&pass, &batches[i], lane, NULL, true);
+        }
+    }
+}
+
+WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide passes_done) {
+    const Row *rows = (const Row *)pass->beads;
+    const int32_t *bead = batch->bead + lane;
+    WideRow start = {wide_load(batch->x + lane), wide_load(batch->y + lane), wide_load(batch->z + lane), wide_zero()};
+    WideRow motion = wide_gather_rows(rows + 1, bead);
+    Wide3 normal = load_vectors(&batch->normal, lane), velocity = load_vectors(&batch->velocity, lane);
+    Wide3 moved = wide3_scale(quanta_between(start, wide_gather_rows(rows, bead)), wide_all(pass->quantum_speed));
+    Wide gap = wide_load(batch->gap + lane) + wide3_dot(wide3_along(moved, velocity, -passes_done), normal);
+    Meeting meeting = {normal, wide3_sub(wide3_of(motion), velocity), gap, wide_all(1) / crowd_of(motion.w)};
+    Law law = {wide_load(batch->friction + lane), wide_load(batch->bounce + lane), wide_load(batch->threshold + lane),
+               wide_load(batch->stiffness + lane)};
+    WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, true);
+    store_vectors(&batch->pushed, lane, wide3_add(load_vectors(&batch->pushed, lane), wide3_of(change)));
+    kick(pass, bead, change, wide_all(1));
+}
+
+void WIDE_NAME(pass_push_walls)(const Pass *shared, WallBatch *batches, int64_t batch_count, int passes_done) {
+    const Pass pass = *shared;
+    for (int64_t i = 0; i < batch_count; i++)
+        for (int lane = 0; lane < BATCH; lane += WIDE_LANES)
+            push_walls(&pass, &batches[i], lane, wide_all((float)passes_done));
+}
+
+WIDE_INLINE Wide driven(Wide velocity, Wide kicks, Wide kept, Wide gained) {
+    return wide_fma(wide_fma(wide_from_int(wide_bits(kicks)), wide_all(KICK_UNIT), velocity), kept, gained);
+}
+
+WIDE_INLINE Wide moved(Wide place, Wide quanta) {
+    return wide_of_bits(wide_bits(place) + wide_round(wide_clamp(quanta, wide_all(-0x1p30F), wide_all(0x1p30F))));
+}
+
+void WIDE_NAME(pass_move)(const Pass *pass, const Row *drives, int64_t count) {
+    static const int32_t every_other[BATCH] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    Wide quanta = wide_all(1 / pass->quantum_speed);
+    Bead *beads = pass->beads;
+    Kick *all_kicks = pass->kicks;
+    for (int64_t i = 0; i < count; i += WIDE_LANES) {
+        Row *rows = (Row *)(beads + i);
+        WideRow kicks = wide_load_rows(all_kicks + i), drive = wide_load_rows(drives + i);
+        memset(all_kicks + i, 0, WIDE_LANES * sizeof(Kick));
+        WideRow motion = wide_gather_rows(rows + 1, every_other);
+        WideInt crowd = wide_int_min(wide_int_max(wide_bits(kicks.w), wide_int_all(1)), wide_int_all(CROWD_MASK));
+        motion = (WideRow){driven(motion.x, kicks.x, drive.w, drive.x), driven(motion.y, kicks.y, drive.w, drive.y),
+                           driven(motion.z, kicks.z, drive.w, drive.z),
+                           wide_of_bits(wide_bits(lightness_of(motion.w)) | crowd)};
+        wide_scatter_rows(rows + 1, every_other, motion);
+        WideRow place = wide_gather_rows(rows, every_other);
+        wide_scatter_rows(rows, every_other,
+                          (WideRow){moved(place.x, motion.x * quanta), moved(place.y, motion.y * quanta),
+                                    moved(place.z, motion.z * quanta), place.w});
+    }
+}

@@ -1,0 +1,141 @@
+#include "grains/search.h"
+
+#include "grains/cell.h"
+
+/* Cells are a little wider than they need be, so that rounding never hides a pair. */
+static const double CELL_SPARE = 1.001;
+
+/* The origin leaves a free pencil on the low side, so that no neighbour's key is negative. */
+static void find_origin(const Grain *grains, const Keyed *order, int64_t count, double per_cell, int64_t origin[3]) {
+    Vec3 low = vec_all(INFINITY);
+    for (int64_t i = 0; i < count; i++) low = vec_min(low, grains[order[i].value].position);
+    origin[0] = floored(low.x * per_cell * STOPS_PER_CELL);
+    origin[1] = floored(low.y * per_cell) - 1;
+    origin[2] = floored(low.z * per_cell) - 1;
+}
+
+static uint64_t pencil_key(int64_t y, int64_t z) { return (uint64_t)z << 32 | (uint64_t)y; }
+
+/* `order` comes in with the indices as values, and leaves with pencils as keys and stops above the indices. */
+static void sort_along_pencils(const Grain *grains, Keyed *order, int64_t count, double cell, int64_t origin[3]) {
+    double per_cell = 1 / cell;
+    if (count) find_origin(grains, order, count, per_cell, origin);
+    for (int64_t i = 0; i < count; i++)
+        order[i].key = (uint64_t)(floored(grains[order[i].value].position.x * per_cell * STOPS_PER_CELL) - origin[0]);
+    sort_keyed(order, count);
+    for (int64_t i = 0; i < count; i++) {
+        Vec3 at = grains[order[i].value].position;
+        order[i].value |= (int64_t)order[i].key << 32;
+        order[i].key = pencil_key(floored(at.y * per_cell) - origin[1], floored(at.z * per_cell) - origin[2]);
+    }
+    sort_keyed(order, count);
+}
+
+void search_order(const Grain *grains, int64_t count, double cell, int32_t *order) {
+    Keyed *keyed = NEW(Keyed, count);
+    int64_t origin[3];
+    for (int64_t i = 0; i < count; i++) keyed[i].value = i;
+    sort_along_pencils(grains, keyed, count, cell, origin);
+    for (int64_t i = 0; i < count; i++) order[i] = (int32_t)keyed[i].value;
+    free(keyed);
+}
+
+static void fill_pencils(Pencils *pencils, const SearchQuery *query, Keyed *order, int64_t count, double cell) {
+    sort_along_pencils(query->grains, order, count, cell, pencils->origin);
+    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_RESERVE(*columns[i], count + BATCH);
+    ARRAY_RESERVE(pencils->reach, count + BATCH);
+    pencils->bead.count = count;
+    pencils->pencils.count = 0;
+    float range = (float)query->range, margin = (float)(query->margin / 2 / query->quantum);
+    for (int64_t i = 0; i < count; i++) {
+        if (!i || order[i].key != order[i - 1].key) ARRAY_PUSH(pencils->pencils, (Keyed){order[i].key, i});
+        const Bead *bead = &query->beads[(int32_t)order[i].value];
+        pencils->bead.items[i] = (int32_t)order[i].value;
+        pencils->stop.items[i] = (int32_t)(order[i].value >> 32);
+        pencils->x.items[i] = (int32_t)bead->x;
+        pencils->y.items[i] = (int32_t)bead->y;
+        pencils->z.items[i] = (int32_t)bead->z;
+        pencils->reach.items[i] = bead->radius * range + margin;
+    }
+    ARRAY_PUSH(pencils->pencils, (Keyed){UINT64_MAX, count});
+}
+
+static Run run_of(const Pencils *pencils, const Keyed *pencil) {
+    return (Run){pencils, (int32_t)pencil[0].value, (int32_t)pencil[1].value};
+}
+
+/* Each pencil meets itself, the next in y, and three in the next z. */
+static void search_within(const Pencils *pencils, Simd simd, NearPairs *pairs) {
+    __typeof__(search_runs_scalar) *search_runs = SIMD_PICK(simd, search_runs);
+    const Keyed *above = pencils->pencils.items;
+    for (const Keyed *pencil = pencils->pencils.items; pencil->key != UINT64_MAX; pencil++) {
+        Run run = run_of(pencils, pencil);
+        if (run.end - run.first > 1) search_runs(run, run, 0, STOPS_PER_CELL, pairs);
+        if (pencil[1].key == pencil->key + 1) search_runs(run, run_of(pencils, pencil + 1), 0, STOPS_PER_CELL, pairs);
+        uint64_t over = pencil->key + pencil_key(0, 1);
+        while (above->key < over - 1) above++;
+        for (const Keyed *other = above; other->key <= over + 1; other++)
+            search_runs(run, run_of(pencils, other), 0, STOPS_PER_CELL, pairs);
+    }
+}
+
+static Run from_stop(Run run, int64_t stop) {
+    for (int32_t end = run.end; run.first < end;) {
+        int32_t middle = run.first + (end - run.first) / 2;
+        if (run.pencils->stop.items[middle] < stop)
+            run.first = middle + 1;
+        else
+            end = middle;
+    }
+    return run;
+}
+
+/* One large bead against the small ones. */
+static void search_around(Search *search, Simd simd, const SearchQuery *query, int32_t large, double cell) {
+    __typeof__(search_runs_scalar) *search_runs = SIMD_PICK(simd, search_runs);
+    const Pencils *small = &search->small;
+    Vec3 at = vec_scale(query->grains[search->large.bead.items[large]].position, 1 / cell);
+    double reach = search->large.reach.items[large] * query->quantum * CELL_SPARE / cell + 0.5;
+    int64_t stop = floored(at.x * STOPS_PER_CELL) - small->origin[0], stops = (int64_t)(reach * STOPS_PER_CELL) + 1;
+    int64_t low_y = MAX(floored(at.y - reach) - small->origin[1], 0), high_y = floored(at.y + reach) - small->origin[1];
+    int64_t low_z = MAX(floored(at.z - reach) - small->origin[2], 0), high_z = floored(at.z + reach) - small->origin[2];
+    for (int64_t z = low_z; z <= high_z && high_y >= 0; z++) {
+        const Keyed *pencil = small->pencils.items;
+        pencil += sort_find(pencil, small->pencils.count, pencil_key(low_y, z));
+        for (; pencil->key <= pencil_key(high_y, z); pencil++)
+            search_runs((Run){&search->large, large, large + 1}, from_stop(run_of(small, pencil), stop - stops),
+                        (int32_t)(stop - search->large.stop.items[large]), (int32_t)stops, &search->pairs);
+    }
+}
+
+void search_run(Search *search, Simd simd, const SearchQuery *query) {
+    double usual = query->largest > 2 * query->usual ? query->usual : query->largest;
+    double most_radius = usual / query->range / 2 / query->quantum * sqrt(CELL_SPARE);
+    Keyed *order = ARRAY_RESERVE(search->order, query->count);
+    int64_t small = 0, large = 0;
+    for (int64_t i = 0; i < query->count; i++)
+        order[query->beads[i].radius <= most_radius ? small++ : query->count - ++large].value = i;
+    double cell = (usual + query->margin) * CELL_SPARE;
+    fill_pencils(&search->small, query, order, small, cell);
+    fill_pencils(&search->large, query, order + small, large, (query->largest + query->margin) * CELL_SPARE);
+    search->pairs.a.count = search->pairs.b.count = 0;
+    search_within(&search->small, simd, &search->pairs);
+    search_within(&search->large, simd, &search->pairs);
+    for (int32_t i = 0; small && i < large; i++) search_around(search, simd, query, i, cell);
+}
+
+static void pencils_free(Pencils *pencils) {
+    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_FREE(*columns[i]);
+    ARRAY_FREE(pencils->reach);
+    ARRAY_FREE(pencils->pencils);
+}
+
+void search_free(Search *search) {
+    pencils_free(&search->small);
+    pencils_free(&search->large);
+    ARRAY_FREE(search->order);
+    ARRAY_FREE(search->pairs.a);
+    ARRAY_FREE(search->pairs.b);
+}

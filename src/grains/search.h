@@ -1,0 +1,57 @@
+/* Finds the pairs of beads that are near each other. Which pairs those are depends on the two beads alone.
+ *
+ * Space is cut into pencils, long in x and one cell wide in y and z, and beads are sorted along them, so that the
+ * candidates for a bead are five short runs of consecutive numbers. Only pencils that hold a bead exist. */
+#pragma once
+
+#include "core/sort.h"
+#include "grains/grain.h"
+#include "grains/pass.h"
+
+/* How finely beads are sorted along a pencil. */
+enum { STOPS_PER_CELL = 8 };
+
+/* Beads in sorted order. The arrays have room for a batch beyond the end. */
+typedef struct {
+    Indices bead, x, y, z, stop;
+    ARRAY(float) reach;   /* in quanta; two beads are near within the sum of theirs */
+    ARRAY(Keyed) pencils; /* by z, then y: the first of each one's beads; the last is an end mark */
+    int64_t origin[3];    /* the lowest stop, y and z */
+} Pencils;
+
+typedef struct {
+    Indices a, b;
+} NearPairs;
+
+/* A zeroed search is ready. It keeps its memory from call to call. */
+typedef struct {
+    Pencils small, large; /* beads much larger than usual would make every cell too crowded */
+    ARRAY(Keyed) order;
+    NearPairs pairs;
+} Search;
+
+typedef struct {
+    const Grain *grains;
+    const Bead *beads;
+    int64_t count;
+    double quantum;
+    double range;          /* in contact distances, */
+    double margin;         /* and metres beyond that */
+    double usual, largest; /* no usual pair, and no pair at all, is in range beyond these distances */
+} SearchQuery;
+
+void search_run(Search *search, Simd simd, const SearchQuery *query);
+void search_free(Search *search);
+
+/* Fills `order` with the indices of the particles, sorted so that neighbours in space are mostly near in memory. */
+void search_order(const Grain *grains, int64_t count, double cell, int32_t *order);
+
+/* Sorted beads from `first` up to `end`. */
+typedef struct {
+    const Pencils *pencils;
+    int32_t first, end;
+} Run;
+
+/* Adds the near pairs between two runs, or within one that is given twice. The stops of `others` are offset by
+ * `shift` from those of `ones`, and near beads are at most `stops` apart. */
+SIMD_DECLARE(void, search_runs, Run ones, Run others, int32_t shift, int32_t stops, NearPairs *pairs);

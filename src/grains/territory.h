@@ -1,0 +1,35 @@
+/* Which rank owns each block of an endless grid.
+ *
+ * Blocks are numbered along a Morton curve and the map is a list of runs on it, so it is small, every rank can hold it,
+ * and empty space that particles fly into already has an owner. Nothing here reaches the physics. */
+#pragma once
+
+#include "core/memory.h"
+#include "core/sort.h"
+#include "grains/cell.h"
+
+typedef struct KnownBlock KnownBlock;
+
+typedef struct {
+    double per_block;
+    ARRAY(Keyed) runs; /* the first code of each, and its rank; the first run also takes all before it */
+    KnownBlock *known;
+} Territory;
+
+/* At first rank 0 owns everything. */
+Territory territory_create(double block_edge);
+void territory_free(Territory *territory);
+/* Replaces the map. It sorts `runs`, of which there must be some. */
+void territory_assign(Territory *territory, Keyed *runs, int64_t count);
+
+/* Dropping a code's last 3n bits gives that of the cube of 2^n blocks around it. */
+uint64_t territory_code(const Territory *territory, Vec3 point);
+/* The code one further along an axis, from 0 to 2. */
+uint64_t territory_code_beside(uint64_t code, int axis);
+int territory_owner_of_code(const Territory *territory, uint64_t code);
+int territory_owner(Territory *territory, Vec3 point);
+
+enum { MOST_NEIGHBOURS = 26 };
+
+/* The ranks, other than the point's owner, that own space within `range` of it. That is at most a block's edge. */
+int territory_neighbours(Territory *territory, Vec3 point, double range, int ranks[MOST_NEIGHBOURS]);

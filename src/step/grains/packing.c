@@ -1,0 +1,208 @@
+/* One span of a packed family: find the contacts, run the passes, sweep. */
+#include "step/grains/inside.h"
+
+#include "core/hash.h"
+
+/* In the family's speeds: impacts between beads below the first do not bounce; overlaps at birth part at the second. */
+static const double BOUNCE_THRESHOLD = 0.5, EASING_SPEED = 0.1;
+/* In sizes: planes from further off would stop beads that miss the wall itself. The sweep catches those that do not. */
+static const double FURTHEST_PLANE = 10;
+
+static uint32_t in_quanta(double length, double per_quantum) { return (uint32_t)floored(length * per_quantum); }
+
+static Bead bead_of(const Grains *grains, const Grain *grain, double per_quantum) {
+    const ParticleSystem *system = system_of(grains, grain);
+    float radius = grain->velocity.w, scale = (float)system->packing.radius_scale;
+    float lightness = scale * scale * scale / ((float)system->density * radius * radius * radius);
+    Bead bead = {in_quanta(grain->position.x, per_quantum),
+                 in_quanta(grain->position.y, per_quantum),
+                 in_quanta(grain->position.z, per_quantum),
+                 (float)((radius + system->packing.gap / 2) * per_quantum),
+                 grain->velocity.x,
+                 grain->velocity.y,
+                 grain->velocity.z,
+                 0};
+    memcpy(&bead.lightness, &lightness, sizeof lightness);
+    bead.lightness = (bead.lightness & ~(uint32_t)CROWD_MASK) | grain->crowd;
+    return bead;
+}
+
+/* The beads are followed by padding up to a whole batch, and then by the two spares. */
+static Company load_beads(Grains *grains, Swarm *swarm, int32_t owned) {
+    Workspace *work = &grains->work;
+    int32_t count = (int32_t)swarm->set.grains.count, spare = (count + BATCH - 1) / BATCH * BATCH;
+    Bead *beads = ARRAY_RESERVE(work->beads, spare + 2);
+    double per_quantum = 1 / swarm->family->quantum;
+    for (int32_t i = 0; i < count; i++) beads[i] = bead_of(grains, &swarm->set.grains.items[i], per_quantum);
+    for (int32_t i = count; i < spare + 2; i++) beads[i] = (Bead){.x = (uint32_t)i << 20, .lightness = 0x3f800001};
+    ARRAY_RESERVE(work->kicks, spare + 2);
+    CLEAR(work->kicks.items, spare + 2);
+    return (Company){&swarm->set, swarm->family, beads, owned, spare};
+}
+
+/* Drag is implicit, so any amount of it is stable. */
+static void load_drives(Grains *grains, const Company *company, double seconds) {
+    Row *drives = ARRAY_RESERVE(grains->work.drives, company->spare);
+    Vec3 fall = vec_scale(grains->world->scene->gravity, seconds);
+    for (int32_t i = 0; i < company->owned; i++) {
+        const Grain *grain = &company->set->grains.items[i];
+        double drag = system_of(grains, grain)->drag * seconds;
+        drives[i] = grain->asleep ? (Row){0} : row_of(fall, 1);
+        if (drag == 0 || grain->asleep) continue;
+        double kept = 1 / (1 + drag);
+        drives[i] = row_of(vec_scale(vec_along(fall, floats_vec(grain->air), drag), kept), (float)kept);
+    }
+    CLEAR(drives + company->owned, company->spare - company->owned);
+}
+
+static void search_pairs(Grains *grains, const Company *company, double margin) {
+    const Family *family = company->family;
+    SearchQuery query = {.grains = company->set->grains.items,
+                         .beads = company->beads,
+                         .count = company->set->grains.count,
+                         .quantum = family->quantum,
+                         .range = family->range,
+                         .margin = margin,
+                         .usual = family->usual,
+                         .largest = family->reach};
+    search_run(&grains->work.search, grains->world->simd, &query);
+}
+
+static void add_collider_planes(Grains *grains, const Company *company, int32_t index, Stretch span, double margin) {
+    Grain *grain = &company->set->grains.items[index];
+    double radius = grain->velocity.w, size = company->family->size;
+    double way = vec_length(row_vec(grain->velocity)) * (span.end_time - span.start_time) + margin;
+    double reach = radius + MIN(way, FURTHEST_PLANE * size);
+    if (grain->clearance > reach) return;
+    Groups groups = system_of(grains, grain)->groups;
+    if (grain->clearance < radius / 2) {
+        double limit = reach + FURTHEST_PLANE * size;
+        grain->clearance = (float)(walls_clearance(grains->frame_walls, groups, grain->position, limit) * (1 - 1e-6));
+        if (grain->clearance > reach) return;
+    }
+    WallContacts found = walls_contacts(grains->walls, groups, grain->position, reach);
+    if (!found.count && way < radius) grain->clearance = MIN(grain->clearance, (float)(radius * 0.49));
+    for (const WallContact *contact = found.items; contact < found.items + found.count; contact++) {
+        WallPlane plane = {.grain = index,
+                           .tag = grip_tag_of_wall(hash_with((uint64_t)contact->wall, (uint64_t)contact->feature)),
+                           .normal = contact->normal,
+                           .velocity = contact->velocity,
+                           .gap = (contact->distance - contact->offset - radius) / span.pass_seconds,
+                           .friction = contact->friction,
+                           .bounce = contact->bounce,
+                           .threshold = contact->threshold,
+                           .stiffness = 1};
+        contacts_add_wall(&grains->work.contacts, company, &plane);
+    }
+}
+
+static void add_planes(Grains *grains, const Company *company, Stretch span, double margin) {
+    for (int32_t i = 0; i < company->owned; i++)
+        if (!company->set->grains.items[i].asleep) add_collider_planes(grains, company, i, span, margin);
+    ARRAY_EACH (given, grains->work.planes) {
+        WallPlane plane = {.grain = given->particle,
+                           .tag = grip_tag_of_wall(hash_with(UINT64_MAX, given->tag)),
+                           .normal = given->normal,
+                           .velocity = given->velocity,
+                           .gap = given->gap / span.pass_seconds,
+                           .friction = given->friction,
+                           .stiffness = given->stiffness};
+        contacts_add_wall(&grains->work.contacts, company, &plane);
+    }
+    contacts_close_walls(&grains->work.contacts, company);
+}
+
+static void push_pairs(Simd simd, const Pass *pass, const PairList *list, bool plain) {
+    SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, plain ? NULL : list->laws.items, list->batches.count);
+}
+
+/* The ghosts' rows travel while the contacts that need none are solved. */
+static void run_passes(Grains *grains, const Company *company, Halo *halo, Stretch span) {
+    const World *world = grains->world;
+    const Family *family = company->family;
+    Workspace *work = &grains->work;
+    Contacts *contacts = &work->contacts;
+    Pass pass = {.beads = work->beads.items,
+                 .kicks = work->kicks.items,
+                 .laws = family->laws.items,
+                 .seconds = (float)span.pass_seconds,
+                 .quantum_speed = (float)(family->quantum / span.pass_seconds),
+                 .easing_speed = (float)(EASING_SPEED * family_speed(family)),
+                 .bounce_threshold = (float)(BOUNCE_THRESHOLD * sqrt(vec_length(world->scene->gravity) * family->size))};
+    for (int done = 0; done < span.end - span.first; done++) {
+        if (done) halo_begin(world->ranks, halo, pass.beads, sizeof(Bead));
+        push_pairs(world->simd, &pass, &contacts->inner, family->plain);
+        SIMD_PICK(world->simd, pass_push_walls)(&pass, contacts->walls.items, contacts->walls.count, done);
+        if (done && halo->links.count) {
+            timers_enter(world->timers, PHASE_EXCHANGE);
+            halo_end(world->ranks, halo, pass.beads, sizeof(Bead));
+            timers_enter(world->timers, PHASE_PACKING);
+        }
+        push_pairs(world->simd, &pass, &contacts->border, family->plain);
+        SIMD_PICK(world->simd, pass_move)(&pass, work->drives.items, company->owned);
+    }
+}
+
+/* The surfaces' planes are the last of the walls. */
+static void report_impulses(Workspace *work) {
+    int64_t wall = work->contacts.wall_count - work->planes.count;
+    ARRAY_EACH (plane, work->planes) {
+        const VectorBatch *pushed = &work->contacts.walls.items[wall / BATCH].pushed;
+        int64_t lane = wall++ % BATCH;
+        plane->impulse = vec_scale((Vec3){pushed->x[lane], pushed->y[lane], pushed->z[lane]},
+                                   work->views.items[plane->particle].mass);
+    }
+}
+
+static void arrive(Grains *grains, const Company *company, const GrainSurfaces *surfaces, const GrainSpan *view) {
+    double quantum = company->family->quantum, per_quantum = 1 / quantum;
+    for (int32_t i = 0; i < company->owned; i++) {
+        Grain *grain = &company->set->grains.items[i];
+        const Bead *bead = &company->beads[i];
+        if (grain->asleep) continue;
+        Vec3 from = grain->position, quanta = {(int32_t)(bead->x - in_quanta(from.x, per_quantum)),
+                                               (int32_t)(bead->y - in_quanta(from.y, per_quantum)),
+                                               (int32_t)(bead->z - in_quanta(from.z, per_quantum))};
+        grain->crowd = (uint8_t)(bead->lightness & CROWD_MASK);
+        grain_arrive(grains, surfaces, view, i, grain, vec_along(from, quanta, quantum), (Vec3){bead->vx, bead->vy, bead->vz});
+        if (company->family->sleeps)
+            floats_set(grain->drift, vec_add(floats_vec(grain->drift), vec_sub(grain->position, from)));
+    }
+}
+
+void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
+    const World *world = grains->world;
+    Workspace *work = &grains->work;
+    timers_enter(world->timers, PHASE_EXCHANGE);
+    swarm_migrate(grains, swarm);
+    int32_t owned = (int32_t)swarm->set.grains.count;
+    Halo halo = swarm_add_ghosts(grains, swarm, (swarm->family->reach + margin) * 1.001);
+
+    timers_enter(world->timers, PHASE_COLLIDERS);
+    walls_set(grains->walls, span.start_time, span.end_time);
+    GrainSpan view = surfaces_touch(grains, swarm, owned, span, vec_all(0));
+
+    timers_enter(world->timers, PHASE_NEIGHBOURS);
+    Company company = load_beads(grains, swarm, owned);
+    search_pairs(grains, &company, margin);
+    swarm_wake_struck(grains, swarm, &halo, span.end_time - span.start_time);
+    contacts_link(&work->contacts, world->simd, &company, &work->search.pairs);
+
+    timers_enter(world->timers, PHASE_COLLIDERS);
+    add_planes(grains, &company, span, margin);
+
+    timers_enter(world->timers, PHASE_PACKING);
+    load_drives(grains, &company, span.pass_seconds);
+    run_passes(grains, &company, &halo, span);
+
+    timers_enter(world->timers, PHASE_NEIGHBOURS);
+    contacts_keep_grips(&work->contacts, world->simd, &company);
+    if (swarm->family->adapts && stretch_ends_frame(span)) swarm->overlap = swarm_overlap(grains, &company);
+    swarm->set.grains.count = owned;
+    halo_free(&halo);
+
+    timers_enter(world->timers, PHASE_COLLIDERS);
+    arrive(grains, &company, span.surfaces, &view);
+    report_impulses(work);
+    surfaces_finish(grains, span.surfaces, &view);
+}
