@@ -2,22 +2,27 @@
 
 static int64_t batches_for(int64_t count) { return (count + BATCH - 1) / BATCH; }
 
-/* Moves the pairs with two owned beads to the front and those with one ghost after them, and drops the rest. */
-static void split_pairs(const Company *company, NearPairs *near, int64_t *inner) {
-    int32_t *a = near->a.items, *b = near->b.items, owned = company->owned;
-    *inner = near->a.count;
-    if (company->set->grains.count == owned) return;
-    int64_t kept = *inner = 0;
+static void split_off_border(NearPairs *near, int32_t first_ghost, NearPairs *border) {
+    int32_t *a = near->a.items, *b = near->b.items;
+    int64_t kept = 0;
     for (int64_t i = 0; i < near->a.count; i++) {
-        int32_t one = a[i], other = b[i];
-        if (MIN(one, other) >= owned) continue;
-        int64_t at = MAX(one, other) < owned ? (*inner)++ : kept;
-        a[kept] = a[at];
-        b[kept++] = b[at];
-        a[at] = one;
-        b[at] = other;
+        int32_t one = a[kept] = a[i], other = b[kept] = b[i];
+        kept += MAX(one, other) < first_ghost;
+        if ((one < first_ghost) == (other < first_ghost)) continue;
+        ARRAY_PUSH(border->a, one);
+        ARRAY_PUSH(border->b, other);
     }
-    near->a.count = kept;
+    near->a.count = near->b.count = kept;
+    ARRAY_RESERVE(border->a, border->a.count + BATCH);
+    ARRAY_RESERVE(border->b, border->b.count + BATCH);
+}
+
+void contacts_begin(Contacts *contacts, const Company *company) {
+    PairList *inner = &contacts->inner, *border = &contacts->border;
+    inner->count = inner->batches.count = border->count = border->batches.count = 0;
+    border->near.a.count = border->near.b.count = contacts->walls.count = contacts->wall_count = 0;
+    if (company->set->grains.count > company->owned) split_off_border(&inner->near, 2 * company->owned, &border->near);
+    grips_resize(&company->set->grips, company->set->grips.rows.count);
 }
 
 static void put_pair(PairList *list, int32_t a, int32_t b) {
@@ -37,37 +42,27 @@ static void pad_pairs(PairList *list, const Company *company) {
     list->count = count;
 }
 
-static void list_pairs(PairList *list, Simd simd, const Company *company, const NearPairs *near, int64_t first,
-                       int64_t end) {
+void pair_list_add(PairList *list, Simd simd, const Company *company, const NearPairs *close) {
     const Family *family = company->family;
     const Grain *grains = company->set->grains.items;
-    ARRAY_RESERVE(list->batches, batches_for(end - first));
-    if (!family->plain) ARRAY_RESERVE(list->laws, end - first + BATCH);
-    PairList made = {.batches.items = list->batches.items};
-    for (int64_t i = first; i < end; i++) {
-        int32_t a = near->a.items[i], b = near->b.items[i];
+    ARRAY_RESERVE(list->batches, batches_for(list->count + close->a.count));
+    if (!family->plain) ARRAY_RESERVE(list->laws, list->count + close->a.count + BATCH);
+    PairList made = *list;
+    for (int64_t i = 0; i < close->a.count; i++) {
+        int32_t a = close->a.items[i] >> 1, b = close->b.items[i] >> 1;
         int32_t swap = (a ^ b) & -(grains[b].id < grains[a].id);
         put_pair(&made, a ^ swap, b ^ swap);
         bool acts = !(grains[a].asleep & grains[b].asleep);
         if (!family->plain) {
             int32_t law = family_law(family, grains[a].system, grains[b].system);
-            list->laws.items[made.count] = 2 * law;
+            made.laws.items[made.count] = 2 * law;
             acts &= family->laws.items[law].meets != 0;
         }
         made.count += acts;
     }
+    SIMD_PICK(simd, grips_recall)(company->set, list->batches.items, list->count, made.count);
     list->count = made.count;
-    SIMD_PICK(simd, grips_recall)(company->set, list->batches.items, list->count);
     pad_pairs(list, company);
-}
-
-void contacts_link(Contacts *contacts, Simd simd, const Company *company, NearPairs *near) {
-    int64_t inner;
-    grips_resize(&company->set->grips, company->set->grips.rows.count);
-    split_pairs(company, near, &inner);
-    list_pairs(&contacts->inner, simd, company, near, 0, inner);
-    list_pairs(&contacts->border, simd, company, near, inner, near->a.count);
-    contacts->walls.count = contacts->wall_count = 0;
 }
 
 static void put_vector(VectorBatch *batch, int64_t lane, Vec3 a) {
@@ -102,7 +97,7 @@ static int32_t unique_tag(const Contacts *contacts, const WallPlane *plane) {
     int64_t first = contacts->wall_count;
     while (first && contacts->walls.items[(first - 1) / BATCH].bead[(first - 1) % BATCH] == 2 * plane->grain) first--;
     for (int64_t i = first; i < contacts->wall_count; i++)
-        if (contacts->walls.items[i / BATCH].tag[i % BATCH] == tag) tag = grip_tag_of_wall((uint64_t)-(int64_t)tag);
+        if (contacts->walls.items[i / BATCH].tag[i % BATCH] == tag) tag = grip_tag_of_wall((uint64_t) - (int64_t)tag);
     return tag;
 }
 
@@ -149,7 +144,8 @@ static inline void gather_pairs(const Gathering *gathering, const PairList *list
             int32_t holder = batch->a[lane] >> 1;
             if (holder >= gathering->company->owned) continue;
             if (gathering->into)
-                gather(gathering, holder, grip_tag_of_grain(grains[batch->b[lane] >> 1].id), grip_of(&batch->grip, lane));
+                gather(gathering, holder, grip_tag_of_grain(grains[batch->b[lane] >> 1].id),
+                       grip_of(&batch->grip, lane));
             else
                 gathering->next[holder]++;
         }
@@ -166,7 +162,8 @@ static void gather_all(Gathering gathering, const Contacts *contacts) {
     for (int32_t i = 0; gathering.company->family->sleeps && i < gathering.company->owned; i++) {
         const Grain *grain = &set->grains.items[i];
         for (int32_t k = grain->first_grip; grain->asleep && k < grain->first_grip + grain->grip_count; k++)
-            if (set->grips.rows.items[k].w >= 0) gather(&gathering, i, set->grips.tags.items[k], set->grips.rows.items[k]);
+            if (set->grips.rows.items[k].w >= 0)
+                gather(&gathering, i, set->grips.tags.items[k], set->grips.rows.items[k]);
     }
 }
 
@@ -188,11 +185,18 @@ void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) 
     free(ends);
 }
 
+static void pair_list_free(PairList *list) {
+    ARRAY_FREE(list->near.a);
+    ARRAY_FREE(list->near.b);
+    ARRAY_FREE(list->batches);
+    ARRAY_FREE(list->laws);
+}
+
 void contacts_free(Contacts *contacts) {
-    ARRAY_FREE(contacts->inner.batches);
-    ARRAY_FREE(contacts->inner.laws);
-    ARRAY_FREE(contacts->border.batches);
-    ARRAY_FREE(contacts->border.laws);
+    pair_list_free(&contacts->inner);
+    pair_list_free(&contacts->border);
+    ARRAY_FREE(contacts->close.a);
+    ARRAY_FREE(contacts->close.b);
     ARRAY_FREE(contacts->walls);
     grips_free(&contacts->spare);
 }

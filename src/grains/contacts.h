@@ -4,6 +4,7 @@
 #include "grains/search.h"
 
 typedef struct {
+    NearPairs near; /* not yet close enough to be solved */
     ARRAY(PairBatch) batches;
     Indices laws; /* for each pair, unless the family is plain */
     int64_t count;
@@ -12,6 +13,7 @@ typedef struct {
 /* A zeroed one is empty. It keeps its memory from span to span. */
 typedef struct {
     PairList inner, border; /* border pairs have a ghost */
+    NearPairs close;
     ARRAY(WallBatch) walls;
     int64_t wall_count;
     Grips spare;
@@ -32,8 +34,10 @@ typedef struct {
     double gap, friction, bounce, threshold, stiffness;
 } WallPlane;
 
-/* Replaces the pairs by those near ones that can act on an owned bead, and forgets the walls. Spoils `near`. */
-void contacts_link(Contacts *contacts, Simd simd, const Company *company, NearPairs *near);
+/* Starts a span with no contacts, and with all near pairs in `inner.near`, from where those with a ghost move on. */
+void contacts_begin(Contacts *contacts, const Company *company);
+/* Adds those of the pairs that can act on each other. */
+void pair_list_add(PairList *list, Simd simd, const Company *company, const NearPairs *close);
 void contacts_add_wall(Contacts *contacts, const Company *company, const WallPlane *plane);
 /* Pads the walls to whole batches. */
 void contacts_close_walls(Contacts *contacts, const Company *company);
@@ -41,8 +45,8 @@ void contacts_close_walls(Contacts *contacts, const Company *company);
 void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company);
 void contacts_free(Contacts *contacts);
 
-/* Starts the first `count` pairs from their grips. */
-SIMD_DECLARE(void, grips_recall, GrainSet *set, PairBatch *batches, int64_t count);
+/* Starts the pairs from `first` up to `end` from their grips. */
+SIMD_DECLARE(void, grips_recall, GrainSet *set, PairBatch *batches, int64_t first, int64_t end);
 /* Bit i says that the sides of contact i touched. */
 SIMD_DECLARE(unsigned, grips_touching, const GripBatch *grips);
 

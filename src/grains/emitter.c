@@ -12,7 +12,8 @@ static double widest_bead(const ParticleSystem *system) {
 /* The coarsest grid in the box with a cell for each bead, unless the cells would leave the beads no play. */
 static void choose_strata(Source *source) {
     const Emitter *emitter = source->emitter;
-    if (!source->system->packing.enabled || emitter->kind != EMITTER_PULSE || emitter->birthplace != BIRTH_IN_BOX) return;
+    if (!source->system->packing.enabled || emitter->kind != EMITTER_PULSE || emitter->birthplace != BIRTH_IN_BOX)
+        return;
     Vec3 size = box_size(emitter->box);
     double pitch = vec_axis(size, box_longest_axis(emitter->box)), cells = 0;
     while (cells < (double)emitter->count && pitch > 1.15 * widest_bead(source->system)) {
@@ -92,7 +93,8 @@ static Vec3 velocity_of(const Source *source, int64_t serial) {
 static double stratified(const Source *source, int axis, int64_t cell, int64_t row, uint64_t *state) {
     double cells = (double)source->strata[axis], length = vec_axis(box_size(source->emitter->box), axis);
     double play = cells > 1 ? 1 - widest_bead(source->system) * cells / length : 1;
-    double share = ((double)cell + hash_draw(state, 0, play)) / cells + hash_unit(hash_for(source, row, FOR_SHIFT + axis));
+    double share =
+        ((double)cell + hash_draw(state, 0, play)) / cells + hash_unit(hash_for(source, row, FOR_SHIFT + axis));
     return share < 1 ? share : share - 1;
 }
 
@@ -121,7 +123,8 @@ static Vec3 in_box(const Source *source, int64_t serial, bool first, uint64_t st
     return vec_add(source->emitter->box.low, vec_mul(box_size(source->emitter->box), share));
 }
 
-static bool draw_place(const Source *source, Walls *walls, int64_t serial, int64_t attempt, double radius, Vec3 *place) {
+static bool draw_place(const Source *source, Walls *walls, int64_t serial, int64_t attempt, double radius,
+                       Vec3 *place) {
     const Emitter *emitter = source->emitter;
     uint64_t state = hash_with(hash_for(source, serial, FOR_PLACE), (uint64_t)attempt);
     for (int draw = 0; draw < DRAWS_PER_ATTEMPT; draw++, state = hash_with(state, 1)) {
@@ -180,7 +183,8 @@ Box source_bounds(const Source *source, double age) {
     Box box = emitter->box;
     if (emitter->kind == EMITTER_POINTS || emitter->birthplace == BIRTH_ON_SURFACE)
         return (Box){vec_all(-INFINITY), vec_all(INFINITY)};
-    if (emitter->birthplace == BIRTH_IN_SPHERE) box = box_grown((Box){emitter->centre, emitter->centre}, emitter->radius);
+    if (emitter->birthplace == BIRTH_IN_SPHERE)
+        box = box_grown((Box){emitter->centre, emitter->centre}, emitter->radius);
     double speed = vec_length(emitter->velocity) + emitter->spread + vec_length(source->gravity) * age;
     return box_grown(box, speed * age + 4 * WALL_SKIN);
 }

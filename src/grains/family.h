@@ -23,15 +23,15 @@ typedef struct {
     ARRAY(PairLaw) laws; /* by two members */
     Groups groups;       /* of any member */
     bool packed, sleeps, drags;
-    bool plain;   /* one system, with no bounce and no cohesion */
-    bool adapts;  /* the solver may add passes when the load asks for them */
-    int passes;   /* in a frame, at first */
-    int ticks;    /* in a frame: moments for births and deaths */
+    bool plain;     /* one system, with no bounce and no cohesion */
+    bool adapts;    /* the solver may add passes when the load asks for them */
+    int passes;     /* in a frame, at first */
+    int ticks;      /* in a frame: moments for births and deaths */
     double quantum; /* of position, a power of two */
-    double range; /* of cohesion, in contact distances */
-    double size;  /* a typical distance between the centres of two touching beads */
-    double usual; /* the reach of the system with the smallest beads, */
-    double reach; /* and the largest distance at which any two beads act on each other */
+    double range;   /* of cohesion, in contact distances */
+    double size;    /* a typical distance between the centres of two touching beads */
+    double usual;   /* the reach of the system with the smallest beads, */
+    double reach;   /* and the largest distance at which any two beads act on each other */
 } Family;
 
 typedef ARRAY(Family) Families;

@@ -10,12 +10,12 @@ typedef struct {
     int32_t first_grip; /* in its set */
     uint16_t grip_count;
     uint16_t system; /* in Scene.particles */
-    Vec3 position;
-    Row velocity;    /* w is the radius: of collision if packed, else as drawn */
-    float clearance; /* no collider comes nearer to the centre in this frame; it only saves work */
     uint16_t calm_frames;
     uint8_t crowd; /* its contacts in the last pass */
     bool asleep;
+    float clearance; /* no collider comes nearer to the centre in this frame; it only saves work */
+    Vec3 position;
+    Row velocity;   /* w is the radius: of collision if packed, else as drawn */
     float drift[3]; /* from the spot where it began to stay put */
     float air[3];   /* the air's velocity; for a sleeper, that in which it fell asleep */
     double death;   /* when its life ends */

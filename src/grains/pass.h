@@ -33,7 +33,13 @@ typedef struct {
     float eased[BATCH];
 } GripBatch;
 
-/* Beads are named by their first row, which is twice their index. `a` has the lower id. */
+/* Contacts name beads by their first row, which is twice their index. The arrays have room for a batch beyond the end.
+ */
+typedef struct {
+    Indices a, b;
+} NearPairs;
+
+/* `a` has the lower id. */
 typedef struct {
     int32_t a[BATCH], b[BATCH];
     GripBatch grip;
@@ -60,6 +66,15 @@ typedef struct {
     float bounce_threshold;
 } Pass;
 
+/* How far ahead to look for contacts. */
+typedef struct {
+    float passes; /* at the present velocities */
+    float slack;  /* for changes of velocity */
+    float range;  /* of cohesion */
+} Lookout;
+
+/* Moves the pairs that may soon touch from `near` into `close`, in place of what that held. */
+SIMD_DECLARE(void, pass_sift, const Pass *pass, Lookout lookout, NearPairs *near, NearPairs *close);
 /* `laws` has the first row of each pair's law, or is NULL for a plain family. */
 SIMD_DECLARE(void, pass_push_pairs, const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count);
 SIMD_DECLARE(void, pass_push_walls, const Pass *pass, WallBatch *batches, int64_t batch_count, int passes_done);

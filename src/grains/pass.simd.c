@@ -3,8 +3,8 @@
 #include "core/wide.h"
 
 /* Shares of the relative motion that one pass undoes. Together they stay stable with twelve neighbours. */
-#define SPRING 0.5F
-#define SHEAR_SPRING 0.15F
+#define SPRING 0.62F
+#define SHEAR_SPRING 0.12F
 #define SHEAR_DAMPER 0.5F
 
 typedef struct {
@@ -73,58 +73,132 @@ WIDE_INLINE WideRow respond(const Pass *pass, const Meeting *meeting, const Law 
 WIDE_INLINE void kick(const Pass *pass, const int32_t *rows, WideRow change, Wide share) {
     Wide scale = share * wide_all(1 / KICK_UNIT);
     Kick kicks[WIDE_LANES];
-    wide_store_rows(kicks, (WideRow){wide_of_bits(wide_round(change.x * scale)), wide_of_bits(wide_round(change.y * scale)),
-                                     wide_of_bits(wide_round(change.z * scale)), change.w});
+    wide_store_rows(kicks,
+                    (WideRow){wide_of_bits(wide_round(change.x * scale)), wide_of_bits(wide_round(change.y * scale)),
+                              wide_of_bits(wide_round(change.z * scale)), change.w});
     char *sums = (char *)pass->kicks;
 #pragma GCC unroll 16
-    for (int lane = 0; lane < WIDE_LANES; lane++) *(Kick *)(sums + (size_t)rows[lane] * (sizeof(Kick) / 2)) += kicks[lane];
+    for (int lane = 0; lane < WIDE_LANES; lane++)
+        *(Kick *)(sums + (size_t)rows[lane] * (sizeof(Kick) / 2)) += kicks[lane];
 }
 
 WIDE_INLINE Wide3 quanta_between(WideRow from, WideRow to) {
-    return (Wide3){wide_from_int(wide_bits(to.x) - wide_bits(from.x)), wide_from_int(wide_bits(to.y) - wide_bits(from.y)),
+    return (Wide3){wide_from_int(wide_bits(to.x) - wide_bits(from.x)),
+                   wide_from_int(wide_bits(to.y) - wide_bits(from.y)),
                    wide_from_int(wide_bits(to.z) - wide_bits(from.z))};
 }
 
-WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batch, int lane, const int32_t *laws, bool plain) {
+/* A vector of pairs on its way through the stages. */
+typedef struct {
+    Meeting meeting;
+    Wide share_a; /* of the change that falls to the first bead */
+    Wide wedged;
+    Wide beyond; /* the gap in contact distances */
+    WideRow change;
+} Staged;
+
+/* Beads do not spin. One with two contacts or fewer would roll, so friction has no hold on it, and half with three. */
+WIDE_INLINE Wide wedged_share(Wide crowd) {
+    return wide_clamp(wide_fma(crowd, wide_all(0.5F), wide_all(-1)), wide_zero(), wide_all(1));
+}
+
+WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool plain, Staged *pairs) {
     const Row *rows = (const Row *)pass->beads;
-    const int32_t *a = batch->a + lane, *b = batch->b + lane;
     WideRow place_a = wide_gather_rows(rows, a), place_b = wide_gather_rows(rows, b);
     Wide3 apart = quanta_between(place_a, place_b);
     apart.y = apart.y + wide_all(0x1p-10F); /* so that beads on one spot have a way to part */
     Wide distance = wide3_length(apart), reach = place_a.w + place_b.w;
-    Meeting meeting = {.normal = wide3_scale(apart, wide_all(1) / distance),
-                       .gap = (distance - reach) * wide_all(pass->quantum_speed)};
+    pairs->meeting.normal = wide3_scale(apart, wide_all(1) / distance);
+    pairs->meeting.gap = (distance - reach) * wide_all(pass->quantum_speed);
+    if (!plain) pairs->beyond = (distance - reach) / reach;
+}
 
-    WideRow motion_a = wide_gather_rows(rows + 1, a), motion_b = wide_gather_rows(rows + 1, b);
-    Wide light_a = lightness_of(motion_a.w), share_a = light_a / (light_a + lightness_of(motion_b.w));
-    Wide share_b = wide_all(1) - share_a;
-    meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
-    meeting.share = wide_all(1) / wide_fma(crowd_of(motion_a.w), share_a, crowd_of(motion_b.w) * share_b);
+WIDE_INLINE void weigh(const Pass *pass, const int32_t *a, const int32_t *b, Staged *pairs) {
+    const Row *rows = (const Row *)pass->beads + 1;
+    WideRow motion_a = wide_gather_rows(rows, a), motion_b = wide_gather_rows(rows, b);
+    Wide light_a = lightness_of(motion_a.w), light_b = lightness_of(motion_b.w), both = light_a + light_b;
+    Wide crowd_a = crowd_of(motion_a.w), crowd_b = crowd_of(motion_b.w);
+    pairs->meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
+    pairs->meeting.share = both / wide_fma(crowd_a, light_a, crowd_b * light_b);
+    pairs->share_a = light_a / both;
+    pairs->wedged = wedged_share(wide_min(crowd_a, crowd_b));
+}
 
+WIDE_INLINE void press(const Pass *pass, GripBatch *grip, int lane, const int32_t *laws, Staged *pairs) {
     WideRow first = {wide_all(pass->laws->friction), wide_zero(), wide_all(pass->laws->stiffness), wide_zero()};
-    if (!plain) first = wide_gather_rows(pass->laws, laws);
-    Law law = {first.x, first.y, wide_all(pass->bounce_threshold), first.z};
-    WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, !plain);
-    if (!plain) {
+    if (laws) first = wide_gather_rows(pass->laws, laws);
+    Law law = {pairs->wedged * first.x, first.y, wide_all(pass->bounce_threshold), first.z};
+    WideRow change = respond(pass, &pairs->meeting, &law, grip, lane, laws != NULL);
+    if (laws) {
         Wide falloff = wide_gather_rows((const Row *)pass->laws + 1, laws).x;
-        Wide nearness = wide_clamp(wide_all(1) - (distance - reach) / reach * falloff, wide_zero(), wide_all(1));
-        change = wide3_row(wide3_along(wide3_of(change), meeting.normal, first.w * nearness * wide_all(-pass->seconds)),
-                           change.w);
+        Wide nearness = wide_clamp(wide_all(1) - pairs->beyond * falloff, wide_zero(), wide_all(1));
+        Wide pull = first.w * nearness * wide_all(-pass->seconds);
+        change = wide3_row(wide3_along(wide3_of(change), pairs->meeting.normal, pull), change.w);
     }
-    kick(pass, a, change, -share_a);
-    kick(pass, b, change, share_b);
+    pairs->change = change;
+}
+
+/* One pair's arithmetic is a long chain. Short loops over a few batches let the processor overlap several. */
+enum { STAGED_BATCHES = 8, PER_BATCH = BATCH / WIDE_LANES };
+
+#define EACH_VECTOR(batch, lane, pairs)                                                                                \
+    for (PairBatch *batch = batches, *batch##_end = (pairs = staged, batches + count); batch < batch##_end; batch++)   \
+        for (int lane = 0; lane < BATCH; lane += WIDE_LANES, pairs++)
+
+WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t count, const int32_t *laws) {
+    Staged staged[STAGED_BATCHES * PER_BATCH], *pairs;
+    EACH_VECTOR (batch, lane, pairs) meet(pass, batch->a + lane, batch->b + lane, !laws, pairs);
+    EACH_VECTOR (batch, lane, pairs) weigh(pass, batch->a + lane, batch->b + lane, pairs);
+    EACH_VECTOR (batch, lane, pairs)
+        press(pass, &batch->grip, lane, laws ? laws + (pairs - staged) * WIDE_LANES : NULL, pairs);
+    EACH_VECTOR (batch, lane, pairs) {
+        kick(pass, batch->a + lane, pairs->change, -pairs->share_a);
+        kick(pass, batch->b + lane, pairs->change, wide_all(1) - pairs->share_a);
+    }
 }
 
 void WIDE_NAME(pass_push_pairs)(const Pass *shared, PairBatch *batches, const int32_t *laws, int64_t batch_count) {
     const Pass pass = *shared;
-    for (int64_t i = 0; i < batch_count; i++) {
-        for (int lane = 0; lane < BATCH; lane += WIDE_LANES) {
-            if (laws)
-                push_pairs(&pass, &batches[i], lane, laws + i * BATCH + lane, false);
-            else
-                push_pairs(&pass, &batches[i], lane, NULL, true);
-        }
+    for (int64_t i = 0; i < batch_count; i += STAGED_BATCHES) {
+        if (laws)
+            push_pairs(&pass, batches + i, MIN(batch_count - i, STAGED_BATCHES), laws + i * BATCH);
+        else
+            push_pairs(&pass, batches + i, MIN(batch_count - i, STAGED_BATCHES), NULL);
     }
+}
+
+/* Every term keeps its bits when the two beads change places. */
+WIDE_INLINE WideMask may_touch(const Pass *pass, const int32_t *a, const int32_t *b, Lookout lookout) {
+    const Row *rows = (const Row *)pass->beads;
+    WideRow place_a = wide_gather_rows(rows, a), place_b = wide_gather_rows(rows, b);
+    Wide3 apart = quanta_between(place_a, place_b);
+    Wide reach =
+        wide_fma(place_a.w + place_b.w, wide_all(lookout.range), wide_all(lookout.slack / pass->quantum_speed));
+    Wide3 velocity = wide3_sub(wide3_of(wide_gather_rows(rows + 1, b)), wide3_of(wide_gather_rows(rows + 1, a)));
+    Wide closing = wide_min(wide3_dot(apart, velocity), wide_zero());
+    Wide square_soon = wide_fma(closing, wide_all(2 * lookout.passes / pass->quantum_speed), wide3_dot(apart, apart));
+    return wide_less(square_soon, reach * reach);
+}
+
+void WIDE_NAME(pass_sift)(const Pass *shared, Lookout lookout, NearPairs *near, NearPairs *close) {
+    const Pass pass = *shared;
+    int64_t count = near->a.count, kept = 0, taken = 0;
+    int32_t *a = near->a.items, *b = near->b.items;
+    int32_t *close_a = ARRAY_RESERVE(close->a, count + BATCH), *close_b = ARRAY_RESERVE(close->b, count + BATCH);
+    for (int64_t i = count; i % WIDE_LANES; i++) a[i] = b[i] = 0;
+    for (int64_t i = 0; i < count; i += WIDE_LANES) {
+        WideMask real = mask_first(count - i), soon = may_touch(&pass, a + i, b + i, lookout);
+        WideMask take = mask_and(real, soon), keep = mask_and(real, mask_not(soon));
+        WideInt ones = wide_int_load(a + i), others = wide_int_load(b + i);
+        wide_int_store(close_a + taken, wide_int_compress(take, ones));
+        wide_int_store(close_b + taken, wide_int_compress(take, others));
+        wide_int_store(a + kept, wide_int_compress(keep, ones));
+        wide_int_store(b + kept, wide_int_compress(keep, others));
+        taken += mask_count(take);
+        kept += mask_count(keep);
+    }
+    near->a.count = near->b.count = kept;
+    close->a.count = close->b.count = taken;
 }
 
 WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide passes_done) {

@@ -42,16 +42,15 @@ void search_order(const Grain *grains, int64_t count, double cell, int32_t *orde
 
 static void fill_pencils(Pencils *pencils, const SearchQuery *query, Keyed *order, int64_t count, double cell) {
     sort_along_pencils(query->grains, order, count, cell, pencils->origin);
-    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    Indices *columns[] = {&pencils->row, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
     for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_RESERVE(*columns[i], count + BATCH);
     ARRAY_RESERVE(pencils->reach, count + BATCH);
-    pencils->bead.count = count;
     pencils->pencils.count = 0;
     float range = (float)query->range, margin = (float)(query->margin / 2 / query->quantum);
     for (int64_t i = 0; i < count; i++) {
         if (!i || order[i].key != order[i - 1].key) ARRAY_PUSH(pencils->pencils, (Keyed){order[i].key, i});
         const Bead *bead = &query->beads[(int32_t)order[i].value];
-        pencils->bead.items[i] = (int32_t)order[i].value;
+        pencils->row.items[i] = 2 * (int32_t)order[i].value;
         pencils->stop.items[i] = (int32_t)(order[i].value >> 32);
         pencils->x.items[i] = (int32_t)bead->x;
         pencils->y.items[i] = (int32_t)bead->y;
@@ -92,10 +91,11 @@ static Run from_stop(Run run, int64_t stop) {
 }
 
 /* One large bead against the small ones. */
-static void search_around(Search *search, Simd simd, const SearchQuery *query, int32_t large, double cell) {
+static void search_around(Search *search, Simd simd, const SearchQuery *query, int32_t large, double cell,
+                          NearPairs *pairs) {
     __typeof__(search_runs_scalar) *search_runs = SIMD_PICK(simd, search_runs);
     const Pencils *small = &search->small;
-    Vec3 at = vec_scale(query->grains[search->large.bead.items[large]].position, 1 / cell);
+    Vec3 at = vec_scale(query->grains[search->large.row.items[large] / 2].position, 1 / cell);
     double reach = search->large.reach.items[large] * query->quantum * CELL_SPARE / cell + 0.5;
     int64_t stop = floored(at.x * STOPS_PER_CELL) - small->origin[0], stops = (int64_t)(reach * STOPS_PER_CELL) + 1;
     int64_t low_y = MAX(floored(at.y - reach) - small->origin[1], 0), high_y = floored(at.y + reach) - small->origin[1];
@@ -105,11 +105,11 @@ static void search_around(Search *search, Simd simd, const SearchQuery *query, i
         pencil += sort_find(pencil, small->pencils.count, pencil_key(low_y, z));
         for (; pencil->key <= pencil_key(high_y, z); pencil++)
             search_runs((Run){&search->large, large, large + 1}, from_stop(run_of(small, pencil), stop - stops),
-                        (int32_t)(stop - search->large.stop.items[large]), (int32_t)stops, &search->pairs);
+                        (int32_t)(stop - search->large.stop.items[large]), (int32_t)stops, pairs);
     }
 }
 
-void search_run(Search *search, Simd simd, const SearchQuery *query) {
+void search_run(Search *search, Simd simd, const SearchQuery *query, NearPairs *pairs) {
     double usual = query->largest > 2 * query->usual ? query->usual : query->largest;
     double most_radius = usual / query->range / 2 / query->quantum * sqrt(CELL_SPARE);
     Keyed *order = ARRAY_RESERVE(search->order, query->count);
@@ -119,14 +119,14 @@ void search_run(Search *search, Simd simd, const SearchQuery *query) {
     double cell = (usual + query->margin) * CELL_SPARE;
     fill_pencils(&search->small, query, order, small, cell);
     fill_pencils(&search->large, query, order + small, large, (query->largest + query->margin) * CELL_SPARE);
-    search->pairs.a.count = search->pairs.b.count = 0;
-    search_within(&search->small, simd, &search->pairs);
-    search_within(&search->large, simd, &search->pairs);
-    for (int32_t i = 0; small && i < large; i++) search_around(search, simd, query, i, cell);
+    pairs->a.count = pairs->b.count = 0;
+    search_within(&search->small, simd, pairs);
+    search_within(&search->large, simd, pairs);
+    for (int32_t i = 0; small && i < large; i++) search_around(search, simd, query, i, cell, pairs);
 }
 
 static void pencils_free(Pencils *pencils) {
-    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    Indices *columns[] = {&pencils->row, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
     for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_FREE(*columns[i]);
     ARRAY_FREE(pencils->reach);
     ARRAY_FREE(pencils->pencils);
@@ -136,6 +136,4 @@ void search_free(Search *search) {
     pencils_free(&search->small);
     pencils_free(&search->large);
     ARRAY_FREE(search->order);
-    ARRAY_FREE(search->pairs.a);
-    ARRAY_FREE(search->pairs.b);
 }

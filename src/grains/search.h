@@ -13,21 +13,16 @@ enum { STOPS_PER_CELL = 8 };
 
 /* Beads in sorted order. The arrays have room for a batch beyond the end. */
 typedef struct {
-    Indices bead, x, y, z, stop;
+    Indices row, x, y, z, stop;
     ARRAY(float) reach;   /* in quanta; two beads are near within the sum of theirs */
     ARRAY(Keyed) pencils; /* by z, then y: the first of each one's beads; the last is an end mark */
     int64_t origin[3];    /* the lowest stop, y and z */
 } Pencils;
 
-typedef struct {
-    Indices a, b;
-} NearPairs;
-
 /* A zeroed search is ready. It keeps its memory from call to call. */
 typedef struct {
     Pencils small, large; /* beads much larger than usual would make every cell too crowded */
     ARRAY(Keyed) order;
-    NearPairs pairs;
 } Search;
 
 typedef struct {
@@ -40,7 +35,7 @@ typedef struct {
     double usual, largest; /* no usual pair, and no pair at all, is in range beyond these distances */
 } SearchQuery;
 
-void search_run(Search *search, Simd simd, const SearchQuery *query);
+void search_run(Search *search, Simd simd, const SearchQuery *query, NearPairs *pairs);
 void search_free(Search *search);
 
 /* Fills `order` with the indices of the particles, sorted so that neighbours in space are mostly near in memory. */

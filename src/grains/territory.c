@@ -44,7 +44,9 @@ static uint64_t code_of(Cell block) {
     return spread_bits(block.x) | spread_bits(block.y) << 1 | spread_bits(block.z) << 2;
 }
 
-uint64_t territory_code(const Territory *territory, Vec3 point) { return code_of(cell_at(point, territory->per_block)); }
+uint64_t territory_code(const Territory *territory, Vec3 point) {
+    return code_of(cell_at(point, territory->per_block));
+}
 
 uint64_t territory_code_beside(uint64_t code, int axis) {
     uint64_t bits = EVERY_THIRD_BIT << axis;

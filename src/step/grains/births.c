@@ -52,7 +52,8 @@ static void draw_spots(Labour *labour, const Source *source, Spots *spots) {
     Grains *grains = labour->grains;
     const Patience *patience = &grains->patience[source->index];
     Ids *waiting = &grains->waiting[source->index];
-    double share = source->system->packing.enabled ? (source_room(source) + TRIES_TO_JUDGE) / (double)patience->waiting : 1;
+    double share =
+        source->system->packing.enabled ? (source_room(source) + TRIES_TO_JUDGE) / (double)patience->waiting : 1;
     uint64_t lot = hash_with(source->seed, (uint64_t)patience->attempts);
     bool first = !patience->attempts || source->emitter->kind == EMITTER_RATE;
     int64_t kept = 0;
@@ -92,7 +93,8 @@ static void add_neighbours(Labour *labour, Spots *spots) {
     Mail sent = {0};
     ARRAY_EACH (spot, *spots) {
         int ranks[MOST_NEIGHBOURS];
-        int count = territory_neighbours(&labour->swarm->territory, spot->position, labour->swarm->family->reach, ranks);
+        int count =
+            territory_neighbours(&labour->swarm->territory, spot->position, labour->swarm->family->reach, ranks);
         for (int k = 0; k < count; k++) bytes_append(mail_to(&sent, ranks[k]), spot, sizeof *spot);
     }
     exchange_spots(labour->grains->world->ranks, &sent, spots);
@@ -203,7 +205,8 @@ static void plan_retry(Patience *patience, bool placed_any, int64_t ending_frame
 }
 
 void swarm_bear(Grains *grains, Swarm *swarm, double since, double now, int64_t ending_frame) {
-    Labour labour = {grains, swarm, now, NEW(Trial, grains->sources.count), .tally = NEW(int64_t, 2 * grains->sources.count)};
+    Labour labour = {grains, swarm, now, NEW(Trial, grains->sources.count),
+                     .tally = NEW(int64_t, 2 * grains->sources.count)};
     bool going_on = false;
     ARRAY_EACH (source, grains->sources) {
         if (swarm->family->member_of.items[source->system_index] == NONE) continue;

@@ -19,10 +19,11 @@ static bool check_state(Grains *grains, const Swarm *swarm, int64_t frame, Error
         const Grain *grain = &swarm->set.grains.items[i];
         Vec3 at = grain->position;
         if (fabs(at.x) + fabs(at.y) + fabs(at.z) < furthest && vec_finite(row_vec(grain->velocity))) continue;
-        ok = error_set(error, STATUS_FAILED,
-                       "particle system '%s' is no longer finite in frame %lld: a particle's speed has overflowed or it is "
-                       "over %g m from the origin; check gravity, velocities and wind, or remove strays with `kill` or `life`",
-                       system_of(grains, grain)->name, (long long)frame, furthest);
+        ok = error_set(
+            error, STATUS_FAILED,
+            "particle system '%s' is no longer finite in frame %lld: a particle's speed has overflowed or it is "
+            "over %g m from the origin; check gravity, velocities and wind, or remove strays with `kill` or `life`",
+            system_of(grains, grain)->name, (long long)frame, furthest);
     }
     return ranks_agree(grains->world->ranks, ok, error);
 }
@@ -116,10 +117,15 @@ static void pack_tick(Grains *grains, Swarm *swarm, Stretch tick) {
     grain_set_free(&parked);
 }
 
-static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, const GrainSurfaces *surfaces, Error *error) {
+static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, const GrainSurfaces *surfaces,
+                          Error *error) {
     int steps = slice_steps(slice, swarm->effort.passes);
     int ticks = swarm->family->packed ? MIN(slice_steps(slice, swarm->family->ticks), steps) : steps;
-    Stretch whole = {slice, steps, 0, steps, .pass_seconds = 1 / (grains->world->scene->fps * slice.count * steps),
+    Stretch whole = {slice,
+                     steps,
+                     0,
+                     steps,
+                     .pass_seconds = 1 / (grains->world->scene->fps * slice.count * steps),
                      .surfaces = surfaces};
     if (slice_starts_frame(slice)) begin_frame(grains, swarm, slice.frame);
     for (int index = 0; index < ticks; index++) {

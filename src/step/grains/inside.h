@@ -1,8 +1,8 @@
 /* The inside of Grains, for this folder alone.
  *
- * Time is cut three ways. A frame has a few TICKS, at whose ends particles are born, moved by hand and deleted. A tick of
- * a packed family has one or more SPANS, as its pace demands: each finds contacts afresh and ends with a sweep. A span
- * has many PASSES, in which only neighbouring ranks talk. All three follow from the family's state alone. */
+ * Time is cut three ways. A frame has a few TICKS, at whose ends particles are born, moved by hand and deleted. A tick
+ * of a packed family has one or more SPANS, as its pace demands: each finds contacts afresh and ends with a sweep. A
+ * span has many PASSES, in which only neighbouring ranks talk. All three follow from the family's state alone. */
 #pragma once
 
 #include "grains/contacts.h"
@@ -71,7 +71,8 @@ static inline bool stretch_ends_frame(Stretch stretch) {
 
 #ifndef PARCEL_EACH
 #define PARCEL_EACH(Type, item, parcel)                                                                                \
-    for (Type *item = (Type *)(parcel).bytes.items; item && (unsigned char *)item < (parcel).bytes.items + (parcel).bytes.count; item++)
+    for (Type *item = (Type *)(parcel).bytes.items;                                                                    \
+         item && (unsigned char *)item < (parcel).bytes.items + (parcel).bytes.count; item++)
 
 static inline HaloLink *halo_link(Halo *halo, int rank) {
     int64_t at = halo->links.count;

@@ -74,8 +74,8 @@ static bool meet_planes(GrainPlane *planes, int64_t count, double mass, double s
         double parting = vec_dot(relative, plane->normal), push = -parting - MAX(plane->gap, 0) / seconds;
         if (push <= 0) continue;
         Vec3 slip = vec_along(relative, plane->normal, -parting);
-        Vec3 change = vec_along(vec_scale(plane->normal, push), vec_unit(slip),
-                                -MIN(plane->friction * push, vec_length(slip)));
+        Vec3 change =
+            vec_along(vec_scale(plane->normal, push), vec_unit(slip), -MIN(plane->friction * push, vec_length(slip)));
         *velocity = vec_add(*velocity, change);
         plane->impulse = vec_along(plane->impulse, change, mass);
         met = true;

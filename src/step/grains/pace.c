@@ -55,7 +55,8 @@ static Cell far_corner(Cell cell) { return (Cell){cell.x + 1, cell.y + 1, cell.z
 static Districts corners_of(const Districts *districts) {
     Districts corners = {0};
     ARRAY_EACH (district, districts->all)
-        EACH_CELL (corner, district->cell, far_corner(district->cell)) district_add(districts_at(&corners, corner), district);
+        EACH_CELL (corner, district->cell, far_corner(district->cell))
+            district_add(districts_at(&corners, corner), district);
     return corners;
 }
 
@@ -96,7 +97,8 @@ static double top_relative_speed(Ranks *ranks, const Districts *corners) {
 
 static void park(Swarm *swarm, Districts *districts, const Districts *corners, double edge, GrainSet *parked) {
     ARRAY_EACH (district, districts->all)
-        EACH_CELL (corner, district->cell, far_corner(district->cell)) district->awake |= districts_find(corners, corner)->awake;
+        EACH_CELL (corner, district->cell, far_corner(district->cell))
+            district->awake |= districts_find(corners, corner)->awake;
     const District *district = NULL;
     double per_cell = 1 / edge;
     int64_t kept = 0;

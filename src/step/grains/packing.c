@@ -8,6 +8,8 @@ static const double BOUNCE_THRESHOLD = 0.5, EASING_SPEED = 0.1;
 /* In sizes: planes from further off would stop beads that miss the wall itself. The sweep catches those that do not. */
 static const double FURTHEST_PLANE = 10;
 
+enum { PASSES_PER_LOOK = 4 };
+
 static uint32_t in_quanta(double length, double per_quantum) { return (uint32_t)floored(length * per_quantum); }
 
 static Bead bead_of(const Grains *grains, const Grain *grain, double per_quantum) {
@@ -65,7 +67,7 @@ static void search_pairs(Grains *grains, const Company *company, double margin) 
                          .margin = margin,
                          .usual = family->usual,
                          .largest = family->reach};
-    search_run(&grains->work.search, grains->world->simd, &query);
+    search_run(&grains->work.search, grains->world->simd, &query, &grains->work.contacts.inner.near);
 }
 
 static void add_collider_planes(Grains *grains, const Company *company, int32_t index, Stretch span, double margin) {
@@ -112,12 +114,22 @@ static void add_planes(Grains *grains, const Company *company, Stretch span, dou
     contacts_close_walls(&grains->work.contacts, company);
 }
 
-static void push_pairs(Simd simd, const Pass *pass, const PairList *list, bool plain) {
-    SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, plain ? NULL : list->laws.items, list->batches.count);
+/* Most near pairs never touch, so they get only a cheap look every few passes. */
+static void push_pairs(Grains *grains, const Company *company, const Pass *pass, PairList *list, Lookout lookout,
+                       int done) {
+    Simd simd = grains->world->simd;
+    if (done % PASSES_PER_LOOK == 0) {
+        timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
+        SIMD_PICK(simd, pass_sift)(pass, lookout, &list->near, &grains->work.contacts.close);
+        pair_list_add(list, simd, company, &grains->work.contacts.close);
+        timers_enter(grains->world->timers, PHASE_PACKING);
+    }
+    const int32_t *laws = company->family->plain ? NULL : list->laws.items;
+    SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, laws, list->batches.count);
 }
 
 /* The ghosts' rows travel while the contacts that need none are solved. */
-static void run_passes(Grains *grains, const Company *company, Halo *halo, Stretch span) {
+static void run_passes(Grains *grains, const Company *company, Halo *halo, Stretch span, double margin) {
     const World *world = grains->world;
     const Family *family = company->family;
     Workspace *work = &grains->work;
@@ -128,17 +140,20 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
                  .seconds = (float)span.pass_seconds,
                  .quantum_speed = (float)(family->quantum / span.pass_seconds),
                  .easing_speed = (float)(EASING_SPEED * family_speed(family)),
-                 .bounce_threshold = (float)(BOUNCE_THRESHOLD * sqrt(vec_length(world->scene->gravity) * family->size))};
+                 .bounce_threshold =
+                     (float)(BOUNCE_THRESHOLD * sqrt(vec_length(world->scene->gravity) * family->size))};
+    float hurry = (float)(margin / (span.end_time - span.start_time));
+    Lookout lookout = {PASSES_PER_LOOK + 1, hurry / 2 + 2 * pass.easing_speed, (float)family->range};
     for (int done = 0; done < span.end - span.first; done++) {
         if (done) halo_begin(world->ranks, halo, pass.beads, sizeof(Bead));
-        push_pairs(world->simd, &pass, &contacts->inner, family->plain);
+        push_pairs(grains, company, &pass, &contacts->inner, lookout, done);
         SIMD_PICK(world->simd, pass_push_walls)(&pass, contacts->walls.items, contacts->walls.count, done);
         if (done && halo->links.count) {
             timers_enter(world->timers, PHASE_EXCHANGE);
             halo_end(world->ranks, halo, pass.beads, sizeof(Bead));
             timers_enter(world->timers, PHASE_PACKING);
         }
-        push_pairs(world->simd, &pass, &contacts->border, family->plain);
+        push_pairs(grains, company, &pass, &contacts->border, lookout, done);
         SIMD_PICK(world->simd, pass_move)(&pass, work->drives.items, company->owned);
     }
 }
@@ -164,7 +179,8 @@ static void arrive(Grains *grains, const Company *company, const GrainSurfaces *
                                                (int32_t)(bead->y - in_quanta(from.y, per_quantum)),
                                                (int32_t)(bead->z - in_quanta(from.z, per_quantum))};
         grain->crowd = (uint8_t)(bead->lightness & CROWD_MASK);
-        grain_arrive(grains, surfaces, view, i, grain, vec_along(from, quanta, quantum), (Vec3){bead->vx, bead->vy, bead->vz});
+        grain_arrive(grains, surfaces, view, i, grain, vec_along(from, quanta, quantum),
+                     (Vec3){bead->vx, bead->vy, bead->vz});
         if (company->family->sleeps)
             floats_set(grain->drift, vec_add(floats_vec(grain->drift), vec_sub(grain->position, from)));
     }
@@ -186,14 +202,14 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
     Company company = load_beads(grains, swarm, owned);
     search_pairs(grains, &company, margin);
     swarm_wake_struck(grains, swarm, &halo, span.end_time - span.start_time);
-    contacts_link(&work->contacts, world->simd, &company, &work->search.pairs);
+    contacts_begin(&work->contacts, &company);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
     add_planes(grains, &company, span, margin);
 
     timers_enter(world->timers, PHASE_PACKING);
     load_drives(grains, &company, span.pass_seconds);
-    run_passes(grains, &company, &halo, span);
+    run_passes(grains, &company, &halo, span, margin);
 
     timers_enter(world->timers, PHASE_NEIGHBOURS);
     contacts_keep_grips(&work->contacts, world->simd, &company);

@@ -99,7 +99,8 @@ void swarm_wake_for_walls(Grains *grains, Swarm *swarm) {
     ARRAY_FREE(disturbed);
 }
 
-static bool disturbs(const Grains *grains, const Family *family, const Grain *mover, const Grain *sleeper, double seconds) {
+static bool disturbs(const Grains *grains, const Family *family, const Grain *mover, const Grain *sleeper,
+                     double seconds) {
     double speed = vec_length(row_vec(mover->velocity));
     if (mover->calm_frames && speed < MOST_SPEED * family_speed(family)) return false;
     if (!family->laws.items[family_law(family, mover->system, sleeper->system)].meets) return false;
@@ -111,10 +112,10 @@ static bool disturbs(const Grains *grains, const Family *family, const Grain *mo
 void swarm_wake_struck(Grains *grains, Swarm *swarm, Halo *halo, double seconds) {
     if (!swarm->family->sleeps) return;
     Grain *all = swarm->set.grains.items;
-    const NearPairs *pairs = &grains->work.search.pairs;
+    const NearPairs *pairs = &grains->work.contacts.inner.near;
     bool *struck = NEW(bool, swarm->set.grains.count);
     for (int64_t i = 0; i < pairs->a.count; i++) {
-        int32_t a = pairs->a.items[i], b = pairs->b.items[i], sleeper = all[a].asleep ? a : b;
+        int32_t a = pairs->a.items[i] / 2, b = pairs->b.items[i] / 2, sleeper = all[a].asleep ? a : b;
         if (all[a].asleep == all[b].asleep) continue;
         struck[sleeper] |= disturbs(grains, swarm->family, &all[a + b - sleeper], &all[sleeper], seconds);
     }

@@ -11,7 +11,7 @@
 #define WRITE_COLUMN(name, stored, columns, Type, value)                                                               \
     do {                                                                                                               \
         Type *row = buffer;                                                                                            \
-        EACH_OWNED(grain, grains) *row++ = (value);                                                                    \
+        EACH_OWNED (grain, grains) *row++ = (value);                                                                   \
         store_write(store, order, "particles/" name, stored, columns, buffer);                                         \
     } while (0)
 
@@ -19,7 +19,7 @@ void grains_write_frame(Grains *grains, Store *store) {
     if (!grains->world->scene->particles.count) return;
     void *buffer = memory_resize(NULL, grains_owned(grains), sizeof(Vec3));
     int64_t *id = buffer;
-    EACH_OWNED(grain, grains) *id++ = grain->id;
+    EACH_OWNED (grain, grains) *id++ = grain->id;
     const StoreOrder *order = store_order_by_id(store, buffer, grains_owned(grains));
     store_write(store, order, "particles/id", STORE_INT64, 1, buffer);
     WRITE_COLUMN("system", STORE_INT32, 1, int32_t, grain->system);
@@ -73,7 +73,8 @@ static void save_swarm(Ranks *ranks, Swarm *swarm, int64_t index, Store *store) 
     order = store_order_by_rank(store, set->grips.rows.count);
     store_write_records(store, order, name_of("grip_tags", index).text, sizeof(int32_t), set->grips.tags.items);
     store_write_records(store, order, name_of("grips", index).text, sizeof(Row), set->grips.rows.items);
-    store_write_records(store, store_order_shared(store, 1), name_of("effort", index).text, sizeof(Effort), &swarm->effort);
+    store_write_records(store, store_order_shared(store, 1), name_of("effort", index).text, sizeof(Effort),
+                        &swarm->effort);
 }
 
 void grains_save(Grains *grains, Store *store) {
