@@ -74,7 +74,7 @@ static void exchange_spots(Ranks *ranks, Mail *sent, Spots *spots) {
     Mail received = ranks_deliver(ranks, sent);
     mail_free(sent);
     ARRAY_EACH (parcel, received)
-        PARCEL_EACH (Spot, spot, *parcel) ARRAY_PUSH(*spots, *spot);
+        PARCEL_EACH (Spot, spot, parcel) ARRAY_PUSH(*spots, *spot);
     mail_free(&received);
 }
 

@@ -69,22 +69,6 @@ static inline bool stretch_ends_frame(Stretch stretch) {
     return slice_ends_frame(stretch.slice) && stretch.end == stretch.steps;
 }
 
-#ifndef PARCEL_EACH
-#define PARCEL_EACH(Type, item, parcel)                                                                                \
-    for (Type *item = (Type *)(parcel).bytes.items;                                                                    \
-         item && (unsigned char *)item < (parcel).bytes.items + (parcel).bytes.count; item++)
-
-static inline HaloLink *halo_link(Halo *halo, int rank) {
-    int64_t at = halo->links.count;
-    while (at > 0 && halo->links.items[at - 1].rank > rank) at--;
-    if (at > 0 && halo->links.items[at - 1].rank == rank) return &halo->links.items[at - 1];
-    ARRAY_RESIZE(halo->links, halo->links.count + 1);
-    COPY(halo->links.items + at + 1, halo->links.items + at, halo->links.count - 1 - at);
-    halo->links.items[at] = (HaloLink){.rank = rank};
-    return &halo->links.items[at];
-}
-#endif
-
 static inline const ParticleSystem *system_of(const Grains *grains, const Grain *grain) {
     return &grains->world->scene->particles.items[grain->system];
 }

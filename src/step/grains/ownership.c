@@ -93,7 +93,7 @@ static int gather_cubes(Ranks *ranks, const Territory *territory, Loads *loads) 
     Mail received = ranks_deliver(ranks, &sent);
     loads->count = 0;
     ARRAY_EACH (parcel, received)
-        PARCEL_EACH (Keyed, load, *parcel) ARRAY_PUSH(*loads, *load);
+        PARCEL_EACH (Keyed, load, parcel) ARRAY_PUSH(*loads, *load);
     sort_keyed(loads->items, loads->count);
     merge_loads(loads, shift);
     mail_free(&sent);

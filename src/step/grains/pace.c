@@ -44,10 +44,8 @@ static void add_walls(Walls *walls, Groups groups, District *district, double ed
     double reach = 1.5 * edge;
     if (walls_clearance(walls, groups, box_centre(box), reach) >= reach) return;
     district->velocities = box_with(district->velocities, vec_all(0));
-    if (!walls_change_near(walls, groups, box_grown(box, edge))) return;
-    WallContacts found = walls_contacts(walls, groups, box_centre(box), reach);
-    for (int64_t i = 0; i < found.count; i++)
-        district->velocities = box_with(district->velocities, found.items[i].velocity);
+    double speed = walls_speed_near(walls, groups, box_grown(box, edge / 2));
+    district->velocities = box_with(district->velocities, vec_all(speed));
 }
 
 static Cell far_corner(Cell cell) { return (Cell){cell.x + 1, cell.y + 1, cell.z + 1}; }
@@ -62,7 +60,7 @@ static Districts corners_of(const Districts *districts) {
 
 static void add_mail(Districts *corners, Mail mail) {
     ARRAY_EACH (parcel, mail)
-        PARCEL_EACH (District, part, *parcel) district_add(districts_at(corners, part->cell), part);
+        PARCEL_EACH (District, part, parcel) district_add(districts_at(corners, part->cell), part);
 }
 
 /* Each corner is summed by the rank that owns its place. With `answer`, the others learn the sum too. */
@@ -77,7 +75,7 @@ static void sum_corners(Ranks *ranks, Swarm *swarm, Districts *corners, double e
     add_mail(corners, received);
     if (answer) {
         ARRAY_EACH (parcel, received)
-            PARCEL_EACH (District, part, *parcel) *part = *districts_find(corners, part->cell);
+            PARCEL_EACH (District, part, parcel) *part = *districts_find(corners, part->cell);
         Mail sums = ranks_deliver(ranks, &received);
         add_mail(corners, sums);
         mail_free(&sums);

@@ -1,0 +1,49 @@
+#include "core/hash.h"
+#include "grains/territory.h"
+#include "support/suite.h"
+
+static const double EDGE = 0.03;
+
+static Vec3 random_point(uint64_t *seed, double half) {
+    return (Vec3){hash_draw(seed, -half, half), hash_draw(seed, -half, half), hash_draw(seed, -half, half)};
+}
+
+static Territory random_territory(uint64_t seed) {
+    Territory territory = territory_create(EDGE);
+    Keyed runs[60];
+    for (int i = 0; i < COUNT_OF(runs); i++)
+        runs[i] = (Keyed){territory_code(&territory, random_point(&seed, 0.2)), i % 7};
+    territory_assign(&territory, runs, COUNT_OF(runs));
+    return territory;
+}
+
+static void a_near_point_s_owner_is_a_neighbour(void) {
+    Territory territory = random_territory(1);
+    uint64_t seed = 2;
+    int missed = 0, foreign = 0;
+    for (int i = 0; i < 20000; i++) {
+        Vec3 point = random_point(&seed, 0.3), near = vec_add(point, random_point(&seed, EDGE / 2));
+        int ranks[MOST_NEIGHBOURS], owner = territory_owner(&territory, near);
+        int count = territory_neighbours(&territory, point, EDGE / 2, ranks);
+        int listed = owner == territory_owner(&territory, point);
+        foreign += !listed;
+        for (int k = 0; k < count; k++) listed += ranks[k] == owner;
+        missed += listed != 1 || owner != territory_owner_of_code(&territory, territory_code(&territory, near));
+    }
+    CU_ASSERT_EQUAL(missed, 0);
+    CU_ASSERT(foreign > 100);
+    territory_free(&territory);
+}
+
+static void codes_step_along_each_axis(void) {
+    Territory territory = territory_create(1);
+    uint64_t seed = 3;
+    for (int i = 0; i < 300; i++) {
+        Vec3 point = random_point(&seed, 300), step = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
+        CU_ASSERT_EQUAL(territory_code_beside(territory_code(&territory, point), i % 3),
+                        territory_code(&territory, vec_add(point, step)));
+    }
+    territory_free(&territory);
+}
+
+SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(codes_step_along_each_axis))
