@@ -31,11 +31,21 @@ WIDE_INLINE Place place_after(const Flow *flow, int face_axis, int64_t at, doubl
     return place;
 }
 
+WIDE_INLINE int64_t corner_offset(const Block *block, int corner) {
+    return (corner & 1) + (corner >> 1 & 1) * block->stride[1] + (corner >> 2) * block->stride[2];
+}
+
+/* In smooth flow all lanes look the same number of cells away, and plain loads are much faster than gathers. */
 WIDE_INLINE void gather_corners(const Block *block, const float *values, Place place, Wide corners[8]) {
+    int32_t first[WIDE_LANES];
+    wide_int_store(first, place.corner);
+    if (mask_any(mask_not(wide_int_equal(place.corner, wide_int_all(first[0]) + wide_int_lanes())))) {
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; i++)
-        corners[i] =
-            wide_gather(values + (i & 1) + (i >> 1 & 1) * block->stride[1] + (i >> 2) * block->stride[2], place.corner);
+        for (int i = 0; i < 8; i++) corners[i] = wide_gather(values + corner_offset(block, i), place.corner);
+    } else {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) corners[i] = wide_load(values + first[0] + corner_offset(block, i));
+    }
 }
 
 WIDE_INLINE Wide mix(Wide a, Wide b, Wide share) { return wide_fma(b - a, share, a); }
