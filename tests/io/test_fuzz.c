@@ -206,7 +206,10 @@ static bool try_sample(const Sample *sample, int64_t damages, uint64_t seed) {
     return taken;
 }
 
-static double setting(const char *name) { return getenv(name) ? strtod(getenv(name), NULL) : 0; }
+static double setting(const char *name) {
+    const char *text = getenv(name);
+    return text ? strtod(text, NULL) : 0;
+}
 
 static void damaged_files_do_no_harm(void) {
     scratch_sheet("s.obj", 2, 1);
