@@ -6,6 +6,8 @@ enum { MOST_ROUNDS = 40, MOST_HALVINGS = 5 };
 
 /* A closing wedge may squeeze a particle out this many times faster than its walls move. */
 static const double MOST_SQUEEZE = 100;
+/* Where a face turns so far that a higher lift is needed, the stint is halved instead. */
+static const double MOST_LIFT = 1000 * WALL_SKIN;
 
 static const Wall *wall_of(const Slide *slide, const Limit *limit) {
     return &slide->walls->all.items[limit->touch.wall];
@@ -107,7 +109,7 @@ static bool attempt(Slide *slide, Vec3 wanted, double offset_share, double skin,
     if (expected) add_limit(slide, (Limit){*expected, 0});
     double lift = skin;
     for (int round = 0; round < MOST_ROUNDS && slide->limit_count < MOST_LIMITS; round++) {
-        if (slide->limit_count && !propose(slide, wanted)) return false;
+        if (lift > MOST_LIFT || (slide->limit_count && !propose(slide, wanted))) return false;
         const Indices *near =
             walls_find(slide->walls, slide->groups, box_with((Box){slide->from, slide->from}, slide->to));
         if (!crosses(slide, near, &lift) && !intrudes(slide, near, round ? skin / 2 : 0)) return true;

@@ -65,7 +65,8 @@ static bool cast_at_face(const View *view, const Chord *chord, int32_t face, Hit
     Corners from = corners_of(view, face, false), to = view->flex ? corners_of(view, face, true) : from;
     const Move3 corners[3] = {{from.a, to.a}, {from.b, to.b}, {from.c, to.c}};
     TriangleCrossing crossing;
-    if (!crossing_of_triangle((Move3){chord->from, chord->to}, corners, chord->sides, SEAM, &crossing)) return false;
+    if (!crossing_of_triangle((Move3){chord->from, chord->to}, corners, chord->sides, chord->seam, &crossing))
+        return false;
     if (crossing.share >= hit->share) return false;
     Spot spot = face_spot(view, face, crossing.weights, true);
     if (door_is_open_at(view->door, spot.outward)) return false;
@@ -76,7 +77,7 @@ static bool cast_at_face(const View *view, const Chord *chord, int32_t face, Hit
 
 static bool mesh_cast(const View *view, const Chord *chord, Hit *hit) {
     view->scratch->count = 0;
-    bvh_along(tree_of(view), chord->from, chord->to, SEAM, view->scratch);
+    bvh_along(tree_of(view), chord->from, chord->to, chord->seam, view->scratch);
     bool found = false;
     ARRAY_EACH (face, *view->scratch) found |= cast_at_face(view, chord, *face, hit);
     return found;

@@ -101,7 +101,7 @@ static bool cast_at_wall(const View *view, const Chord *chord, int32_t index, Hi
     double from = vec_cross(vec_sub(chord->from, stroke.from), along).z, share;
     if (!chord_crosses(chord, from, vec_cross(vec_sub(chord->to, stroke.from), along).z, hit, &share)) return false;
     Spot spot = wall_spot(view->shape, vec_lerp(chord->from, chord->to, share), index);
-    if (spot.distance > SEAM || door_is_open_at(view->door, spot.outward)) return false;
+    if (spot.distance > chord->seam || door_is_open_at(view->door, spot.outward)) return false;
     *hit = (Hit){share, from >= 0, spot};
     return true;
 }
@@ -111,7 +111,7 @@ static bool prism_cast(const View *view, const Chord *chord, Hit *hit) {
     for (int32_t face = 0; face < FIRST_STROKE; face++) found |= cast_at_cap(view, chord, face, hit);
     if (fabs(field_bound(view->shape, chord->from)) > vec_distance(chord->from, chord->to)) return found;
     view->scratch->count = 0;
-    bvh_along(&view->shape->tree, flat(chord->from), flat(chord->to), SEAM, view->scratch);
+    bvh_along(&view->shape->tree, flat(chord->from), flat(chord->to), chord->seam, view->scratch);
     ARRAY_EACH (index, *view->scratch) found |= cast_at_wall(view, chord, *index, hit);
     return found;
 }

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     Vec3 from, to;
     CrossingSides sides; /* the front is the outside */
+    double seam;         /* SEAM, or more for a chord so long that it rounds worse */
 } Chord;
 
 typedef struct {
