@@ -53,6 +53,10 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(throng ${command_sources})
 target_link_libraries(throng PRIVATE libthrong)
 
+add_executable(bounds EXCLUDE_FROM_ALL bench/kernels/bounds.c)
+target_link_libraries(bounds PRIVATE libthrong)
+add_kernels(bounds bench/kernels/bounds.simd.c)
+
 include(cmake/Install.cmake)
 
 if(THRONG_TESTS)

@@ -15,9 +15,7 @@ import with_lammps
 
 
 def compare(name: str, folder: Path, frames: int | None, with_peer: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    scene = scenes.MAKERS[name](folder)
-    scene["frames"] = frames or scene["frames"]
+    scene = scenes.make(name, folder, frames)
     group, peer, run_peer = (("particles", "LAMMPS", with_lammps.simulate) if "particles" in scene
                              else ("cloth", "Blender", with_blender.simulate))
     ours, theirs, file = folder / "throng", folder / peer.lower(), scenes.save(scene, folder / "scene.yaml")
@@ -34,15 +32,10 @@ def compare(name: str, folder: Path, frames: int | None, with_peer: bool) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/peers/compare", description=__doc__)
-    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=f"of {', '.join(scenes.MAKERS)} (all)")
-    parser.add_argument("--out", type=Path, default=Path("out/peers"), help="for scenes, logs and shots (out/peers)")
-    parser.add_argument("--frames", type=int, help="cut each scene short, to try the benchmark itself")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
-    options = parser.parse_args()
-    if unknown := set(options.scenes) - set(scenes.MAKERS):
-        parser.error(f"no scene {unknown.pop()}; choose from {', '.join(scenes.MAKERS)}")
-    for name in options.scenes or scenes.MAKERS:
-        compare(name, options.out.resolve() / name, options.frames, not options.alone)
+    options = scenes.parse_choice(parser, Path("out/peers"))
+    for name in options.scenes:
+        compare(name, options.out / name, options.frames, not options.alone)
 
 
 main()

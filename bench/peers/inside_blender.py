@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-WORK = Path(sys.argv[-1])
+WORK = Path(sys.argv[-1]).resolve()
 
 
 def mesh_object(name: str, points: np.ndarray, faces: np.ndarray) -> Any:

@@ -1,4 +1,5 @@
 """The benchmark's scenes. Each is generated into a folder and described once, for Throng and for the peer alike."""
+import argparse
 import json
 import subprocess
 import sys
@@ -69,7 +70,24 @@ def beads(folder: Path) -> Scene:
     return {"frames": 24, "colliders": [jar], "particles": [system]}
 
 
-MAKERS: dict[str, Callable[[Path], Scene]] = {make.__name__: make for make in (drape, pile, mannequin, beads)}
+MAKERS: dict[str, Callable[[Path], Scene]] = {maker.__name__: maker for maker in (drape, pile, mannequin, beads)}
+
+
+def parse_choice(parser: argparse.ArgumentParser, out: Path) -> argparse.Namespace:
+    """Adds the options that say which scenes to run and where, and reads the command line."""
+    parser.add_argument("scenes", nargs="*", metavar="SCENE", default=list(MAKERS), help=f"of {', '.join(MAKERS)}")
+    parser.add_argument("--out", type=Path, default=out, help=f"for scenes, logs and shots ({out})")
+    parser.add_argument("--frames", type=int, help="cut each scene short, to try the benchmark itself")
+    options = parser.parse_args()
+    if unknown := set(options.scenes) - set(MAKERS):
+        parser.error(f"no scene {unknown.pop()}; choose from {', '.join(MAKERS)}")
+    return options
+
+
+def make(name: str, folder: Path, frames: int | None) -> Scene:
+    folder.mkdir(parents=True, exist_ok=True)
+    scene = MAKERS[name](folder)
+    return scene | {"frames": frames or scene["frames"]}
 
 
 def save(scene: Scene, path: Path) -> Path:
