@@ -56,3 +56,10 @@ void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) {
     *capacity = wanted > grown ? wanted : grown;
     return memory_resize(items, *capacity, size);
 }
+
+void *array_renew(void *items, int64_t *capacity, int64_t wanted, size_t size) {
+    if (items && wanted <= *capacity) return items;
+    free(items);
+    *capacity = wanted + wanted / 16;
+    return memory_aligned(*capacity, size);
+}

@@ -29,6 +29,7 @@ char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)
     }
 
 void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) __attribute__((returns_nonnull));
+void *array_renew(void *items, int64_t *capacity, int64_t wanted, size_t size) __attribute__((returns_nonnull));
 
 static inline void *array_with_room(void *items, int64_t *capacity, int64_t wanted, size_t size) {
     return items && wanted <= *capacity ? items : array_grow(items, capacity, wanted, size);
@@ -38,6 +39,10 @@ static inline void *array_with_room(void *items, int64_t *capacity, int64_t want
     ((array).items = array_with_room((array).items, &(array).capacity, wanted, sizeof *(array).items))
 /* New items are not initialised. */
 #define ARRAY_RESIZE(array, wanted) ((array).count = (wanted), ARRAY_RESERVE(array, (array).count))
+/* As ARRAY_RESIZE, for arrays that kernels stream through: aligned to a cache line, and the old items are lost. */
+#define ARRAY_RENEW(array, wanted)                                                                                     \
+    ((array).count = (wanted),                                                                                         \
+     (array).items = array_renew((array).items, &(array).capacity, (array).count, sizeof *(array).items))
 #define ARRAY_PUSH(array, ...) (ARRAY_RESERVE(array, (array).count + 1), (array).items[(array).count++] = (__VA_ARGS__))
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 #define ARRAY_EACH(item, array)                                                                                        \

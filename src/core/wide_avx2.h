@@ -38,6 +38,12 @@ WIDE_INLINE WideMask mask_from_bits(unsigned bits) {
 }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm256_blendv_ps(no, yes, mask); }
 
+WIDE_INLINE int32_t wide_int_least(WideInt a) {
+    __m128i four = _mm_min_epi32(_mm256_castsi256_si128((__m256i)a), _mm256_extracti128_si256((__m256i)a, 1));
+    __m128i two = _mm_min_epi32(four, _mm_shuffle_epi32(four, 0x4e));
+    return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+}
+
 WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) {
     uint64_t chosen_bytes = _pdep_u64(mask_bits(mask), UINT64_C(0x0101010101010101)) * 0xff;
     uint64_t order = _pext_u64(UINT64_C(0x0706050403020100), chosen_bytes);

@@ -22,6 +22,7 @@ WIDE_INLINE Wide wide_min(Wide a, Wide b) { return _mm512_min_ps(a, b); }
 WIDE_INLINE Wide wide_max(Wide a, Wide b) { return _mm512_max_ps(a, b); }
 WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (WideInt)_mm512_min_epi32((__m512i)a, (__m512i)b); }
 WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (WideInt)_mm512_max_epi32((__m512i)a, (__m512i)b); }
+WIDE_INLINE int32_t wide_int_least(WideInt a) { return _mm512_reduce_min_epi32((__m512i)a); }
 WIDE_INLINE Wide wide_from_int(WideInt a) { return _mm512_cvtepi32_ps((__m512i)a); }
 WIDE_INLINE WideInt wide_round(Wide a) { return (WideInt)_mm512_cvtps_epi32(a); }
 WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }

@@ -22,6 +22,8 @@ WIDE_INLINE Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
 WIDE_INLINE Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
 WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (int32_t)a < (int32_t)b ? a : b; }
 WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (int32_t)a > (int32_t)b ? a : b; }
+/* The least of all lanes. */
+WIDE_INLINE int32_t wide_int_least(WideInt a) { return (int32_t)a; }
 WIDE_INLINE Wide wide_from_int(WideInt a) { return (float)(int32_t)a; }
 
 /* To the nearest, ties to even; INT32_MIN when out of range. */

@@ -1,7 +1,7 @@
 /* All the cloth of a scene, spread over the ranks by patch. Vertex ids are rows of a frame's /cloth/position. */
 #pragma once
 
-#include "core/vec.h"
+#include "coupling/face.h"
 #include "io/store.h"
 #include "step/world.h"
 
@@ -42,16 +42,6 @@ typedef struct {
 /* Collective. */
 ClothCounts cloth_counts(const Cloth *cloth);
 
-/* A triangle's linear motion over the last step. */
-typedef struct {
-    int64_t vertex[3];
-    Vec3 from[3], to[3];
-    float mass[3];    /* 0 for a vertex that nothing can move */
-    int32_t owner[3]; /* the rank of each vertex, for ClothLoad */
-    float thickness, friction;
-    uint64_t groups;
-} ClothFace;
-
 /* Asks cloth_advance to keep what cloth_faces needs; call it once, before the first slice. */
 void cloth_keep_faces(Cloth *cloth);
 
@@ -60,18 +50,8 @@ void cloth_keep_faces(Cloth *cloth);
 int64_t cloth_patch_count(const Cloth *cloth);
 /* Holds the patch's triangles, with their thickness, through the last step. */
 Box cloth_patch_bounds(const Cloth *cloth, int64_t patch, uint64_t *groups);
-typedef ARRAY(ClothFace) ClothFaces;
 /* Appends the patch's triangles. */
 void cloth_patch_faces(const Cloth *cloth, int64_t patch, ClothFaces *faces);
-
-/* What particles do to a vertex. In the next step the vertex weighs `mass` more, and takes `impulse` (N s) evenly over
- * that step. The added mass is inertia only: it starts at the vertex's speed, and gravity does not pull on it. */
-typedef struct {
-    int64_t vertex;
-    int32_t owner;
-    Vec3 impulse;
-    double mass;
-} ClothLoad;
 
 /* Collective. Loads on one vertex add up in fixed point, so their order and the ranks that give them do not matter. */
 void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count);

@@ -1,0 +1,209 @@
+#include "cloth/contacts.h"
+
+#include "cloth/pair_wide.h"
+
+/* Shares of the target distance: an overlap that is left alone, and the coarsest tolerance. */
+static const float SLOP = 0.01f, COARSEST = 0.02f;
+/* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
+static const float FEWEST_SHARERS = 0.7f;
+
+typedef struct {
+    Wide3 vector;
+    Wide first_w, second_w; /* the weighted w of each feature */
+} Weighed;
+
+/* The weighted sum of a pair's rows. It is taken from the first row, so that what all four share cancels exactly. */
+WIDE_INLINE Weighed weigh_rows(PairKind kind, const WideRow *rows, const WideWeights *weights) {
+    Weighed sum = {wide3_zero(), weights->of[0] * rows[0].w, wide_zero()};
+#pragma GCC unroll 3
+    for (int k = 1; k < 4; k++) {
+        sum.vector = wide3_along(sum.vector, wide3_sub(wide3_of(rows[k]), wide3_of(rows[0])), weights->of[k]);
+        if (k < pair_first_corners(kind))
+            sum.first_w = wide_fma(weights->of[k], rows[k].w, sum.first_w);
+        else
+            sum.second_w = wide_fma(-weights->of[k], rows[k].w, sum.second_w);
+    }
+    return sum;
+}
+
+WIDE_INLINE WideWeights gather_pair(PairKind kind, const Columns *table, int64_t line, const Row *from, WideRow *rows) {
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) rows[k] = wide_gather_rows(from, columns_int(table, k, line));
+    return pair_weights(kind, (WideShares){column_load(table, NEAR_S, line), column_load(table, NEAR_T, line)});
+}
+
+WIDE_INLINE void add_contacts(PairKind kind, Columns near, const Row *rest_rows, ContactRule rule, Columns *table) {
+    Columns contacts = *table;
+    for (int64_t line = 0; line < near.count; line += WIDE_LANES) {
+        WideRow rows[4];
+        WideWeights weights = gather_pair(kind, &near, line, rest_rows, rows);
+        Weighed rest = weigh_rows(kind, rows, &weights);
+        WideMask chosen = mask_first(near.count - line);
+        Wide target = wide_all(rule.distance);
+        if (rule.one_garment) {
+            Wide rest_gap = wide3_length(rest.vector);
+            target = wide_min(rule.rest_gap_share * rest_gap, target);
+            chosen = mask_and(chosen, wide_at_most(wide_all(rule.least_rest_gap), rest_gap));
+        }
+        chosen =
+            mask_and(chosen, wide_less(column_load(&near, NEAR_DISTANCE, line) * rule.distance, target * rule.range));
+        if (!mask_any(chosen)) continue;
+        columns_append_lanes(&contacts, CONTACT_GAP, chosen, &near, line);
+        column_append(&contacts, CONTACT_GAP, chosen, column_load(&near, NEAR_START, line) - target);
+        column_append(&contacts, CONTACT_TARGET, chosen, target);
+        column_append(&contacts, CONTACT_FRICTION, chosen,
+                      rule.first_friction_share * rest.first_w + (1 - rule.first_friction_share) * rest.second_w);
+        wide_store(columns_float(&contacts, CONTACT_HOLD, contacts.count), wide_all(rule.hold));
+        for (int column = CONTACT_IMPULSE; column < CONTACT_COLUMNS; column++)
+            wide_store(columns_float(&contacts, column, contacts.count), wide_zero());
+        contacts.count += mask_count(chosen);
+    }
+    table->count = contacts.count;
+}
+
+void WIDE_NAME(contacts_add)(Island *island, PairKind kind, const ContactRule *rule) {
+    columns_pad(&island->near, PAIR_COLUMNS);
+    columns_reserve(&island->contacts[kind], CONTACT_COLUMNS, island->near.count);
+    if (kind == PAIR_EDGE_EDGE)
+        add_contacts(PAIR_EDGE_EDGE, island->near, island->rest.items, *rule, &island->contacts[kind]);
+    else
+        add_contacts(PAIR_VERTEX_TRIANGLE, island->near, island->rest.items, *rule, &island->contacts[kind]);
+}
+
+typedef struct {
+    Columns contacts;
+    const Row *move;
+    FixedRow *sums;
+    float tolerance;
+    float least_gap; /* an inelastic contact only stops its gap from closing further */
+} Pass;
+
+/* A batch of contacts as their vertices now move. */
+typedef struct {
+    WideRow rows[4];
+    WideWeights weights;
+    Wide3 motion, normal;
+    Wide hold, give, opening;
+} Measured;
+
+WIDE_INLINE void measure(PairKind kind, const Pass *pass, int64_t line, Measured *now) {
+    now->weights = gather_pair(kind, &pass->contacts, line, pass->move, now->rows);
+    Weighed sum = weigh_rows(kind, now->rows, &now->weights);
+    now->motion = sum.vector;
+    now->normal = column_load3(&pass->contacts, NEAR_NORMAL, line);
+    now->hold = column_load(&pass->contacts, CONTACT_HOLD, line);
+    now->give = wide_fma(now->hold, sum.first_w, sum.second_w);
+    now->opening = wide3_dot(now->normal, now->motion);
+}
+
+typedef uint32_t SumRow __attribute__((vector_size(16), may_alias));
+
+WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Measured *now, WideMask active,
+                         Wide3 impulse) {
+    SumRow shares[4][WIDE_LANES];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        Wide scale = now->weights.of[k] * now->rows[k].w * FIXED_PER_METRE;
+        if (k < pair_first_corners(kind)) scale *= now->hold;
+        wide_store_rows(shares[k], (WideRow){wide_of_bits(wide_round(impulse.x * scale)),
+                                             wide_of_bits(wide_round(impulse.y * scale)),
+                                             wide_of_bits(wide_round(impulse.z * scale)),
+                                             wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT))});
+    }
+    SumRow *sums = (SumRow *)pass->sums;
+    EACH_BIT (lane, mask_bits(active)) {
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][lane];
+    }
+}
+
+/* Projected impulses: they add up over the passes, never pull, and bound the grip by Coulomb's law. */
+WIDE_INLINE WideMask impact(const Pass *pass, int64_t line, const Measured *now, WideMask live, Wide gap,
+                            Wide3 *change) {
+    const Columns *contacts = &pass->contacts;
+    Wide before = column_load(contacts, CONTACT_IMPULSE, line), per_give = 1 / (now->give + TINY);
+    Wide impulse = wide_max(wide_fma(-gap, per_give, before), wide_zero());
+    Wide3 gripped = column_load3(contacts, CONTACT_GRIP, line);
+    Wide3 grip = wide3_along(gripped, wide3_along(now->motion, now->normal, -now->opening), -per_give);
+    grip = wide3_scale(
+        grip,
+        wide_min(column_load(contacts, CONTACT_FRICTION, line) * impulse / (wide3_length(grip) + TINY), wide_all(1)));
+    *change = wide3_along(wide3_sub(grip, gripped), now->normal, impulse - before);
+    Wide3 shift = wide3_scale(*change, now->give);
+    Wide tolerance = wide_min(COARSEST * column_load(contacts, CONTACT_TARGET, line), wide_all(pass->tolerance));
+    WideMask active = mask_and(live, wide_less(tolerance * tolerance, wide3_dot(shift, shift)));
+    grip = wide3_select(active, grip, gripped);
+    const Wide cells[] = {wide_select(active, impulse, before), grip.x, grip.y, grip.z};
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) wide_store(columns_float(contacts, CONTACT_IMPULSE + k, line), cells[k]);
+    return active;
+}
+
+WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
+    unsigned any = 0;
+    for (int64_t line = 0; line < pass.contacts.count; line += WIDE_LANES) {
+        Measured now;
+        measure(kind, &pass, line, &now);
+        WideMask active = mask_and(mask_first(pass.contacts.count - line), wide_less(wide_zero(), now.give));
+        Wide start_gap = column_load(&pass.contacts, CONTACT_GAP, line),
+             gap = wide_max(start_gap, wide_all(pass.least_gap)) + now.opening;
+        Wide3 change = wide3_zero();
+        if (what == RELAX_IMPACT) {
+            active = impact(&pass, line, &now, active, gap, &change);
+        } else if (what == RELAX_COUNT) {
+            active = mask_and(active, wide_less(gap, wide_all(-pass.tolerance)));
+        } else {
+            Wide slop = SLOP * column_load(&pass.contacts, CONTACT_TARGET, line),
+                 overlap = -(start_gap + now.opening) - slop;
+            active = mask_and(active, wide_less(slop, overlap));
+            change = wide3_scale(now.normal, overlap / (now.give + TINY));
+        }
+        if (mask_any(active)) scatter(kind, &pass, line, &now, active, change);
+        any |= mask_bits(active);
+    }
+    return any;
+}
+
+WIDE_INLINE bool relax_both_kinds(Island *island, Relaxation what, float tolerance) {
+    Pass pass = {island->contacts[PAIR_VERTEX_TRIANGLE], island->move.items, island->sums.items, tolerance,
+                 island->settings->inelastic ? 0 : -INFINITY};
+    unsigned any = relax(PAIR_VERTEX_TRIANGLE, what, pass);
+    pass.contacts = island->contacts[PAIR_EDGE_EDGE];
+    return any | relax(PAIR_EDGE_EDGE, what, pass);
+}
+
+bool WIDE_NAME(contacts_relax)(Island *island, Relaxation what, float tolerance) {
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) columns_pad(&island->contacts[kind], PAIR_COLUMNS);
+    if (what == RELAX_IMPACT) return relax_both_kinds(island, RELAX_IMPACT, tolerance);
+    return what == RELAX_COUNT ? relax_both_kinds(island, RELAX_COUNT, tolerance)
+                               : relax_both_kinds(island, RELAX_SEPARATE, tolerance);
+}
+
+/* Where more contacts pushed than the mass was split for, they are averaged. */
+WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch, int at) {
+    int64_t row = batch->first_row + at;
+    WideRow sum = wide_load_rows(island->sums.items + row);
+    WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
+    if (!mask_any(pushed)) return;
+    WideRow move = wide_load_rows(island->move.items + row);
+    Wide sharers = wide_max(wide_from_int(wide_bits(sum.w)) / SUM_WEIGHT, wide_all(FEWEST_SHARERS)),
+         assumed = wide_load(batch->sharers + at);
+    if (what != RELAX_COUNT) {
+        Wide3 total = {wide_from_int(wide_bits(sum.x)), wide_from_int(wide_bits(sum.y)),
+                       wide_from_int(wide_bits(sum.z))};
+        Wide3 moved = wide3_along(wide3_of(move), total, FIXED_METRES / wide_max(sharers, assumed));
+        move = wide3_row(wide3_select(pushed, kept_off_planes(batch, at, moved, wide3_zero(), 1, 1), wide3_of(move)),
+                         move.w);
+    }
+    if (what != RELAX_SEPARATE) {
+        wide_store(batch->sharers + at, wide_select(pushed, sharers, assumed));
+        move.w = wide_select(pushed, sharers * wide_load(batch->inverse_mass + at), move.w);
+    }
+    wide_store_rows(island->move.items + row, move);
+}
+
+void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(island, what, batch, at);
+    CLEAR(island->sums.items, island->sums.count);
+}

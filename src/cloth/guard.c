@@ -1,0 +1,141 @@
+#include "cloth/guard.h"
+
+#include "cloth/pairing.h"
+
+/* A pushed pair ends as far apart as it started, within these bounds. */
+static const double NARROWEST_PUSH = 2 * SURE_GAP, WIDEST_PUSH = 6 * SURE_GAP;
+
+static uint32_t moved_by(uint32_t fixed, float metres) {
+    return fixed + (uint32_t)(int32_t)rintf(metres * FIXED_PER_METRE);
+}
+
+static void note_ends(Guard *guard, const Island *island) {
+    for (int64_t row = 0; row < island->start.count; row++) {
+        FixedRow from = island->start.items[row], *end = &guard->end.items[row];
+        Row move = island->move.items[row];
+        FixedRow now = {moved_by(from.x, move.x), moved_by(from.y, move.y), moved_by(from.z, move.z), 0};
+        guard->changed.items[row] |= (now.x != end->x) | (now.y != end->y) | (now.z != end->z);
+        *end = now;
+    }
+}
+
+static void begin(Guard *guard, const Island *island) {
+    ARRAY_RENEW(guard->end, island->start.count);
+    ARRAY_RENEW(guard->changed, island->start.count);
+    ARRAY_RENEW(guard->zones, island->start.count);
+}
+
+static Columns *changed_pairs(const Guard *guard, Island *island, PairKind kind) {
+    const Columns *watched = &island->watched[kind];
+    island->candidates.count = 0;
+    for (int64_t line = 0; line < watched->count; line++) {
+        uint8_t changed = 0;
+        for (int k = 0; k < PAIR_COLUMNS; k++) changed |= guard->changed.items[*columns_int(watched, k, line)];
+        if (changed) columns_append(&island->candidates, PAIR_COLUMNS, watched, line);
+    }
+    return &island->candidates;
+}
+
+static void find_collisions(Guard *guard, Island *island, PairKind kind, Columns *pairs) {
+    island->unsure.count = 0;
+    SIMD_PICK(island->simd, proximity_sort)
+    (kind, pairs, island->start.items, guard->end.items, &(ProximityTables){.unsure = &island->unsure});
+    for (int64_t line = 0; line < island->unsure.count; line++) {
+        Collision found = {.pair = moving_pair(kind, &island->unsure, line, island->start.items, guard->end.items)};
+        found.impact = pair_impact(&found.pair);
+        if (found.impact.kind == IMPACT_HIT) ARRAY_PUSH(guard->collisions, found);
+        for (int k = 0; k < 4 && found.impact.kind == IMPACT_TOUCHING; k++)
+            ARRAY_PUSH(guard->touching, found.pair.row[k]);
+    }
+}
+
+bool guard_check(Guard *guard, Island *island, int round) {
+    if (round == 0) begin(guard, island);
+    if (round == GUARD_PUSHING_ROUNDS) CLEAR(guard->zones.items, guard->zones.count);
+    pairing_update(island, PAIRING_GUARD);
+    note_ends(guard, island);
+    guard->collisions.count = 0;
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
+        find_collisions(guard, island, kind, round == 0 ? &island->watched[kind] : changed_pairs(guard, island, kind));
+    CLEAR(guard->changed.items, guard->changed.count);
+    ARRAY_EACH (collision, guard->collisions)
+        for (int k = 0; k < 4; k++) guard->changed.items[collision->pair.row[k]] = 1;
+    return guard->collisions.count > 0;
+}
+
+static void push_apart(Island *island, const Collision *collision) {
+    const Closest *at = &collision->impact.closest;
+    double give = 0, least_give = 0;
+    for (int k = 0; k < 4; k++) {
+        double share = fabs(at->weight[k]) * island->move.items[collision->pair.row[k]].w;
+        give += fabs(at->weight[k]) * share;
+        least_give += share / 4;
+    }
+    double wanted = clamp(collision->impact.start_distance, NARROWEST_PUSH, WIDEST_PUSH);
+    double depth = fmax(wanted - pair_height(&collision->pair, at, 1), NARROWEST_PUSH);
+    for (int k = 0; k < 4 && give > 0; k++) {
+        int32_t row = collision->pair.row[k];
+        Vec3 push = vec_scale(at->normal, at->weight[k] * island->move.items[row].w * depth / fmax(give, least_give));
+        sum_add(&island->sums.items[row], push, fabs(at->weight[k]));
+    }
+}
+
+void guard_push(Guard *guard, Island *island) {
+    ARRAY_EACH (collision, guard->collisions) push_apart(island, collision);
+    ARRAY_EACH (collision, guard->collisions)
+        for (int k = 0; k < 4; k++) {
+            int32_t row = collision->pair.row[k];
+            Row *move = &island->move.items[row];
+            *move = row_of(vec_add(row_vec(*move), sum_take_mean(&island->sums.items[row])), move->w);
+        }
+}
+
+/* Any order of zones would do, as long as older ones come first and it is the same everywhere. */
+static bool precedes(Row zone, Row other) {
+    if (zone.w == 0 || other.w == 0) return other.w < zone.w;
+    if (zone.w != other.w) return zone.w < other.w;
+    return zone.x != other.x ? zone.x < other.x : zone.y != other.y ? zone.y < other.y : zone.z < other.z;
+}
+
+/* The first zone that any of the vertices is in, else a new one that keeps their momentum. */
+static Row zone_for(const Guard *guard, const Island *island, const MovingPair *pair, int round) {
+    Row zone = {0};
+    Vec3 momentum = {0, 0, 0};
+    double total = 0;
+    for (int k = 0; k < 4; k++) {
+        Row move = island->move.items[pair->row[k]];
+        double mass = 1 / (move.w + 1e-3);
+        momentum = vec_along(momentum, row_vec(move), mass);
+        total += mass;
+        if (precedes(guard->zones.items[pair->row[k]], zone)) zone = guard->zones.items[pair->row[k]];
+    }
+    /* Adding zero leaves no negative zero, which would compare equal to zero and yet differ from it. */
+    return zone.w > 0 ? zone : row_of(vec_add(vec_scale(momentum, 1 / total), vec_all(0)), (float)round);
+}
+
+void guard_tie(Guard *guard, Island *island, int round) {
+    Row *offers = NEW(Row, guard->collisions.count);
+    for (int64_t i = 0; i < guard->collisions.count; i++)
+        offers[i] = zone_for(guard, island, &guard->collisions.items[i].pair, round);
+    for (int64_t i = 0; i < guard->collisions.count; i++)
+        for (int k = 0; k < 4; k++) {
+            int32_t row = guard->collisions.items[i].pair.row[k];
+            if (!precedes(offers[i], guard->zones.items[row])) continue;
+            guard->zones.items[row] = offers[i];
+            island->move.items[row] = row_of(row_vec(offers[i]), island->move.items[row].w);
+        }
+    free(offers);
+}
+
+void guard_finish(Guard *guard, Island *island) {
+    ARRAY_EACH (row, guard->touching) island->start.items[*row].w |= MARK_TANGLED;
+    guard->touching.count = 0;
+}
+
+void guard_free(Guard *guard) {
+    ARRAY_FREE(guard->touching);
+    ARRAY_FREE(guard->end);
+    ARRAY_FREE(guard->changed);
+    ARRAY_FREE(guard->zones);
+    ARRAY_FREE(guard->collisions);
+}

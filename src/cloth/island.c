@@ -1,0 +1,134 @@
+#include "cloth/island.h"
+
+/* Under this, the least correction would call for a new search. */
+static const double LEAST_REACH = 0.0005;
+
+float island_reach(const Island *island, const IslandGarment *garment) {
+    double diameter = island->settings->query_diameter;
+    return (float)fmax(garment->fabric->garment->thickness * (1 + diameter * diameter / 16), LEAST_REACH);
+}
+
+void island_clear(Island *island) {
+    island->garments.count = island->patches.count = island->slot.count = island->garment_of_row.count = 0;
+    island->blocks.count = island->used_lanes.count = 0;
+}
+
+static int32_t add_row(Island *island, int32_t slot) {
+    ARRAY_PUSH(island->slot, slot);
+    ARRAY_PUSH(island->garment_of_row, (int32_t)island->garments.count - 1);
+    return (int32_t)island->slot.count - 1;
+}
+
+static void fill_last_batch(Island *island) {
+    while (island->slot.count % BATCH) add_row(island, NONE);
+}
+
+void island_add_garment(Island *island, IslandGarment garment) {
+    fill_last_batch(island);
+    garment.first_row = (int32_t)island->slot.count;
+    garment.first_patch = (int32_t)island->patches.count;
+    ARRAY_PUSH(island->garments, garment);
+    if (garment.piece)
+        ARRAY_EACH (slot, garment.piece->slots) add_row(island, *slot);
+}
+
+static void add_block(Island *island, const FeatureBlock *of_slots, int size, int32_t *row_of_slot) {
+    ARRAY_RESIZE(island->blocks, island->blocks.count + 1);
+    ARRAY_PUSH(island->used_lanes, (uint16_t)((1U << size) - 1));
+    FeatureBlock *block = &island->blocks.items[island->blocks.count - 1];
+    for (int k = 0; k < 4; k++)
+        for (int lane = 0; lane < BATCH; lane++) {
+            int32_t slot = of_slots->corner[k][lane];
+            if (row_of_slot[slot] == NONE) row_of_slot[slot] = add_row(island, slot);
+            block->corner[k][lane] = row_of_slot[slot];
+        }
+}
+
+static bool rim_is_partly_owned(const Island *island, const IslandPatch *patch) {
+    for (int32_t block = patch->first_block[FEATURE_RIM]; block < patch->first_block[FEATURE_KINDS]; block++)
+        for (int lane = 0; lane < BATCH; lane++)
+            if (island_owns(island, island->blocks.items[block].corner[0][lane])) return true;
+    return false;
+}
+
+void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
+    IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty()};
+    const Pattern *pattern = island->garments.items[added.garment].fabric->pattern;
+    const Patch *source = &pattern->patches.items[patch];
+    for (int kind = 0; kind <= FEATURE_KINDS; kind++)
+        added.first_block[kind] = (int32_t)island->blocks.count + source->first_block[kind] - source->first_block[0];
+    for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
+        add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
+    added.first_row = row_of_slot[source->first_slot];
+    added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
+    added.involved = added.row_count || rim_is_partly_owned(island, &added);
+    ARRAY_PUSH(island->patches, added);
+}
+
+static void make_rows(Island *island) {
+    int64_t rows = island->slot.count;
+    ARRAY_RENEW(island->start, rows);
+    ARRAY_RENEW(island->move, rows);
+    ARRAY_RENEW(island->end, rows);
+    ARRAY_RENEW(island->sums, rows);
+    ARRAY_RENEW(island->rest, rows);
+    ARRAY_RENEW(island->slack, rows);
+    CLEAR(island->start.items, rows);
+    CLEAR(island->move.items, rows);
+    CLEAR(island->sums.items, rows);
+    float slack = 0;
+    for (int32_t row = 0; row < rows; row++) {
+        const IslandGarment *garment = island_garment_of(island, row);
+        const Fabric *fabric = garment->fabric;
+        int32_t slot = island->slot.items[row];
+        if (row == garment->first_row) slack = 0.85f * island_reach(island, garment);
+        island->slack.items[row] = slack;
+        island->rest.items[row] = slot == NONE
+                                      ? (Row){0}
+                                      : row_of(vec_scale(vec_sub(fabric->rest[slot], fabric->centre), garment->scale),
+                                               fabric->friction[slot]);
+    }
+}
+
+static void make_batches(Island *island) {
+    int32_t count = 0;
+    ARRAY_EACH (garment, island->garments) {
+        garment->first_batch = count;
+        count += garment->piece ? garment->piece->first_ghost / BATCH : 0;
+    }
+    ARRAY_RENEW(island->batches, count);
+    CLEAR(island->batches.items, count);
+    ARRAY_EACH (garment, island->garments)
+        for (int32_t row = 0; garment->piece && row < garment->piece->first_ghost; row += BATCH)
+            island_batch(island, garment, row)->first_row = garment->first_row + row;
+}
+
+void island_finish(Island *island) {
+    /* One more batch of rows lets a patch be read in whole batches from any row. */
+    if (island->garments.count) add_row(island, NONE);
+    fill_last_batch(island);
+    make_rows(island);
+    make_batches(island);
+    ARRAY_RENEW(island->flagged_lanes, island->blocks.count);
+    ARRAY_RENEW(island->feature_boxes, island->settings->enabled ? island->blocks.count : 0);
+    ARRAY_RENEW(island->block_boxes, island->blocks.count / BATCH + 1);
+    ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
+}
+
+void island_free(Island *island) {
+    void *arrays[] = {island->garments.items,    island->patches.items,        island->batches.items,
+                      island->start.items,       island->move.items,           island->end.items,
+                      island->sums.items,        island->rest.items,           island->slack.items,
+                      island->slot.items,        island->garment_of_row.items, island->blocks.items,
+                      island->used_lanes.items,  island->flagged_lanes.items,  island->feature_boxes.items,
+                      island->block_boxes.items, island->patch_boxes.items};
+    for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        columns_free(&island->watched[kind]);
+        columns_free(&island->contacts[kind]);
+    }
+    columns_free(&island->candidates);
+    columns_free(&island->near);
+    columns_free(&island->unsure);
+    *island = (Island){.settings = island->settings, .simd = island->simd};
+}

@@ -1,0 +1,139 @@
+/* The cloth that one rank steps together: garments that may touch during a slice of time, as owned vertices and ghosts
+ * of other ranks' vertices. It is scratch, filled for each slice.
+ *
+ * Every rule of the solver concerns one vertex or one pair, and every sum is of integers. So what happens to an owned
+ * vertex never depends on what else is in the island, or on the order of anything in it. */
+#pragma once
+
+#include "cloth/columns.h"
+#include "cloth/fixed.h"
+#include "cloth/piece.h"
+
+typedef struct {
+    float x[BATCH], y[BATCH], z[BATCH];
+} Lanes3;
+
+static inline Vec3 lanes_get(const Lanes3 *lanes, int lane) {
+    return (Vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
+}
+
+static inline void lanes_set(Lanes3 *lanes, int lane, Vec3 value) {
+    lanes->x[lane] = (float)value.x;
+    lanes->y[lane] = (float)value.y;
+    lanes->z[lane] = (float)value.z;
+}
+
+/* See cloth/touch.h. */
+typedef struct {
+    Lanes3 normal, motion;
+    float gap[BATCH], friction[BATCH];
+} PlaneLanes;
+
+/* Owned vertices. */
+typedef struct {
+    Lanes3 velocity;
+    Lanes3 moved;              /* since the start of the step */
+    Lanes3 push;               /* motion that only mends an overlap, and so gives no speed */
+    Lanes3 pull, wind;         /* the acceleration from gravity and loads, and the air's velocity */
+    Lanes3 acceleration;       /* the pull and the air's drag */
+    float inverse_mass[BATCH]; /* 0 while pinned */
+    float free_inverse_mass[BATCH];
+    float area[BATCH];
+    float sharers[BATCH]; /* how many contacts split the vertex's mass between them */
+    PlaneLanes planes[2];
+    _Alignas(64) int32_t first_row;
+    int32_t plane_count; /* no lane has more */
+} VertexBatch;
+
+/* Boxes that move linearly: [start or end of the step][axis][lane]. Motion that two of them share cancels. */
+typedef struct {
+    uint32_t low[2][3][BATCH], high[2][3][BATCH];
+} BoxLanes;
+
+typedef struct {
+    const Fabric *fabric;
+    const Piece *piece; /* NULL if it is all ghosts */
+    int64_t id;
+    int64_t agent; /* or NONE */
+    Groups groups;
+    float scale;
+    int32_t first_row, first_batch, first_patch;
+} IslandGarment;
+
+typedef struct {
+    int64_t id;
+    int32_t garment;
+    int32_t first_block[FEATURE_KINDS + 1];
+    int32_t first_row, row_count; /* of an owned patch; no rows for a ghost */
+    FixedPoint anchor;            /* a point near it */
+    Box bounds;                   /* of the last search */
+    Box observed;                 /* of all searches */
+    double work;
+    bool involved;  /* one of its features has an owned vertex */
+    bool flagged;   /* one of its vertices is flagged in `end` */
+    uint32_t marks; /* of all its vertices together */
+} IslandPatch;
+
+/* What a vertex carries from step to step in the w of its start row. */
+enum {
+    MARK_TANGLED = 1,    /* it belongs to an edge and a triangle that cross, or may do so */
+    MARK_SIDE_AGE = 0xfe /* steps left for which the upper three bytes give the way back to its own side */
+};
+
+typedef enum { PAIR_VERTEX_TRIANGLE, PAIR_EDGE_EDGE, PAIR_KINDS } PairKind;
+
+/* How many of a pair's four vertices make its first feature. */
+static inline int pair_first_corners(PairKind kind) { return (int)kind + 1; }
+
+typedef struct {
+    const SelfCollision *settings;
+    Simd simd;
+    bool agents_meet; /* not during the pre-roll */
+
+    ARRAY(IslandGarment) garments;
+    ARRAY(IslandPatch) patches; /* in ascending id */
+    ARRAY(VertexBatch) batches;
+
+    /* By row, in whole batches. */
+    ARRAY(FixedRow) start; /* w: marks */
+    ARRAY(Row) move;       /* from the start; w: inverse mass, times the sharers during contact passes */
+    ARRAY(FixedRow) end;   /* the end of the move as last searched; w: flagged for the next search */
+    ARRAY(FixedRow) sums;  /* what contacts add to the move; w: their weight */
+    ARRAY(Row) rest;       /* w: friction */
+    ARRAY(float) slack;    /* how far the move may stray from what was searched */
+    Indices slot, garment_of_row;
+
+    /* By block; the boxes of blocks and of patches take one lane each. */
+    ARRAY(FeatureBlock) blocks;
+    ARRAY(uint16_t) used_lanes, flagged_lanes;
+    ARRAY(BoxLanes) feature_boxes, block_boxes, patch_boxes;
+
+    Columns watched[PAIR_KINDS];  /* all pairs that come within the search range */
+    Columns contacts[PAIR_KINDS]; /* those of them that repel */
+    Columns candidates, near, unsure;
+} Island;
+
+static inline VertexBatch *island_batch(const Island *island, const IslandGarment *garment, int32_t piece_row) {
+    return &island->batches.items[garment->first_batch + piece_row / BATCH];
+}
+
+static inline const IslandGarment *island_garment_of(const Island *island, int32_t row) {
+    return &island->garments.items[island->garment_of_row.items[row]];
+}
+
+static inline bool island_owns(const Island *island, int32_t row) {
+    const IslandGarment *garment = island_garment_of(island, row);
+    return garment->piece && row - garment->first_row < garment->piece->owned_count;
+}
+
+/* Half of the search range between two vertices of this garment. */
+float island_reach(const Island *island, const IslandGarment *garment);
+
+/* Filling: island_clear; each garment's island_add_garment, then its ghost rows and patches; island_finish. */
+void island_clear(Island *island);
+void island_add_garment(Island *island, IslandGarment garment);
+/* `row_of_slot` holds the rows of the last garment's slots, NONE for those not there. Adds the rows that it lacks. */
+void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot);
+/* Leaves the start rows, the anchors and the batches' velocity, pull, wind and mass to be set. */
+void island_finish(Island *island);
+void island_free(Island *island);

@@ -1,0 +1,67 @@
+/* What the cloth's kernels share, for *.simd.c files only. */
+#pragma once
+
+#include "cloth/island.h"
+#include "core/wide.h"
+
+/* Keeps a division by a vanishing length finite. */
+#define TINY 1e-30f
+
+WIDE_INLINE Wide3 lanes_load(const Lanes3 *lanes, int at) {
+    return (Wide3){wide_load(lanes->x + at), wide_load(lanes->y + at), wide_load(lanes->z + at)};
+}
+
+WIDE_INLINE void lanes_store(Lanes3 *lanes, int at, Wide3 value) {
+    wide_store(lanes->x + at, value.x);
+    wide_store(lanes->y + at, value.y);
+    wide_store(lanes->z + at, value.z);
+}
+
+WIDE_INLINE Wide3 wide3_zero(void) { return (Wide3){wide_zero(), wide_zero(), wide_zero()}; }
+
+WIDE_INLINE Wide3 wide3_min(Wide3 a, Wide3 b) {
+    return (Wide3){wide_min(a.x, b.x), wide_min(a.y, b.y), wide_min(a.z, b.z)};
+}
+WIDE_INLINE Wide3 wide3_max(Wide3 a, Wide3 b) {
+    return (Wide3){wide_max(a.x, b.x), wide_max(a.y, b.y), wide_max(a.z, b.z)};
+}
+
+WIDE_INLINE Wide wide_metres(Wide fixed, Wide fixed_origin) {
+    return wide_from_int(wide_bits(fixed) - wide_bits(fixed_origin)) * FIXED_METRES;
+}
+
+/* a - b, in metres, of rows that hold fixed positions. */
+WIDE_INLINE Wide3 wide_fixed_difference(WideRow a, WideRow b) {
+    return (Wide3){wide_metres(a.x, b.x), wide_metres(a.y, b.y), wide_metres(a.z, b.z)};
+}
+
+WIDE_INLINE Wide wide_fixed_plus(Wide fixed, Wide metres) {
+    return wide_of_bits(wide_bits(fixed) + wide_round(metres * FIXED_PER_METRE));
+}
+
+/* A row of fixed positions, moved. */
+WIDE_INLINE WideRow wide_fixed_moved(WideRow from, Wide3 move) {
+    return (WideRow){wide_fixed_plus(from.x, move.x), wide_fixed_plus(from.y, move.y), wide_fixed_plus(from.z, move.z),
+                     from.w};
+}
+
+/* Keeps a vertex in front of one plane after a `share` of the step. Coulomb friction takes away the slip since the
+ * vertex had moved `before`, in which time the surface moved `span` of its way. */
+WIDE_INLINE Wide3 kept_off_plane(const PlaneLanes *plane, int at, Wide3 moved, Wide3 before, float share, float span) {
+    Wide3 normal = lanes_load(&plane->normal, at), motion = lanes_load(&plane->motion, at);
+    Wide depth = -(wide_load(plane->gap + at) + wide3_dot(normal, wide3_along(moved, motion, wide_all(-share))));
+    WideMask inside = wide_less(wide_zero(), depth);
+    if (!mask_any(inside)) return moved;
+    Wide3 slip = wide3_along(wide3_sub(moved, before), motion, wide_all(-span));
+    slip = wide3_along(slip, normal, -wide3_dot(slip, normal));
+    Wide grip = wide_min(wide_load(plane->friction + at) * depth / (wide3_length(slip) + TINY), wide_all(1));
+    return wide3_select(inside, wide3_along(wide3_along(moved, normal, depth), slip, -grip), moved);
+}
+
+/* The tighter plane has the last word. */
+WIDE_INLINE Wide3 kept_off_planes(const VertexBatch *batch, int at, Wide3 moved, Wide3 before, float share,
+                                  float span) {
+    for (int k = batch->plane_count - 1; k >= 0; k--)
+        moved = kept_off_plane(&batch->planes[k], at, moved, before, share, span);
+    return moved;
+}

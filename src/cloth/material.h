@@ -1,0 +1,36 @@
+/* The cloth's material: small-step XPBD (Macklin et al. 2019), one sweep in each of several passes a step. The
+ * kernels work on one garment's owned vertices, and on moves from the start of the step, which stay precise. */
+#pragma once
+
+#include "cloth/island.h"
+#include "cloth/touch.h"
+
+typedef struct {
+    const Piece *piece;
+    VertexBatch *batches;
+    const FixedRow *start; /* the piece's rows */
+    Row *move;
+    Lanes3 *spans; /* scratch, one for each stretch batch: its edges at the start of the step */
+    float scale;
+    float step_seconds;
+    float air_density;
+    float thickness;
+    float bend_seconds, bend_look_ahead;
+} MaterialRun;
+
+/* Finds the acceleration, with the air's drag and lift, and leaves the expected motion in `move`. */
+SIMD_DECLARE(void, material_begin, const MaterialRun *run);
+/* Fills in `from` and the bounds of the touch run that starts at a row. Its origin is that row's position. */
+SIMD_DECLARE(void, material_locate, const MaterialRun *run, int32_t first_row, TouchRun *touch, Row *from);
+/* Takes the planes of all the piece's rows. */
+SIMD_DECLARE(void, material_take_planes, const MaterialRun *run, const TouchPlanes *touch);
+
+/* Bending changes velocities. It is solved where the vertices are about to be, which also damps it.
+ * Ghost rows of `move` must be exchanged between the two calls. */
+SIMD_DECLARE(void, material_look_ahead, const MaterialRun *run);
+SIMD_DECLARE(void, material_bend, const MaterialRun *run);
+
+/* One pass. Ghost rows of `move` must be exchanged after the first call. */
+SIMD_DECLARE(void, material_predict, const MaterialRun *run);
+SIMD_DECLARE(void, material_stretch, const MaterialRun *run);
+SIMD_DECLARE(void, material_settle, const MaterialRun *run, int pass);

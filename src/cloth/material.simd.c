@@ -1,0 +1,242 @@
+#include "cloth/material.h"
+
+#include "cloth/lanes_wide.h"
+
+static const float PRESSURE_DRAG = 1.2f, SKIN_DRAG = 0.02f;
+/* How an overlap with a solid is closed: by a share of it in each step, and no faster than this. */
+static const float MENDED_SHARE = 0.5f, MENDING_SPEED = 1.0f;
+/* The room that pinched cloth keeps, in thicknesses. */
+static const float PINCH_ROOM = 1.6f;
+
+static int batch_count(const MaterialRun *run) { return run->piece->first_ghost / BATCH; }
+
+WIDE_INLINE Wide3 between_rows(const MaterialRun *run, const int32_t *to, const int32_t *from) {
+    return wide_fixed_difference(wide_gather_rows(run->start, to), wide_gather_rows(run->start, from));
+}
+
+/* The air presses along the normal, which gives both drag and lift. It is implicit, so no wind overshoots. */
+WIDE_INLINE Wide3 air_acceleration(const MaterialRun *run, const VertexBatch *batch, const CompassBatch *compass,
+                                   int at) {
+    Wide3 normal = wide3_cross(between_rows(run, compass->row[0] + at, compass->row[1] + at),
+                               between_rows(run, compass->row[2] + at, compass->row[3] + at));
+    Wide3 flow = wide3_sub(lanes_load(&batch->wind, at), lanes_load(&batch->velocity, at));
+    Wide rate = 0.5f * run->air_density * wide3_length(flow) * wide_load(batch->area + at) *
+                wide_load(batch->inverse_mass + at);
+    Wide pressure = PRESSURE_DRAG * rate, skin = SKIN_DRAG * rate;
+    Wide across =
+        pressure * wide3_dot(flow, normal) / ((1 + pressure * run->step_seconds) * (wide3_dot(normal, normal) + TINY));
+    return wide3_along(wide3_scale(flow, skin / (1 + pressure * run->step_seconds)), normal, across);
+}
+
+static void measure_spans(const MaterialRun *run) {
+    for (int64_t i = 0; i < run->piece->stretch.count; i++) {
+        const StretchBatch *batch = &run->piece->stretch.items[i];
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            lanes_store(&run->spans[i], at, between_rows(run, batch->row[1] + at, batch->row[0] + at));
+    }
+}
+
+void WIDE_NAME(material_begin)(const MaterialRun *run) {
+    Wide seconds = wide_all(run->step_seconds);
+    for (int64_t i = 0; i < batch_count(run); i++) {
+        VertexBatch *batch = &run->batches[i];
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Wide inverse_mass = wide_load(batch->inverse_mass + at);
+            Wide3 acceleration = lanes_load(&batch->pull, at);
+            if (run->air_density > 0)
+                acceleration = wide3_add(acceleration, air_acceleration(run, batch, &run->piece->compass.items[i], at));
+            acceleration = wide3_select(wide_less(wide_zero(), inverse_mass), acceleration, wide3_zero());
+            lanes_store(&batch->acceleration, at, acceleration);
+            lanes_store(&batch->moved, at, wide3_zero());
+            Wide3 expected =
+                wide3_scale(wide3_along(lanes_load(&batch->velocity, at), acceleration, 0.5f * seconds), seconds);
+            wide_store_rows(run->move + i * BATCH + at, wide3_row(expected, inverse_mass));
+        }
+    }
+    measure_spans(run);
+}
+
+static Box box_of_lanes(const Lanes3 *low, const Lanes3 *high) {
+    Box box = box_empty();
+    for (int lane = 0; lane < WIDE_LANES; lane++)
+        box = box_union(box, (Box){lanes_get(low, lane), lanes_get(high, lane)});
+    return box;
+}
+
+void WIDE_NAME(material_locate)(const MaterialRun *run, int32_t first_row, TouchRun *touch, Row *from) {
+    const FixedRow *start = run->start + first_row;
+    WideRow origin = {wide_of_bits(wide_int_all((int32_t)start->x)), wide_of_bits(wide_int_all((int32_t)start->y)),
+                      wide_of_bits(wide_int_all((int32_t)start->z)), wide_zero()};
+    Wide3 low = wide3_zero(), high = wide3_zero();
+    for (int32_t row = 0; row < (touch->count + BATCH - 1) / BATCH * BATCH; row += WIDE_LANES) {
+        WideMask real = mask_first(MAX(touch->count - row, 0));
+        Wide3 first = wide3_select(real, wide_fixed_difference(wide_load_rows(start + row), origin), wide3_zero());
+        Wide3 last = wide3_select(real, wide3_add(first, wide3_of(wide_load_rows(touch->move + row))), wide3_zero());
+        wide_store_rows(from + row, wide3_row(first, wide_all(run->thickness)));
+        low = wide3_min(low, wide3_min(first, last));
+        high = wide3_max(high, wide3_max(first, last));
+    }
+    Lanes3 lows, highs;
+    lanes_store(&lows, 0, low);
+    lanes_store(&highs, 0, high);
+    Box box = box_grown(box_of_lanes(&lows, &highs), run->thickness);
+    touch->bounds = (Box){vec_add(box.low, touch->origin), vec_add(box.high, touch->origin)};
+}
+
+/* Two planes that face each other and leave too little room both give way by half of what is missing. */
+WIDE_INLINE Wide pinch_relief(const MaterialRun *run, const WideRow *plane, const WideRow *surface) {
+    Wide room = plane[0].w + plane[1].w - wide3_dot(wide3_of(plane[0]), wide3_of(surface[0])) -
+                wide3_dot(wide3_of(plane[1]), wide3_of(surface[1]));
+    WideMask opposed = wide_less(wide3_dot(wide3_of(plane[0]), wide3_of(plane[1])), wide_all(-0.5f));
+    return wide_or_zero(opposed, 0.5f * wide_max(PINCH_ROOM * run->thickness - room, wide_zero()));
+}
+
+WIDE_INLINE void take_planes(const MaterialRun *run, const TouchPlanes *touch, VertexBatch *batch, int64_t row,
+                             int at) {
+    WideRow plane[2], surface[2];
+    for (int k = 0; k < 2; k++) {
+        plane[k] = wide_load_rows(touch[k].plane + row);
+        surface[k] = wide_load_rows(touch[k].surface + row);
+    }
+    Wide relief = pinch_relief(run, plane, surface);
+    Wide3 push = wide3_zero();
+    for (int k = 0; k < 2; k++) {
+        WideMask there = mask_and(wide_less(plane[k].w, wide_all(TOUCH_NONE / 2)),
+                                  wide_less(wide_zero(), wide_load(batch->inverse_mass + at)));
+        Wide3 normal = wide3_select(there, wide3_of(plane[k]), wide3_zero());
+        Wide gap = wide_select(there, plane[k].w + relief, wide_all(TOUCH_NONE));
+        push = wide3_along(push, normal,
+                           wide_clamp(-MENDED_SHARE * gap, wide_zero(), wide_all(MENDING_SPEED * run->step_seconds)));
+        lanes_store(&batch->planes[k].normal, at, normal);
+        lanes_store(&batch->planes[k].motion, at, wide3_select(there, wide3_of(surface[k]), wide3_zero()));
+        wide_store(batch->planes[k].gap + at, wide_max(gap, wide_zero()));
+        wide_store(batch->planes[k].friction + at, surface[k].w);
+        if (mask_any(there)) batch->plane_count = MAX(batch->plane_count, k + 1);
+    }
+    lanes_store(&batch->push, at, push);
+}
+
+void WIDE_NAME(material_take_planes)(const MaterialRun *run, const TouchPlanes *touch) {
+    for (int64_t i = 0; i < batch_count(run); i++) {
+        run->batches[i].plane_count = 0;
+        for (int at = 0; at < BATCH; at += WIDE_LANES) take_planes(run, touch, &run->batches[i], i * BATCH + at, at);
+    }
+}
+
+WIDE_INLINE Wide3 ahead_of(const MaterialRun *run, const VertexBatch *batch, int at) {
+    return wide3_along(lanes_load(&batch->moved, at), lanes_load(&batch->velocity, at), wide_all(run->bend_look_ahead));
+}
+
+void WIDE_NAME(material_look_ahead)(const MaterialRun *run) {
+    for (int64_t i = 0; i < batch_count(run); i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            const VertexBatch *batch = &run->batches[i];
+            wide_store_rows(run->move + i * BATCH + at,
+                            wide3_row(ahead_of(run, batch, at), wide_load(batch->inverse_mass + at)));
+        }
+}
+
+/* The angle from rest, as 2 tan(half of it), held steady for folds that are nearly shut. */
+WIDE_INLINE Wide angle_from_rest(const BendBatch *batch, int at, Wide cosine, Wide sine, Wide norm) {
+    Wide rest_cos = wide_load(batch->cos + at), rest_sin = wide_load(batch->sin + at);
+    Wide turned_cos = wide_fma(cosine, rest_cos, sine * rest_sin),
+         turned_sin = wide_fma(sine, rest_cos, -(cosine * rest_sin));
+    return wide_clamp(2 * turned_sin / wide_max(norm + turned_cos, wide_all(TINY)), wide_all(-2), wide_all(2));
+}
+
+/* Gradients after Bridson et al. 2003. A collapsed triangle has no normal, and its hinge does nothing. */
+WIDE_INLINE void bend_hinges(const MaterialRun *run, const BendBatch *batch, int at, float softness) {
+    WideRow origin = wide_gather_rows(run->start, batch->row[0] + at), move[4];
+    Wide3 arm[4];
+    move[0] = wide_gather_rows(run->move, batch->row[0] + at);
+#pragma GCC unroll 3
+    for (int k = 1; k < 4; k++) {
+        move[k] = wide_gather_rows(run->move, batch->row[k] + at);
+        arm[k] = wide3_add(wide_fixed_difference(wide_gather_rows(run->start, batch->row[k] + at), origin),
+                           wide3_sub(wide3_of(move[k]), wide3_of(move[0])));
+    }
+    Wide3 left = wide3_cross(arm[1], arm[2]), right = wide3_cross(arm[3], arm[1]), gradient[4];
+    Wide length2 = wide3_dot(arm[1], arm[1]) + 1e-14f, length = wide_sqrt(length2),
+         floor = 1e-5f * length2 * length2 + 1e-18f;
+    Wide left2 = wide3_dot(left, left), right2 = wide3_dot(right, right), per_length2 = 1 / length2;
+    Wide angle = angle_from_rest(batch, at, wide3_dot(left, right), -length * wide3_dot(left, arm[3]),
+                                 wide_sqrt(left2 * right2));
+    gradient[2] = wide3_scale(left, -length / (left2 + floor));
+    gradient[3] = wide3_scale(right, -length / (right2 + floor));
+    gradient[1] = wide3_along(wide3_scale(gradient[2], -wide3_dot(arm[2], arm[1]) * per_length2), gradient[3],
+                              -wide3_dot(arm[3], arm[1]) * per_length2);
+    gradient[0] = wide3_sub(wide3_zero(), wide3_add(gradient[1], wide3_add(gradient[2], gradient[3])));
+    Wide give = wide_fma(wide_load(batch->compliance + at), wide_all(softness), wide_all(TINY));
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) give = wide_fma(move[k].w, wide3_dot(gradient[k], gradient[k]), give);
+    Wide impulse = -angle / give;
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        wide_scatter_rows(run->move, batch->row[k] + at,
+                          wide3_row(wide3_along(wide3_of(move[k]), gradient[k], impulse * move[k].w), move[k].w));
+}
+
+void WIDE_NAME(material_bend)(const MaterialRun *shared) {
+    const MaterialRun run = *shared;
+    float softness = 1 / (run.bend_seconds * run.bend_look_ahead);
+    ARRAY_EACH (batch, run.piece->bend)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) bend_hinges(&run, batch, at, softness);
+    for (int64_t i = 0; i < batch_count(&run); i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            VertexBatch *batch = &run.batches[i];
+            Wide3 change = wide3_sub(wide3_of(wide_load_rows(run.move + i * BATCH + at)), ahead_of(&run, batch, at));
+            lanes_store(&batch->velocity, at,
+                        wide3_along(lanes_load(&batch->velocity, at), change, wide_all(1 / run.bend_look_ahead)));
+        }
+}
+
+void WIDE_NAME(material_predict)(const MaterialRun *run) {
+    Wide seconds = wide_all(run->step_seconds / MATERIAL_PASSES);
+    for (int64_t i = 0; i < batch_count(run); i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            const VertexBatch *batch = &run->batches[i];
+            Wide3 velocity =
+                wide3_along(lanes_load(&batch->velocity, at), lanes_load(&batch->acceleration, at), seconds);
+            wide_store_rows(run->move + i * BATCH + at,
+                            wide3_row(wide3_along(lanes_load(&batch->moved, at), velocity, seconds),
+                                      wide_load(batch->inverse_mass + at)));
+        }
+}
+
+/* A spring up to the stretch limit, and a rope beyond it. */
+WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, Wide3 span, int at, float scale, float softness) {
+    WideRow from = wide_gather_rows(move, batch->row[0] + at), to = wide_gather_rows(move, batch->row[1] + at);
+    Wide3 edge = wide3_add(span, wide3_sub(wide3_of(to), wide3_of(from)));
+    Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = from.w + to.w + 1e-6f;
+    Wide soft = wide_fma(wide_load(batch->compliance + at), wide_all(softness), hard);
+    Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), length);
+    Wide beyond = wide_fma(wide_load(batch->longest + at), wide_all(-scale), length);
+    WideMask taut = wide_less(wide_max(excess * hard, wide_zero()), beyond * soft);
+    Wide impulse = wide_select(taut, beyond, excess) / (wide_select(taut, hard, soft) * length);
+    wide_scatter_rows(move, batch->row[0] + at, wide3_row(wide3_along(wide3_of(from), edge, impulse * from.w), from.w));
+    wide_scatter_rows(move, batch->row[1] + at, wide3_row(wide3_along(wide3_of(to), edge, -(impulse * to.w)), to.w));
+}
+
+void WIDE_NAME(material_stretch)(const MaterialRun *run) {
+    float seconds = run->step_seconds / MATERIAL_PASSES, softness = 1 / (seconds * seconds), scale = run->scale;
+    const StretchBatch *batches = run->piece->stretch.items;
+    const Lanes3 *spans = run->spans;
+    Row *move = run->move;
+    for (int64_t i = 0, count = run->piece->stretch.count; i < count; i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            stretch_edges(move, &batches[i], lanes_load(&spans[i], at), at, scale, softness);
+}
+
+void WIDE_NAME(material_settle)(const MaterialRun *run, int pass) {
+    float span = 1.0f / MATERIAL_PASSES, share = (float)(pass + 1) * span;
+    Wide per_second = wide_all(MATERIAL_PASSES / run->step_seconds);
+    for (int64_t i = 0; i < batch_count(run); i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            VertexBatch *batch = &run->batches[i];
+            Wide3 before = lanes_load(&batch->moved, at);
+            Wide3 moved =
+                kept_off_planes(batch, at, wide3_of(wide_load_rows(run->move + i * BATCH + at)), before, share, span);
+            lanes_store(&batch->velocity, at, wide3_scale(wide3_sub(moved, before), per_second));
+            lanes_store(&batch->moved, at, moved);
+        }
+}

@@ -1,0 +1,22 @@
+/* The book-keeping of a collision run: which part of each owned vertex's motion becomes velocity, and which does not.
+ * A step's motion is collided in one run, or in advanced mode in several equal ones. */
+#pragma once
+
+#include "cloth/island.h"
+
+/* Cuts the material's motion into `runs` parts. Returns the batch of a vertex whose motion is not finite or is
+ * absurd, after stopping it, or NULL. */
+SIMD_DECLARE(const VertexBatch *, moves_divide, Island *island, int runs);
+/* Fills the move rows with the next part. */
+SIMD_DECLARE(void, moves_begin, Island *island);
+/* Takes what contacts did to the move so far as a change of speed, and adds the pushes that mend overlaps. */
+SIMD_DECLARE(void, moves_take_impacts, Island *island, float run_seconds);
+/* Takes what separation did as a push, so that moves_finish sees only what the guard does afterwards. */
+SIMD_DECLARE(void, moves_take_pushes, Island *island);
+
+typedef struct {
+    double moved, cut; /* metres, summed over the vertices */
+} MoveTotals;
+
+/* Takes what the guard did as a change of speed, and moves the start rows to the end of the run. */
+SIMD_DECLARE(void, moves_finish, Island *island, float run_seconds, MoveTotals *totals);

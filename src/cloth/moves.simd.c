@@ -1,0 +1,85 @@
+#include "cloth/moves.h"
+
+#include "cloth/lanes_wide.h"
+
+/* Metres in one step; more would outrun the 32 bits of a position. */
+static const float LONGEST_MOVE = 8;
+
+const VertexBatch *WIDE_NAME(moves_divide)(Island *island, int runs) {
+    const VertexBatch *failed = NULL;
+    Wide share = wide_all(1 / (float)runs);
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Wide3 moved = lanes_load(&batch->moved, at);
+            WideMask sane = wide_less(wide3_dot(moved, moved), wide_all(LONGEST_MOVE * LONGEST_MOVE));
+            if (mask_any(mask_not(sane))) failed = batch;
+            lanes_store(&batch->moved, at, wide3_select(sane, wide3_scale(moved, share), wide3_zero()));
+            for (int k = 0; k < batch->plane_count; k++)
+                lanes_store(&batch->planes[k].motion, at, wide3_scale(lanes_load(&batch->planes[k].motion, at), share));
+        }
+    return failed;
+}
+
+void WIDE_NAME(moves_begin)(Island *island) {
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            wide_store(batch->sharers + at, wide_all(1));
+            wide_store_rows(island->move.items + batch->first_row + at,
+                            wide3_row(lanes_load(&batch->moved, at), wide_load(batch->inverse_mass + at)));
+        }
+}
+
+/* A change of speed lasts through the step's later runs. A pinned vertex keeps to its own course. */
+WIDE_INLINE void kick(VertexBatch *batch, int at, Wide3 change, float run_seconds) {
+    change = wide3_select(wide_less(wide_zero(), wide_load(batch->inverse_mass + at)), change, wide3_zero());
+    lanes_store(&batch->velocity, at, wide3_along(lanes_load(&batch->velocity, at), change, wide_all(1 / run_seconds)));
+    lanes_store(&batch->moved, at, wide3_add(lanes_load(&batch->moved, at), change));
+}
+
+void WIDE_NAME(moves_take_impacts)(Island *island, float run_seconds) {
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Row *rows = island->move.items + batch->first_row + at;
+            Wide3 move = wide3_of(wide_load_rows(rows));
+            kick(batch, at, wide3_sub(move, lanes_load(&batch->moved, at)), run_seconds);
+            wide_store(batch->sharers + at, wide_all(1));
+            wide_store_rows(
+                rows, wide3_row(wide3_add(move, lanes_load(&batch->push, at)), wide_load(batch->inverse_mass + at)));
+        }
+}
+
+/* `push` holds the whole move from here to moves_finish, which then sees exactly what the guard changed. */
+void WIDE_NAME(moves_take_pushes)(Island *island) {
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            lanes_store(&batch->push, at, wide3_of(wide_load_rows(island->move.items + batch->first_row + at)));
+}
+
+WIDE_INLINE void carry_planes_on(VertexBatch *batch, int at, Wide3 move) {
+    for (int k = 0; k < batch->plane_count; k++) {
+        PlaneLanes *plane = &batch->planes[k];
+        Wide opened = wide3_dot(lanes_load(&plane->normal, at), wide3_sub(move, lanes_load(&plane->motion, at)));
+        wide_store(plane->gap + at, wide_max(wide_load(plane->gap + at) + opened, wide_zero()));
+    }
+}
+
+void WIDE_NAME(moves_finish)(Island *island, float run_seconds, MoveTotals *totals) {
+    float moved[BATCH] = {0}, cut[BATCH] = {0};
+    ARRAY_EACH (batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            int64_t row = batch->first_row + at;
+            Wide3 move = wide3_of(wide_load_rows(island->move.items + row)),
+                  change = wide3_sub(move, lanes_load(&batch->push, at));
+            kick(batch, at, change, run_seconds);
+            carry_planes_on(batch, at, move);
+            lanes_store(&batch->push, at, wide3_zero());
+            wide_store_rows(island->start.items + row,
+                            wide_fixed_moved(wide_load_rows(island->start.items + row), move));
+            wide_store(moved + at, wide_load(moved + at) + wide3_length(move));
+            wide_store(cut + at, wide_load(cut + at) + wide3_length(change));
+        }
+    for (int lane = 0; lane < BATCH; lane++) {
+        totals->moved += moved[lane];
+        totals->cut += cut[lane];
+    }
+}

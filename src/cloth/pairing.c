@@ -1,0 +1,130 @@
+#include "cloth/pairing.h"
+
+#include "cloth/impact.h"
+#include "cloth/rules.h"
+#include "cloth/sides.h"
+
+/* The cost of a candidate pair and of a contact, in vertices. */
+static const double CANDIDATE_WORK = 0.02, CONTACT_WORK = 0.15;
+
+static bool wanted(const Island *island, BvhPair pair) {
+    const IslandPatch *a = &island->patches.items[pair.a], *b = &island->patches.items[pair.b];
+    return (a->flagged || b->flagged) && (a->involved || b->involved) &&
+           garments_meet(island, &island->garments.items[a->garment], &island->garments.items[b->garment]) &&
+           SIMD_PICK(island->simd, search_patches_meet)(island, pair.a, pair.b);
+}
+
+BvhPairs pairing_patches(Island *island, bool fit_all) {
+    int32_t count = (int32_t)island->patches.count;
+    Box *bounds = NEW(Box, count);
+    BvhPairs pairs = {0};
+    for (int32_t patch = 0; patch < count; patch++) {
+        SIMD_PICK(island->simd, search_refit)(island, patch, fit_all);
+        bounds[patch] = island->patches.items[patch].bounds;
+        ARRAY_PUSH(pairs, (BvhPair){patch, patch});
+    }
+    Bvh tree = bvh_build(bounds, count);
+    bvh_pairs(&tree, &tree, 0, &pairs);
+    bvh_free(&tree);
+    free(bounds);
+    int64_t kept = 0;
+    ARRAY_EACH (pair, pairs)
+        if (wanted(island, *pair)) pairs.items[kept++] = *pair;
+    pairs.count = kept;
+    return pairs;
+}
+
+static bool any_tangled(const Island *island, const Columns *pairs, int64_t line, int first, int last) {
+    uint32_t marks = 0;
+    for (int k = first; k < last; k++) marks |= island->start.items[*columns_int(pairs, k, line)].w;
+    return marks & MARK_TANGLED;
+}
+
+/* Cloth that is already crossed must be free to pass through itself there, or it could never come out. */
+static void excuse_tangled(Island *island, PairKind kind) {
+    Columns *pairs = &island->candidates;
+    int split = pair_first_corners(kind);
+    for (int64_t line = pairs->count - 1; line >= 0; line--)
+        if (any_tangled(island, pairs, line, 0, split) && any_tangled(island, pairs, line, split, 4))
+            columns_remove(pairs, line);
+}
+
+static void add_near(Columns *near, const MovingPair *pair, const Closest *closest, double distance) {
+    const double cells[] = {closest->s,        closest->t,        closest->normal.x,
+                            closest->normal.y, closest->normal.z, pair_height(pair, closest, 0),
+                            distance};
+    columns_reserve(near, NEAR_COLUMNS, 1);
+    for (int k = 0; k < PAIR_COLUMNS; k++) *columns_int(near, k, near->count) = pair->row[k];
+    for (int k = 0; k < COUNT_OF(cells); k++) *columns_float(near, NEAR_S + k, near->count) = (float)cells[k];
+    near->count++;
+}
+
+/* A pair that collides on the way is held as it was when it hit, so that it keeps the side that it came from. */
+static void look_closer(Island *island, PairKind kind, float range) {
+    for (int64_t line = 0; line < island->unsure.count; line++) {
+        MovingPair pair = moving_pair(kind, &island->unsure, line, island->start.items, island->end.items);
+        Impact impact = pair_impact(&pair);
+        if (impact.kind == IMPACT_HIT) add_near(&island->near, &pair, &impact.closest, 0);
+        if (impact.kind != IMPACT_NONE) continue;
+        Closest last = pair_closest(&pair, 1);
+        if (last.distance < range) add_near(&island->near, &pair, &last, last.distance);
+    }
+}
+
+static void make_contacts(Island *island, PairKind kind, const IslandPatch *first, const IslandPatch *second) {
+    const IslandGarment *garment = &island->garments.items[first->garment];
+    ContactRule rule = contact_rule(island, garment, &island->garments.items[second->garment]);
+    ProximityTables tables = {rule.range, &island->watched[kind], &island->near, &island->unsure};
+    island->near.count = island->unsure.count = 0;
+    SIMD_PICK(island->simd, proximity_sort)(kind, &island->candidates, island->start.items, island->end.items, &tables);
+    if (kind == PAIR_EDGE_EDGE && !island->settings->edge_edge) return;
+    look_closer(island, kind, rule.range);
+    if (!island->near.count) return;
+    if (first->marks & MARK_SIDE_AGE && second->marks & MARK_SIDE_AGE) sides_restore(island, kind);
+    int64_t before = island->contacts[kind].count;
+    SIMD_PICK(island->simd, contacts_add)(island, kind, &rule);
+    if (rule.one_garment) exclude_neighbours(island, kind, garment, before);
+}
+
+static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_index, int32_t second_index) {
+    IslandPatch *first = &island->patches.items[first_index], *second = &island->patches.items[second_index];
+    SIMD_PICK(island->simd, search_pairs)(island, kind, first_index, second_index);
+    if (first->marks & second->marks & MARK_TANGLED) excuse_tangled(island, kind);
+    if (!island->candidates.count) return;
+    int64_t contacts_before = island->contacts[kind].count;
+    if (what == PAIRING_GUARD)
+        for (int64_t line = 0; line < island->candidates.count; line++)
+            columns_append(&island->watched[kind], PAIR_COLUMNS, &island->candidates, line);
+    else
+        make_contacts(island, kind, first, second);
+    double work = CANDIDATE_WORK * (double)island->candidates.count +
+                  CONTACT_WORK * (double)(island->contacts[kind].count - contacts_before);
+    first->work += work / 2;
+    second->work += work / 2;
+}
+
+static void drop_flagged(const Island *island, Columns *pairs) {
+    for (int64_t line = pairs->count - 1; line >= 0; line--) {
+        uint32_t flags = 0;
+        for (int k = 0; k < PAIR_COLUMNS; k++) flags |= island->end.items[*columns_int(pairs, k, line)].w;
+        if (flags) columns_remove(pairs, line);
+    }
+}
+
+bool pairing_update(Island *island, Pairing what) {
+    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_FIRST; kind++)
+        island->watched[kind].count = island->contacts[kind].count = 0;
+    if (!SIMD_PICK(island->simd, search_flag_rows)(island, what == PAIRING_FIRST)) return false;
+    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_AGAIN; kind++) {
+        drop_flagged(island, &island->watched[kind]);
+        drop_flagged(island, &island->contacts[kind]);
+    }
+    BvhPairs pairs = pairing_patches(island, false);
+    ARRAY_EACH (pair, pairs) {
+        pair_up(island, what, PAIR_EDGE_EDGE, pair->a, pair->b);
+        pair_up(island, what, PAIR_VERTEX_TRIANGLE, pair->a, pair->b);
+        if (pair->a != pair->b) pair_up(island, what, PAIR_VERTEX_TRIANGLE, pair->b, pair->a);
+    }
+    ARRAY_FREE(pairs);
+    return true;
+}

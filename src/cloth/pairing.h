@@ -1,0 +1,18 @@
+/* From an island's moves to its pairs: which patches meet, which pairs the guard must watch, and which repel. */
+#pragma once
+
+#include "cloth/contacts.h"
+#include "core/bvh.h"
+
+/* Fits the boxes to `start` and `end`, and lists the pairs of patches that meet, of which at least one is flagged and
+ * one involved. The lower id comes first, and a patch meets itself. The caller frees the list. */
+BvhPairs pairing_patches(Island *island, bool fit_all);
+
+typedef enum {
+    PAIRING_FIRST, /* forgets all pairs, and searches all rows */
+    PAIRING_AGAIN, /* replaces the contacts of rows that have strayed */
+    PAIRING_GUARD  /* only adds to the watched pairs, for rows that have strayed */
+} Pairing;
+
+/* Returns whether any row was searched. */
+bool pairing_update(Island *island, Pairing what);

@@ -1,0 +1,35 @@
+/* The patches of a garment that one rank holds, with the constraints that move them packed into batches.
+ *
+ * Solving the batches gives the bits of solving all the garment's constraints one by one in the pattern's order: a
+ * constraint comes after every earlier one that shares a vertex, and the seams that it waits for are repeated here. */
+#pragma once
+
+#include "cloth/fabric.h"
+
+typedef struct {
+    int32_t row[2][BATCH];
+    float length[BATCH], compliance[BATCH], longest[BATCH];
+} StretchBatch;
+
+typedef struct {
+    int32_t row[4][BATCH];
+    float cos[BATCH], sin[BATCH], compliance[BATCH];
+} BendBatch;
+
+typedef struct {
+    int32_t row[4][BATCH];
+} CompassBatch;
+
+/* Rows are the owned vertices, patch by patch; then at least one spare row, up to a whole batch; then the ghosts. */
+typedef struct {
+    Indices patches; /* ascending */
+    Indices slots;   /* by row; NONE for a spare one */
+    int32_t owned_count, first_ghost;
+    int32_t *pinned_rows; /* by Fabric.pinned; NONE where not owned */
+    ARRAY(StretchBatch) stretch;
+    ARRAY(BendBatch) bend;
+    ARRAY(CompassBatch) compass;
+} Piece;
+
+Piece *piece_create(const Fabric *fabric, const int32_t *patches, int32_t patch_count);
+void piece_destroy(Piece *piece);

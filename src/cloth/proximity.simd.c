@@ -1,0 +1,126 @@
+#include "cloth/pair_wide.h"
+
+/* The second, third and fourth vertex as seen from the first. */
+typedef struct {
+    Wide3 b, c, d;
+} Arms;
+
+WIDE_INLINE Arms arms_of(const FixedRow *rows, const Columns *pairs, int64_t line) {
+    WideRow origin = wide_gather_rows(rows, columns_int(pairs, 0, line));
+    return (Arms){wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 1, line)), origin),
+                  wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 2, line)), origin),
+                  wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 3, line)), origin)};
+}
+
+WIDE_INLINE Wide share_of(Wide part, Wide whole) {
+    return wide_clamp(part / wide_max(whole, wide_all(TINY)), wide_zero(), wide_all(1));
+}
+
+/* The point lies beyond one edge, or over the face. Where it lies beyond two, the nearer one counts. */
+WIDE_INLINE WideShares closest_in_triangle(Arms arms) {
+    Wide3 u = wide3_sub(arms.c, arms.b), v = wide3_sub(arms.d, arms.b);
+    Wide uu = wide3_dot(u, u), uv = wide3_dot(u, v), vv = wide3_dot(v, v), up = -wide3_dot(u, arms.b),
+         vp = -wide3_dot(v, arms.b);
+    Wide ww = uu + vv - 2 * uv, wp = vp - up + uu - uv;
+    Wide on_u = share_of(up, uu), on_v = share_of(vp, vv), on_w = share_of(wp, ww);
+    /* Squared distances, less that to the triangle's first corner. */
+    Wide to_u = on_u * wide_fma(on_u, uu, -2 * up), to_v = on_v * wide_fma(on_v, vv, -2 * vp);
+    Wide to_w = wide_fma(on_w, wide_fma(on_w, ww, -2 * wp), uu - 2 * up);
+    WideMask v_wins = wide_less(to_v, to_u), w_wins = wide_less(to_w, wide_min(to_u, to_v));
+    WideShares rim = {wide_select(w_wins, 1 - on_w, wide_or_zero(mask_not(v_wins), on_u)),
+                      wide_select(w_wins, on_w, wide_or_zero(v_wins, on_v))};
+    Wide area = wide_fma(uu, vv, -(uv * uv)), s = wide_fma(vv, up, -(uv * vp)), t = wide_fma(uu, vp, -(uv * up));
+    WideMask over =
+        mask_and(wide_less(wide_zero(), wide_min(wide_min(s, t), area - s - t)), wide_less(1e-6f * uu * vv, area));
+    Wide per_area = 1 / wide_max(area, wide_all(TINY));
+    return (WideShares){wide_select(over, s * per_area, rim.s), wide_select(over, t * per_area, rim.t)};
+}
+
+/* Parallel edges start from the middle of the first. */
+WIDE_INLINE WideShares closest_on_edges(Arms arms) {
+    Wide3 u = arms.b, v = wide3_sub(arms.d, arms.c);
+    Wide uu = wide3_dot(u, u), uv = wide3_dot(u, v), vv = wide3_dot(v, v), uc = wide3_dot(u, arms.c),
+         vc = wide3_dot(v, arms.c);
+    Wide skew = wide_fma(uu, vv, -(uv * uv));
+    Wide s =
+        wide_select(wide_less(1e-6f * uu * vv, skew), share_of(wide_fma(uc, vv, -(uv * vc)), skew), wide_all(0.5f));
+    Wide t = share_of(wide_fma(uv, s, -vc), vv);
+    return (WideShares){share_of(wide_fma(uv, t, uc), uu), t};
+}
+
+/* How far along a normal the second, third and fourth vertex lie from the first. */
+WIDE_INLINE Wide3 heights_of(Arms arms, Wide3 normal) {
+    return (Wide3){wide3_dot(arms.b, normal), wide3_dot(arms.c, normal), wide3_dot(arms.d, normal)};
+}
+
+WIDE_INLINE Wide parting(PairKind kind, Wide3 heights) {
+    Wide highest = wide_max(heights.y, heights.z);
+    if (kind == PAIR_EDGE_EDGE) return wide_min(heights.x, wide_zero()) - highest;
+    return -wide_max(heights.x, highest);
+}
+
+typedef struct {
+    WideShares at;
+    Wide3 normal;
+    Wide start, distance, clearance;
+} Nearness;
+
+WIDE_INLINE Nearness measure(PairKind kind, const Columns *pairs, int64_t line, const FixedRow *start,
+                             const FixedRow *end) {
+    Arms last = arms_of(end, pairs, line);
+    Nearness found = {.at = kind == PAIR_EDGE_EDGE ? closest_on_edges(last) : closest_in_triangle(last)};
+    WideWeights weights = pair_weights(kind, found.at);
+    Wide3 between =
+        wide3_along(wide3_along(wide3_scale(last.b, weights.of[1]), last.c, weights.of[2]), last.d, weights.of[3]);
+    found.distance = wide3_length(between);
+    found.normal = wide3_scale(between, 1 / (found.distance + 1e-12f));
+    Wide3 first = heights_of(arms_of(start, pairs, line), found.normal);
+    found.start = wide3_dot(first, (Wide3){weights.of[1], weights.of[2], weights.of[3]});
+    found.clearance = wide_min(parting(kind, first), parting(kind, heights_of(last, found.normal)));
+    return found;
+}
+
+WIDE_INLINE void append_pairs(Columns *table, WideMask chosen, const Columns *pairs, int64_t line) {
+    columns_append_lanes(table, PAIR_COLUMNS, chosen, pairs, line);
+    table->count += mask_count(chosen);
+}
+
+WIDE_INLINE void append_near(Columns *table, WideMask chosen, const Columns *pairs, int64_t line,
+                             const Nearness *found) {
+    const Wide cells[] = {found->at.s,     found->at.t,  found->normal.x, found->normal.y,
+                          found->normal.z, found->start, found->distance};
+#pragma GCC unroll 7
+    for (int k = 0; k < COUNT_OF(cells); k++) column_append(table, NEAR_S + k, chosen, cells[k]);
+    append_pairs(table, chosen, pairs, line);
+}
+
+WIDE_INLINE void sort_pairs(PairKind kind, Columns pairs, const FixedRow *start, const FixedRow *end,
+                            ProximityTables tables) {
+    for (int64_t line = 0; line < pairs.count; line += WIDE_LANES) {
+        Nearness found = measure(kind, &pairs, line, start, end);
+        WideMask real = mask_first(pairs.count - line), sure = wide_less(wide_all(SURE_GAP), found.clearance);
+        WideMask unsure = mask_and(real, mask_not(sure));
+        if (mask_any(unsure)) {
+            columns_reserve(tables.unsure, PAIR_COLUMNS, BATCH);
+            append_pairs(tables.unsure, unsure, &pairs, line);
+        }
+        WideMask watched = mask_and(real, wide_less(found.clearance, wide_all(tables.range)));
+        if (!tables.watched || !mask_any(watched)) continue;
+        append_pairs(tables.watched, watched, &pairs, line);
+        append_near(tables.near, mask_and(mask_and(watched, sure), wide_less(found.distance, wide_all(tables.range))),
+                    &pairs, line, &found);
+    }
+}
+
+void WIDE_NAME(proximity_sort)(PairKind kind, Columns *pairs, const FixedRow *start, const FixedRow *end,
+                               const ProximityTables *tables) {
+    columns_pad(pairs, PAIR_COLUMNS);
+    if (tables->watched) {
+        columns_reserve(tables->watched, PAIR_COLUMNS, pairs->count);
+        columns_reserve(tables->near, NEAR_COLUMNS, pairs->count);
+    }
+    if (kind == PAIR_EDGE_EDGE)
+        sort_pairs(PAIR_EDGE_EDGE, *pairs, start, end, *tables);
+    else
+        sort_pairs(PAIR_VERTEX_TRIANGLE, *pairs, start, end, *tables);
+}

@@ -1,0 +1,26 @@
+/* Finds the pairs of features whose boxes come within the search range of each other during the step.
+ *
+ * Boxes are integers, so the answer is exact and the same on every rank. There are three levels (patches, blocks and
+ * features), and each is tested a vector at a time. */
+#pragma once
+
+#include "cloth/island.h"
+
+/* The columns of a pair: its four rows. The first feature's come first. */
+enum { PAIR_COLUMNS = 4 };
+
+/* Sets `end` from the move and flags the rows that need a search: all, or those that have strayed beyond their slack.
+ * Returns whether there is one. */
+SIMD_DECLARE(bool, search_flag_rows, Island *island, bool all);
+
+/* Notes whether a patch has a flagged row, and its marks; if it has one, or `anyway`, fits its boxes. */
+SIMD_DECLARE(void, search_refit, Island *island, int32_t patch, bool anyway);
+
+SIMD_DECLARE(bool, search_patches_meet, const Island *island, int32_t first, int32_t second);
+
+/* Replaces island->candidates by the pairs of a feature of each patch that share no vertex, and of which at least one
+ * has a flagged row. Within one patch, a pair of edges comes once. */
+SIMD_DECLARE(void, search_pairs, Island *island, PairKind kind, int32_t first, int32_t second);
+
+/* The same for an edge and a triangle that both have a flagged row. Each is given as block * BATCH + lane. */
+SIMD_DECLARE(void, search_piercings, Island *island, int32_t first, int32_t second);

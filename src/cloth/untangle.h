@@ -1,0 +1,17 @@
+/* Cloth that starts crossed. Vertices marked as tangled are checked for edges that pierce triangles; those that do
+ * stay marked, and are nudged so that the crossing shrinks. Clothes on one body go to the side that their layers say;
+ * other cloth shortens its line of intersection (Volino and Magnenat-Thalmann 2006). */
+#pragma once
+
+#include "cloth/island.h"
+
+/* Two garments, by id, of which the first has edges through the second. */
+typedef struct {
+    int64_t garment, other;
+} Tangle;
+
+typedef ARRAY(Tangle) Tangles;
+
+/* At the start of a step, after the planes are taken: adds to the pushes of owned vertices and renews their marks.
+ * Ghost rows of `start` must be exchanged after it. Appends what it finds on owned edges to `tangles`, unless NULL. */
+void untangle(Island *island, float step_seconds, Tangles *tangles);

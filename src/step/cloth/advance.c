@@ -1,0 +1,133 @@
+/* One slice of the cloth: plan, step each crew, check the plan, and accept the outcome. */
+#include "step/cloth/balance.h"
+#include "step/cloth/report.h"
+#include "step/cloth/workshop.h"
+
+static Winds sample_winds(const Cloth *cloth, const ClothAir *air) {
+    Winds winds = {.uniform = air->uniform};
+    if (!air->sample) return winds;
+    Points points = {0};
+    winds.first_of_held = NEW(int64_t, cloth->held.count);
+    ARRAY_EACH (patch, cloth->held) {
+        winds.first_of_held[patch - cloth->held.items] = points.count;
+        for (int32_t i = 0; i < patch->vertex_count; i++) ARRAY_PUSH(points, fixed_vec(patch->vertices[i].position));
+    }
+    winds.velocities = NEW(Vec3, points.count);
+    air->sample(air->context, points.items, points.count, winds.velocities);
+    ARRAY_FREE(points);
+    return winds;
+}
+
+static bool is_first(const Cloth *cloth, Slice slice) {
+    return slice.frame == cloth->first_slice.frame && slice.index == 0;
+}
+
+/* Cloth that was ignoring other cloth until now may lie across it. */
+static bool has_newcomers(const Cloth *cloth, Slice slice) {
+    if (slice.frame == 1 && slice.index == 0) return true;
+    Slice before = {slice.frame, slice.index - 1, slice.count};
+    ARRAY_EACH (outfit, cloth->outfits)
+        if (outfit_simulated(cloth, outfit, slice) && !outfit_simulated(cloth, outfit, before)) return true;
+    return false;
+}
+
+static void step_crew(Cloth *cloth, Slice slice, const Crew *crew, const Winds *winds, bool suspect) {
+    Workshop *shop = cloth->workshop;
+    double fps = cloth->world->scene->fps;
+    int steps = slice_steps(slice, cloth->steps_per_frame);
+    float seconds = (float)(1 / (fps * steps * slice.count));
+    MoveTotals totals = {0};
+    workshop_load(cloth, crew, winds, suspect);
+    for (int i = 0; i < steps; i++) {
+        Step step = {slice_time(slice, fps, i, steps), slice_time(slice, fps, i + 1, steps), seconds,
+                     slice.index * steps + i};
+        ARRAY_RENEW(shop->step_start, shop->island.start.count);
+        COPY(shop->step_start.items, shop->island.start.items, i == steps - 1 ? shop->step_start.count : 0);
+        workshop_solve_material(cloth, step);
+        workshop_collide(cloth, step, &totals, i == 0 && is_first(cloth, slice) ? &cloth->tangles : NULL);
+    }
+    timers_enter(cloth->world->timers, PHASE_MATERIAL);
+    ARRAY_EACH (patch, shop->island.patches) patch->work /= steps;
+    workshop_unload(cloth, crew, seconds);
+    if (crew->held.count) cloth->held.items[crew->held.items[0]].totals = totals;
+}
+
+static bool is_stale(const Cloth *cloth, const Crew *crew) {
+    ARRAY_EACH (held, crew->held)
+        if (cloth->held.items[*held].stepped_with != crew->name) return true;
+    return false;
+}
+
+/* A crew that a former plan for this slice has stepped just so is left alone. */
+static void step_crews(Cloth *cloth, Slice slice, const Plan *plan, const Winds *winds) {
+    bool suspect = has_newcomers(cloth, slice);
+    int64_t shared_is_stale = is_stale(cloth, &plan->crews.items[SHARED_CREW]);
+    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &shared_is_stale, 1);
+    for (int64_t index = 0; index < plan->crews.count; index++) {
+        const Crew *crew = &plan->crews.items[index];
+        if (!(index == SHARED_CREW ? shared_is_stale : is_stale(cloth, crew))) continue;
+        timers_enter(cloth->world->timers, PHASE_SEARCH);
+        workshop_assemble(cloth, crew, index == SHARED_CREW ? &plan->ghosts : NULL);
+        step_crew(cloth, slice, crew, winds, suspect);
+    }
+    timers_enter(cloth->world->timers, PHASE_EXCHANGE);
+}
+
+static void accept_outcome(Cloth *cloth, HeldPatch *patch) {
+    ClothVertex *before = patch->vertices;
+    patch->vertices = patch->next;
+    patch->next = before;
+    cloth->totals.moved += patch->totals.moved;
+    cloth->totals.cut += patch->totals.cut;
+}
+
+/* Worn clothes that are not simulated follow the skin; a free garment that is not active waits where it is. */
+static void finish_slice(Cloth *cloth, Slice slice) {
+    const Scene *scene = cloth->world->scene;
+    bool stored = (slice.index + 1) * scene->output.samples % slice.count == 0 && slice.frame >= 0;
+    cloth->time = slice_end(slice, scene->fps);
+    timers_enter(cloth->world->timers, PHASE_BODIES);
+    for (int64_t first = 0, end; first < cloth->held.count; first = end) {
+        end = cloth_outfit_end(cloth, first);
+        const Outfit *outfit = held_outfit(cloth, &cloth->held.items[first]);
+        bool simulated = outfit_simulated(cloth, outfit, slice);
+        if (!simulated && outfit->agent && (stored || outfit->agent->simulate))
+            cloth_place(cloth, first, end, cloth->time);
+        for (HeldPatch *patch = &cloth->held.items[first]; patch < cloth->held.items + end; patch++) {
+            if (simulated) accept_outcome(cloth, patch);
+            for (int32_t i = 0; !simulated && !outfit->agent && i < patch->vertex_count; i++)
+                CLEAR(patch->vertices[i].drift, 3);
+            if (!simulated) patch->kept.count = 0, patch->work = IDLE_WORK * patch->vertex_count;
+            free(patch->loads);
+            patch->loads = NULL;
+        }
+    }
+}
+
+bool cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air, Error *error) {
+    if (!cloth->outfits.count) return true;
+    Timers *timers = cloth->world->timers;
+    Phase phase = timers_enter(timers, PHASE_BALANCE);
+    if (slice_starts_frame(slice)) cloth_balance(cloth, slice);
+    timers_enter(timers, PHASE_AIR);
+    Winds winds = sample_winds(cloth, air);
+    timers_enter(timers, PHASE_SEARCH);
+    cloth->workshop->island.agents_meet = slice.frame > 0;
+    nearby_prepare(cloth->workshop->nearby, slice_start(slice, cloth->world->scene->fps),
+                   slice_end(slice, cloth->world->scene->fps));
+    plan_stake_claims(cloth, slice);
+    bool finite = true;
+    for (bool good = false; finite && !good;) {
+        Plan plan = plan_make(cloth, slice, false);
+        step_crews(cloth, slice, &plan, &winds);
+        finite = cloth_check_finite(cloth, slice, error);
+        good = finite && plan_held_good(cloth, slice, &plan);
+        plan_free(&plan);
+    }
+    free(winds.velocities);
+    free(winds.first_of_held);
+    if (finite) finish_slice(cloth, slice);
+    if (finite && is_first(cloth, slice)) cloth_report_tangles(cloth);
+    timers_enter(timers, phase);
+    return finite;
+}

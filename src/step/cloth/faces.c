@@ -1,0 +1,103 @@
+/* The cloth as particles see it: its triangles' last step, and the loads that they put on its vertices. */
+#include "core/sort.h"
+#include "step/cloth/state.h"
+
+/* Loads add up as whole numbers of these, in N s and in kg. */
+static const double LOAD_UNIT = 0x1p-44;
+enum { LOAD_NUMBERS = 7 };
+
+void cloth_keep_faces(Cloth *cloth) { cloth->keeps_faces = true; }
+
+int64_t cloth_patch_count(const Cloth *cloth) { return cloth->held.count; }
+
+static Vec3 kept_point(const HeldPatch *patch, FixedRow row) {
+    return fixed_vec(fixed_unwrap(row, patch->vertices[0].position));
+}
+
+Box cloth_patch_bounds(const Cloth *cloth, int64_t index, uint64_t *groups) {
+    const HeldPatch *patch = &cloth->held.items[index];
+    const Outfit *outfit = held_outfit(cloth, patch);
+    *groups = patch->kept.count ? outfit_groups(cloth, outfit) : 0;
+    Box box = box_with(box_empty(), fixed_vec(patch->vertices[0].position));
+    ARRAY_EACH (kept, patch->kept)
+        box = box_with(box_with(box, kept_point(patch, kept->from)), kept_point(patch, kept->to));
+    return box_grown(box, outfit_garment(outfit)->thickness);
+}
+
+static const KeptVertex *find_kept(const HeldPatch *patch, int32_t slot) {
+    int32_t own = slot - patch->kept.items[0].slot;
+    const KeptVertex *kept = &patch->kept.items[0 <= own && own < patch->vertex_count ? own : patch->vertex_count];
+    while (kept->slot != slot) kept++;
+    return kept;
+}
+
+static ClothFace face_of(const Cloth *cloth, const HeldPatch *patch, const FeatureBlock *block, int lane) {
+    const Outfit *outfit = held_outfit(cloth, patch);
+    const Fabric *fabric = outfit_fabric(outfit);
+    ClothFace face = {.thickness = (float)fabric->garment->thickness, .groups = outfit_groups(cloth, outfit)};
+    for (int k = 0; k < 3; k++) {
+        int32_t slot = block->corner[k][lane];
+        const KeptVertex *kept = find_kept(patch, slot);
+        face.vertex[k] = outfit->first_vertex + fabric->pattern->vertex_of_slot[slot];
+        face.from[k] = kept_point(patch, kept->from);
+        face.to[k] = kept_point(patch, kept->to);
+        face.mass[k] = kept->pinned ? 0 : (float)(fabric->mass[slot] * outfit_scale(outfit) * outfit_scale(outfit));
+        face.owner[k] = cloth->owner[outfit->first_patch + fabric->pattern->patch_of_slot[slot]];
+        face.friction += fabric->friction[slot] / 3;
+    }
+    return face;
+}
+
+void cloth_patch_faces(const Cloth *cloth, int64_t index, ClothFaces *faces) {
+    const HeldPatch *patch = &cloth->held.items[index];
+    const Pattern *pattern = outfit_pattern(held_outfit(cloth, patch));
+    const int32_t *first_block = pattern->patches.items[patch->index].first_block;
+    for (int32_t block = first_block[FEATURE_TRIANGLE]; patch->kept.count && block < first_block[FEATURE_TRIANGLE + 1];
+         block++)
+        for (int lane = 0; lane < pattern->block_sizes.items[block]; lane++)
+            ARRAY_PUSH(*faces, face_of(cloth, patch, &pattern->blocks.items[block], lane));
+}
+
+static void add_load(int64_t *sums, const ClothLoad *load) {
+    const double numbers[LOAD_NUMBERS] = {load->impulse.x, load->impulse.y, load->impulse.z, load->kick.x,
+                                          load->kick.y,    load->kick.z,    load->mass};
+    for (int k = 0; k < LOAD_NUMBERS; k++) sums[k] += (int64_t)rint(clamp(numbers[k], -1e3, 1e3) / LOAD_UNIT);
+}
+
+static void set_load(Cloth *cloth, int64_t vertex, const int64_t *sums) {
+    const Outfit *outfit = &cloth->outfits.items[cloth_find_outfit(cloth, offsetof(Outfit, first_vertex), vertex)];
+    int32_t slot = outfit_pattern(outfit)->slot_of_vertex[vertex - outfit->first_vertex];
+    HeldPatch *patch =
+        &cloth->held.items[cloth_find_held(cloth, outfit->first_patch + outfit_pattern(outfit)->patch_of_slot[slot])];
+    if (!patch->loads) patch->loads = NEW(VertexLoad, patch->vertex_count);
+    VertexLoad *load = &patch->loads[slot - held_first_slot(cloth, patch)];
+    for (int k = 0; k < 3; k++) {
+        load->impulse[k] += (float)((double)sums[k] * LOAD_UNIT);
+        load->kick[k] += (float)((double)sums[3 + k] * LOAD_UNIT);
+    }
+    load->mass += (float)((double)sums[6] * LOAD_UNIT);
+}
+
+static void set_loads(Cloth *cloth, const ClothLoad *loads, int64_t count) {
+    Keyed *sorted = NEW(Keyed, count);
+    for (int64_t i = 0; i < count; i++) sorted[i] = (Keyed){(uint64_t)loads[i].vertex, i};
+    sort_keyed(sorted, count);
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        int64_t sums[LOAD_NUMBERS] = {0};
+        for (; end < count && sorted[end].key == sorted[first].key; end++) add_load(sums, &loads[sorted[end].value]);
+        set_load(cloth, (int64_t)sorted[first].key, sums);
+    }
+    free(sorted);
+}
+
+void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count) {
+    Mail outgoing = {0};
+    for (int64_t i = 0; i < count; i++) bytes_append(mail_to(&outgoing, loads[i].owner), &loads[i], sizeof *loads);
+    Mail incoming = ranks_deliver(cloth->world->ranks, &outgoing);
+    Bytes all = {0};
+    ARRAY_EACH (parcel, incoming) bytes_append(&all, parcel->bytes.items, (size_t)parcel->bytes.count);
+    set_loads(cloth, (const ClothLoad *)all.items, all.count / (int64_t)sizeof *loads);
+    ARRAY_FREE(all);
+    mail_free(&incoming);
+    mail_free(&outgoing);
+}

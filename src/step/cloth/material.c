@@ -1,0 +1,131 @@
+/* The first half of a step: pins, air, solids and the material passes. Cloth ignores cloth here. */
+#include "step/cloth/workshop.h"
+
+static void aim_free_pins(const Fabric *fabric, Step step, PinTarget *targets) {
+    for (int64_t i = 0; i < fabric->pinned.count;) {
+        int32_t index = fabric->pinned.items[i].pin;
+        const Pin *pin = &fabric->garment->pins.items[index];
+        Affine first = pin_affine(pin, fabric->garment, step.from), last = pin_affine(pin, fabric->garment, step.to);
+        for (; i < fabric->pinned.count && fabric->pinned.items[i].pin == index; i++) {
+            targets[i].from = affine_point(&first, fabric->rest[fabric->pinned.items[i].slot]);
+            targets[i].to = affine_point(&last, fabric->rest[fabric->pinned.items[i].slot]);
+        }
+    }
+}
+
+/* Only soft pins need the start of the step, and so a second pose. */
+static void aim_worn_pins(Workshop *shop, const IslandGarment *garment, Step step, PinTarget *targets) {
+    const Fabric *fabric = garment->fabric;
+    const Binding *binding = cast_binding(shop->world->cast, garment->agent, fabric->garment);
+    const Pose *last = skin_pose(workshop_skin(shop, garment->agent, step));
+    bool posed = false;
+    for (int64_t i = 0; i < fabric->pinned.count; i++) {
+        int32_t vertex = fabric->pattern->vertex_of_slot[fabric->pinned.items[i].slot];
+        targets[i].to = binding_point(binding, last, vertex);
+        if (pinned_exactly(fabric, &fabric->pinned.items[i])) continue;
+        if (!posed) pose_set(&shop->pin_pose, shop->world->cast, garment->agent, step.from);
+        posed = true;
+        targets[i].from = binding_point(binding, &shop->pin_pose, vertex);
+    }
+}
+
+static const PinTarget *aim_pins(Workshop *shop, const IslandGarment *garment, Step step) {
+    const Fabric *fabric = garment->fabric;
+    ARRAY_RESIZE(shop->pin_targets, fabric->pinned.count);
+    PinTarget *targets = shop->pin_targets.items;
+    for (int64_t i = 0; i < fabric->pinned.count; i++)
+        targets[i].active = span_holds(fabric->garment->pins.items[fabric->pinned.items[i].pin].active,
+                                       fmax((step.from + step.to) / 2, 0));
+    timers_enter(shop->world->timers, garment->agent == NONE ? PHASE_MATERIAL : PHASE_BODIES);
+    if (garment->agent == NONE)
+        aim_free_pins(fabric, step, targets);
+    else
+        aim_worn_pins(shop, garment, step, targets);
+    timers_enter(shop->world->timers, PHASE_MATERIAL);
+    return targets;
+}
+
+static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, int64_t index, Lanes3 *spans) {
+    const Island *island = &shop->island;
+    const Fabric *fabric = garment->fabric;
+    if (index == shop->jobs.count) ARRAY_PUSH(shop->jobs, (Job){0});
+    Job *job = &shop->jobs.items[index];
+    float bend_seconds = step.seconds * (float)fabric->passes_per_bend / MATERIAL_PASSES;
+    job->passes_per_bend = fabric->passes_per_bend;
+    job->run = (MaterialRun){.piece = garment->piece,
+                             .batches = island_batch(island, garment, 0),
+                             .start = island->start.items + garment->first_row,
+                             .move = island->move.items + garment->first_row,
+                             .spans = spans,
+                             .scale = garment->scale,
+                             .step_seconds = step.seconds,
+                             .air_density = (float)shop->world->scene->air.density,
+                             .thickness = (float)fabric->garment->thickness,
+                             .bend_seconds = bend_seconds,
+                             .bend_look_ahead = bend_seconds + (float)fabric->damping};
+    pins_begin(&job->run, fabric, aim_pins(shop, garment, step), &job->soft_pins);
+    SIMD_PICK(island->simd, material_begin)(&job->run);
+    workshop_touch(shop, garment, &job->run, step);
+}
+
+static void bend(Workshop *shop, int64_t count, int pass, Halo *ghosts) {
+    Simd simd = shop->island.simd;
+    const Job *jobs = shop->jobs.items;
+    for (int64_t i = 0; i < count; i++)
+        if (pass % jobs[i].passes_per_bend == 0) SIMD_PICK(simd, material_look_ahead)(&jobs[i].run);
+    if (ghosts) workshop_exchange(shop, ghosts, shop->island.move.items);
+    for (int64_t i = 0; i < count; i++)
+        if (pass % jobs[i].passes_per_bend == 0) SIMD_PICK(simd, material_bend)(&jobs[i].run);
+}
+
+static void stretch(Workshop *shop, int64_t count, int pass, Halo *ghosts) {
+    Simd simd = shop->island.simd;
+    const Job *jobs = shop->jobs.items;
+    for (int64_t i = 0; i < count; i++) SIMD_PICK(simd, material_predict)(&jobs[i].run);
+    if (ghosts) workshop_exchange(shop, ghosts, shop->island.move.items);
+    for (int64_t i = 0; i < count; i++) {
+        SIMD_PICK(simd, material_stretch)(&jobs[i].run);
+        pins_pull(&jobs[i].run, &jobs[i].soft_pins, pass);
+        SIMD_PICK(simd, material_settle)(&jobs[i].run, pass);
+    }
+}
+
+static void run_passes(const Cloth *cloth, int64_t job_count, Halo *ghosts) {
+    for (int pass = 0; pass < MATERIAL_PASSES; pass++) {
+        if (pass % cloth->fewest_passes_per_bend == 0) bend(cloth->workshop, job_count, pass, ghosts);
+        stretch(cloth->workshop, job_count, pass, ghosts);
+    }
+}
+
+static bool is_whole(const IslandGarment *garment) {
+    return garment->piece && garment->piece->owned_count == garment->fabric->pattern->slot_count;
+}
+static bool is_part(const IslandGarment *garment) { return garment->piece && !is_whole(garment); }
+
+/* Parts of garments go through the passes together, with an exchange in each. */
+static void solve_parts(const Cloth *cloth, Step step) {
+    Workshop *shop = cloth->workshop;
+    int64_t count = 0, batches = 0;
+    ARRAY_EACH (garment, shop->island.garments) batches += is_part(garment) ? garment->piece->stretch.count : 0;
+    ARRAY_RENEW(shop->spans, batches);
+    Lanes3 *spans = shop->spans.items;
+    ARRAY_EACH (garment, shop->island.garments) {
+        if (!is_part(garment)) continue;
+        begin_job(shop, garment, step, count++, spans);
+        spans += garment->piece->stretch.count;
+    }
+    if (count) run_passes(cloth, count, &shop->material_ghosts);
+}
+
+/* A whole garment goes through all its passes while it is in the cache. */
+void workshop_solve_material(Cloth *cloth, Step step) {
+    Workshop *shop = cloth->workshop;
+    walls_set(shop->walls, step.from, step.to);
+    solve_parts(cloth, step);
+    ARRAY_EACH (garment, shop->island.garments) {
+        if (!is_whole(garment)) continue;
+        ARRAY_RENEW(shop->spans, garment->piece->stretch.count);
+        begin_job(shop, garment, step, 0, shop->spans.items);
+        run_passes(cloth, 1, NULL);
+    }
+}

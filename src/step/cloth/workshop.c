@@ -1,0 +1,35 @@
+#include "step/cloth/workshop.h"
+
+Workshop *workshop_create(const World *world) {
+    Workshop *shop = NEW(Workshop, 1);
+    shop->world = world;
+    shop->island = (Island){.settings = &world->scene->self_collision, .simd = world->simd};
+    shop->walls = walls_create(world->colliders, NULL);
+    shop->nearby = nearby_create(world->cast);
+    return shop;
+}
+
+void workshop_destroy(Workshop *shop) {
+    island_free(&shop->island);
+    guard_free(&shop->guard);
+    halo_free(&shop->all_ghosts);
+    halo_free(&shop->material_ghosts);
+    ARRAY_EACH (job, shop->jobs) ARRAY_FREE(job->soft_pins);
+    pose_free(&shop->pin_pose);
+    walls_destroy(shop->walls);
+    nearby_destroy(shop->nearby);
+    for (int i = 0; i < KEPT_SKINS; i++)
+        if (shop->skins[i].skin) skin_destroy(shop->skins[i].skin);
+    void *blocks[] = {shop->row_of_slot.items, shop->step_start.items,  shop->jobs.items,
+                      shop->spans.items,       shop->pin_targets.items, shop->near_agents.items,
+                      shop->skin_memory.items, shop->touch_rows.items,  shop};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+}
+
+void workshop_exchange(Workshop *shop, Halo *halo, void *rows) {
+    if (!shop->shared) return;
+    Phase phase = timers_enter(shop->world->timers, PHASE_EXCHANGE);
+    halo_begin(shop->world->ranks, halo, rows, sizeof(Row));
+    halo_end(shop->world->ranks, halo, rows, sizeof(Row));
+    timers_enter(shop->world->timers, phase);
+}

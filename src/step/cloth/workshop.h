@@ -1,0 +1,88 @@
+/* Where one crew at a time is stepped through a slice: its island, its halos, and scratch that all crews reuse. */
+#pragma once
+
+#include "cloth/collider_touch.h"
+#include "cloth/guard.h"
+#include "cloth/pins.h"
+#include "partition/halo.h"
+#include "step/cloth/plan.h"
+
+enum { KEPT_SKINS = 24 };
+
+typedef struct {
+    Skin *skin;
+    int64_t agent;
+    double posed_to;
+    int64_t last_used;
+} KeptSkin;
+
+/* One step, `index` from 0 in its frame. */
+typedef struct {
+    double from, to;
+    float seconds;
+    int index;
+} Step;
+
+/* A garment on its way through the material passes. */
+typedef struct {
+    MaterialRun run;
+    SoftPins soft_pins;
+    int passes_per_bend;
+} Job;
+
+struct Workshop {
+    const World *world;
+    Island island;
+    Guard guard;
+    bool shared;
+    Halo all_ghosts, material_ghosts;
+    Indices row_of_slot; /* NONE between garments */
+    ARRAY(FixedRow) step_start;
+
+    ARRAY(Job) jobs; /* as many as were ever needed at once */
+    ARRAY(Lanes3) spans;
+    ARRAY(PinTarget) pin_targets;
+    Pose pin_pose;
+
+    Walls *walls;
+    Nearby *nearby;
+    Indices near_agents;
+    KeptSkin skins[KEPT_SKINS];
+    int64_t skin_uses;
+    ARRAY(SkinMemory) skin_memory; /* see patch_memory */
+    ARRAY(Row) touch_rows;
+};
+
+Workshop *workshop_create(const World *world);
+void workshop_destroy(Workshop *shop);
+
+/* Each patch's run is followed by a spare batch. */
+static inline SkinMemory *patch_memory(const Workshop *shop, const IslandPatch *patch) {
+    return shop->skin_memory.items + patch->first_row + BATCH * (patch - shop->island.patches.items);
+}
+
+/* The air's velocity at each held vertex, patch after patch, or one for all. */
+typedef struct {
+    Vec3 uniform;
+    Vec3 *velocities;
+    int64_t *first_of_held;
+} Winds;
+
+/* Collective for the shared crew, as are all calls below that take the workshop. `ghosts` is NULL for the others. */
+void workshop_assemble(Cloth *cloth, const Crew *crew, const Claims *ghosts);
+/* Takes the crew's state. `suspect` has all of it checked for tangles. */
+void workshop_load(Cloth *cloth, const Crew *crew, const Winds *winds, bool suspect);
+/* Leaves the outcome in the held patches' `next`. */
+void workshop_unload(Cloth *cloth, const Crew *crew, float step_seconds);
+
+/* Copies owned rows to their ghosts. */
+void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
+
+/* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
+Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);
+/* After material_begin: gives the garment's vertices their planes from bodies and colliders. */
+void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *run, Step step);
+
+void workshop_solve_material(Cloth *cloth, Step step);
+/* `tangles` may be NULL. */
+void workshop_collide(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles);
