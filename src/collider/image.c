@@ -2,7 +2,7 @@
 
 #include "core/closest.h"
 
-enum { LEAST_CONTRAST = 32, SMOOTHING_PASSES = 24 };
+enum { LEAST_CONTRAST = 32, SMOOTHING_PASSES = 4 };
 
 /* How far, in pixels, the strokes may stray from the traced line. */
 static const double STRAY = 0.08;
@@ -71,14 +71,14 @@ static Vec3 loop_point(const Tracer *tracer, int64_t index) {
 /* Irons the stairs out of hard edges. Each point stays between its two pixels, so no pixel changes side. */
 static void smooth_loop(Tracer *tracer) {
     int64_t count = tracer->loop.count;
-    for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
-        Vec3 before = loop_point(tracer, count - 1);
+    for (int pass = 0; pass < SMOOTHING_PASSES && count > 8; pass++) {
         for (int64_t i = 0; i < count; i++) {
             Crack *crack = &tracer->loop.items[i];
-            Vec3 here = loop_point(tracer, i), middle = vec_lerp(before, loop_point(tracer, i + 1), 0.5);
-            double shift = 0.6 * vec_dot(vec_sub(middle, here), crack->outward);
-            if (crack->hard) crack->share = clamp(crack->share + shift, 0.1, 0.9);
-            before = here;
+            if (!crack->hard) continue;
+            Vec3 here = loop_point(tracer, i), before = loop_point(tracer, i + count - 2),
+                 after = loop_point(tracer, i + 2);
+            Vec3 straight = vec_lerp(before, after, closest_on_segment(here, before, after));
+            crack->share = clamp(crack->share + 0.6 * vec_dot(vec_sub(straight, here), crack->outward), 0.1, 0.9);
         }
     }
 }

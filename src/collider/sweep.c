@@ -65,9 +65,18 @@ static bool is_among_still_walls(const Slide *slide) {
     return slide->limit_count > 0;
 }
 
+/* A curved wall may be met a little before its tangent plane, and lift the point. Its speed pays for that. */
+static Vec3 within_energy(const Traveller *traveller, const Slide *slide, Vec3 velocity) {
+    double work = vec_dot(traveller->drive, vec_sub(slide->to, slide->from));
+    double most = sqrt(MAX(vec_dot(traveller->velocity, traveller->velocity) + 2 * work, 0));
+    return vec_length(velocity) > most ? vec_scale(vec_unit(velocity), most) : velocity;
+}
+
 static void end_flight(Traveller *traveller, const Slide *slide, bool may_bounce) {
     Vec3 gained = vec_scale(traveller->drive, slide->seconds);
-    traveller->velocity = slide_velocity(slide, vec_add(traveller->velocity, gained), may_bounce ? &gained : NULL);
+    Vec3 velocity = slide_velocity(slide, vec_add(traveller->velocity, gained), may_bounce ? &gained : NULL);
+    traveller->velocity =
+        may_bounce && is_among_still_walls(slide) ? within_energy(traveller, slide, velocity) : velocity;
     traveller->has_met |= slide->limit_count > 0;
     bool rests = vec_length(traveller->velocity) == 0 && vec_distance(slide->to, slide->from) < WALL_SKIN / 4 &&
                  is_among_still_walls(slide);
