@@ -171,7 +171,7 @@ static void form_crews(const Planner *planner, Plan *plan) {
         int32_t root = root_of(planner, i);
         if (root != shared && crew_of_root[root] == SHARED_CREW) {
             crew_of_root[root] = (int32_t)plan->crews.count;
-            ARRAY_PUSH(plan->crews, (Crew){0});
+            ARRAY_PUSH(plan->crews, (Crew){.name = 2});
         }
         Crew *crew = &plan->crews.items[crew_of_root[root]];
         crew->name = hash_with(crew->name, ~(uint64_t)planner->own.items[i].unit);
