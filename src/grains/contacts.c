@@ -82,6 +82,7 @@ static void put_wall(Contacts *contacts, int64_t index, const Bead *bead, const 
     batch->z[lane] = bead->z;
     batch->gap[lane] = (float)plane->gap;
     batch->friction[lane] = (float)plane->friction;
+    batch->crowded_friction[lane] = (float)plane->crowded_friction;
     batch->bounce[lane] = (float)plane->bounce;
     batch->threshold[lane] = (float)plane->threshold;
     batch->stiffness[lane] = (float)plane->stiffness;

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     int32_t grain, tag;
     Vec3 normal, velocity;
-    double gap, friction, bounce, threshold, stiffness;
+    double gap, friction, crowded_friction, bounce, threshold, stiffness;
 } WallPlane;
 
 /* Starts a span with no contacts, and with all near pairs in `inner.near`, from where those with a ghost move on. */

@@ -51,7 +51,7 @@ typedef struct {
     uint32_t x[BATCH], y[BATCH], z[BATCH]; /* the bead's place before the first pass, */
     float gap[BATCH];                      /* and its gap there */
     VectorBatch normal, velocity;
-    float friction[BATCH], bounce[BATCH], threshold[BATCH], stiffness[BATCH];
+    float friction[BATCH], crowded_friction[BATCH], bounce[BATCH], threshold[BATCH], stiffness[BATCH];
     GripBatch grip;
     VectorBatch pushed; /* the sum of the bead's changes of velocity */
 } WallBatch;

@@ -7,6 +7,8 @@
 #define SHEAR_SPRING 0.12F
 #define SHEAR_DAMPER 0.5F
 
+#define IMPACT_FRICTION 0.15F
+
 typedef struct {
     Wide friction, bounce, threshold, stiffness;
 } Law;
@@ -92,14 +94,18 @@ WIDE_INLINE Wide3 quanta_between(WideRow from, WideRow to) {
 typedef struct {
     Meeting meeting;
     Wide share_a; /* of the change that falls to the first bead */
-    Wide wedged;
+    Wide least_crowd;
     Wide beyond; /* the gap in contact distances */
     WideRow change;
 } Staged;
 
-/* Beads do not spin. One with two contacts or fewer would roll, so friction has no hold on it, and half with three. */
-WIDE_INLINE Wide wedged_share(Wide crowd) {
-    return wide_clamp(wide_fma(crowd, wide_all(0.5F), wide_all(-1)), wide_zero(), wide_all(1));
+/* Beads do not spin, so friction is scaled to what it would hold if they did: nothing of a bead with two contacts,
+ * which would roll away, half with three, all of one that is wedged, and a little in any impact. Without this, beads
+ * stand in towers. */
+WIDE_INLINE Wide friction_share(const Pass *pass, const Staged *pairs) {
+    Wide wedged = wide_clamp(wide_fma(pairs->least_crowd, wide_all(0.5F), wide_all(-1)), wide_zero(), wide_all(1));
+    Wide impact = wide3_dot(pairs->meeting.velocity, pairs->meeting.normal) * wide_all(-0.3F / pass->easing_speed);
+    return wide_max(wedged, wide_min(impact, wide_all(IMPACT_FRICTION)));
 }
 
 WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool plain, Staged *pairs) {
@@ -121,13 +127,13 @@ WIDE_INLINE void weigh(const Pass *pass, const int32_t *a, const int32_t *b, Sta
     pairs->meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
     pairs->meeting.share = both / wide_fma(crowd_a, light_a, crowd_b * light_b);
     pairs->share_a = light_a / both;
-    pairs->wedged = wedged_share(wide_min(crowd_a, crowd_b));
+    pairs->least_crowd = wide_min(crowd_a, crowd_b);
 }
 
 WIDE_INLINE void press(const Pass *pass, GripBatch *grip, int lane, const int32_t *laws, Staged *pairs) {
     WideRow first = {wide_all(pass->laws->friction), wide_zero(), wide_all(pass->laws->stiffness), wide_zero()};
     if (laws) first = wide_gather_rows(pass->laws, laws);
-    Law law = {pairs->wedged * first.x, first.y, wide_all(pass->bounce_threshold), first.z};
+    Law law = {friction_share(pass, pairs) * first.x, first.y, wide_all(pass->bounce_threshold), first.z};
     WideRow change = respond(pass, &pairs->meeting, &law, grip, lane, laws != NULL);
     if (laws) {
         Wide falloff = wide_gather_rows((const Row *)pass->laws + 1, laws).x;
@@ -210,7 +216,9 @@ WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide p
     Wide3 moved = wide3_scale(quanta_between(start, wide_gather_rows(rows, bead)), wide_all(pass->quantum_speed));
     Wide gap = wide_load(batch->gap + lane) + wide3_dot(wide3_along(moved, velocity, -passes_done), normal);
     Meeting meeting = {normal, wide3_sub(wide3_of(motion), velocity), gap, wide_all(1) / crowd_of(motion.w)};
-    Law law = {wide_load(batch->friction + lane), wide_load(batch->bounce + lane), wide_load(batch->threshold + lane),
+    WideMask alone = wide_less(crowd_of(motion.w), wide_all(2));
+    Wide friction = wide_select(alone, wide_load(batch->friction + lane), wide_load(batch->crowded_friction + lane));
+    Law law = {friction, wide_load(batch->bounce + lane), wide_load(batch->threshold + lane),
                wide_load(batch->stiffness + lane)};
     WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, true);
     store_vectors(&batch->pushed, lane, wide3_add(load_vectors(&batch->pushed, lane), wide3_of(change)));

@@ -136,8 +136,8 @@ static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, c
             pack_tick(grains, swarm, tick);
         else
             swarm_fly_points(grains, swarm, tick);
-        if (!check_state(grains, swarm, slice.frame, error)) return false;
         swarm_meet_moment(grains, swarm, tick, stretch_ends_frame(tick) ? slice.frame : NONE);
+        if (!check_state(grains, swarm, slice.frame, error)) return false;
     }
     if (!slice_ends_frame(slice)) return true;
     swarm_adapt(swarm, slice);

@@ -70,6 +70,13 @@ static void search_pairs(Grains *grains, const Company *company, double margin) 
     search_run(&grains->work.search, grains->world->simd, &query, &grains->work.contacts.inner.near);
 }
 
+/* A wall holds a bead that is pressed by others only as well as they keep it from rolling. */
+static void add_wall(Grains *grains, const Company *company, WallPlane *plane) {
+    const Packing *packing = &system_of(grains, &company->set->grains.items[plane->grain])->packing;
+    plane->crowded_friction = MIN(plane->friction, 2 * packing->friction);
+    contacts_add_wall(&grains->work.contacts, company, plane);
+}
+
 static void add_collider_planes(Grains *grains, const Company *company, int32_t index, Stretch span, double margin) {
     Grain *grain = &company->set->grains.items[index];
     double radius = grain->velocity.w, size = company->family->size;
@@ -94,7 +101,7 @@ static void add_collider_planes(Grains *grains, const Company *company, int32_t 
                            .bounce = contact->bounce,
                            .threshold = contact->threshold,
                            .stiffness = 1};
-        contacts_add_wall(&grains->work.contacts, company, &plane);
+        add_wall(grains, company, &plane);
     }
 }
 
@@ -109,7 +116,7 @@ static void add_planes(Grains *grains, const Company *company, Stretch span, dou
                            .gap = given->gap / span.pass_seconds,
                            .friction = given->friction,
                            .stiffness = given->stiffness};
-        contacts_add_wall(&grains->work.contacts, company, &plane);
+        add_wall(grains, company, &plane);
     }
     contacts_close_walls(&grains->work.contacts, company);
 }

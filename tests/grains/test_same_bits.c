@@ -1,0 +1,54 @@
+/* One scene with every kind of particle state, which ranks, instruction sets and restarts must not change. */
+#include "support/launch.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+static const char *scene(int frames) {
+    return scratch_text(
+        "frames: %d\nfps: 48\noutput: {precision: double}\nair: {wind: [0.5, 0, 0], turbulence: 0.2}\n"
+        "colliders:\n"
+        "- {name: tray, box: {size: [0.4, 0.035, 0.05]}, faces: inner, open: {side: right, at: 0.25}, groups: [tray]}\n"
+        "- {name: floor, plane: {}, position: [0, -0.05, 0], bounce: 0.3}\n"
+        "- {name: ball, sphere: {radius: 0.02}, keys: [{time: 0, position: [0.9, -0.04, 0]}, {time: 0.4, position: "
+        "[1.1, -0.04, 0]}]}\n"
+        "particles:\n"
+        "- {name: bed, groups: [tray], packing: {enabled: true, sleep: true, settle_frames: 2, substeps: 3},\n"
+        "   emitters: [{pulse: 600, box: [[-0.2, -0.02, -0.03], [0.2, 0, 0.03]]},\n"
+        "              {points: [[-0.15, 0.012, 0]], at: 0.2, velocity: [1, -2, 0]}]}\n"
+        "- {name: wet, size: {between: [0.006, 0.01]}, life: 0.2, packing: {enabled: true, cohesion: 2, substeps: 3},\n"
+        "   emitters: [{rate: 2000, box: [[0.95, 0, -0.03], [1.05, 0.02, 0.03]], velocity: [0, -1, 0]}]}\n"
+        "- {name: rocks, size: 0.04, packing: {enabled: true, bounce: 0.5, substeps: 3}, moves: [{at: 0.15, by: [0.01, "
+        "0, 0]}],\n"
+        "   emitters: [{pulse: 4, sphere: {centre: [1, 0.1, 0], radius: 0.04}}]}\n"
+        "- {name: spray, drag: 3, emitters: [{rate: 1000, surface: ball, spread: 2}]}\n",
+        frames);
+}
+
+static const char *alone(void) {
+    static const char *folder;
+    if (!folder) folder = run_scene(1, scene(16));
+    return folder;
+}
+
+static void on_three_ranks(void) { CU_ASSERT(same_frames(alone(), run_scene(3, scene(16)))); }
+
+static void with_no_vectors(void) {
+    const char *wide = alone();
+    setenv("THRONG_SIMD", "scalar", 1);
+    CU_ASSERT(same_frames(wide, run_scene(1, scene(16))));
+    unsetenv("THRONG_SIMD");
+}
+
+static void across_restarts(void) {
+    const char *folder = scratch_path("resumed");
+    const int frames[] = {3, 9, 16};
+    for (int i = 0; i < 3; i++) {
+        const char *path = scratch_write("resumed.yaml", scene(frames[i]));
+        CU_ASSERT(ended_with(THRONG(i == 1 ? 2 : 1, "run", path, "-o", folder, "--resume"), 0));
+    }
+    CU_ASSERT(same_frames(alone(), folder));
+}
+
+SUITE(TEST(on_three_ranks), TEST(with_no_vectors), TEST(across_restarts))
