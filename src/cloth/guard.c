@@ -26,13 +26,10 @@ static void begin(Guard *guard, const Island *island) {
 }
 
 static Columns *changed_pairs(const Guard *guard, Island *island, PairKind kind) {
-    const Columns *watched = &island->watched[kind];
     island->candidates.count = 0;
-    for (int64_t line = 0; line < watched->count; line++) {
-        uint8_t changed = 0;
-        for (int k = 0; k < PAIR_COLUMNS; k++) changed |= guard->changed.items[*columns_int(watched, k, line)];
-        if (changed) columns_append(&island->candidates, PAIR_COLUMNS, watched, line);
-    }
+    for (int64_t line = island->watched[kind].count;
+         (line = pairs_last_marked(&island->watched[kind], line, guard->changed.items)) >= 0;)
+        columns_append(&island->candidates, PAIR_COLUMNS, &island->watched[kind], line);
     return &island->candidates;
 }
 

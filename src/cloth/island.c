@@ -10,7 +10,7 @@ float island_reach(const Island *island, const IslandGarment *garment) {
 
 void island_clear(Island *island) {
     island->garments.count = island->patches.count = island->slot.count = island->garment_of_row.count = 0;
-    island->blocks.count = island->used_lanes.count = 0;
+    island->blocks.count = island->block_states.count = 0;
 }
 
 static int32_t add_row(Island *island, int32_t slot) {
@@ -34,7 +34,7 @@ void island_add_garment(Island *island, IslandGarment garment) {
 
 static void add_block(Island *island, const FeatureBlock *of_slots, int size, int32_t *row_of_slot) {
     ARRAY_RESIZE(island->blocks, island->blocks.count + 1);
-    ARRAY_PUSH(island->used_lanes, (uint16_t)((1U << size) - 1));
+    ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)((1U << size) - 1)});
     FeatureBlock *block = &island->blocks.items[island->blocks.count - 1];
     for (int k = 0; k < 4; k++)
         for (int lane = 0; lane < BATCH; lane++) {
@@ -73,6 +73,7 @@ static void make_rows(Island *island) {
     ARRAY_RENEW(island->sums, rows);
     ARRAY_RENEW(island->rest, rows);
     ARRAY_RENEW(island->slack, rows);
+    ARRAY_RENEW(island->flags, rows);
     CLEAR(island->start.items, rows);
     CLEAR(island->move.items, rows);
     CLEAR(island->sums.items, rows);
@@ -109,19 +110,19 @@ void island_finish(Island *island) {
     fill_last_batch(island);
     make_rows(island);
     make_batches(island);
-    ARRAY_RENEW(island->flagged_lanes, island->blocks.count);
+    ARRAY_RENEW(island->coarse_block_boxes, island->blocks.count / BATCH + 1);
     ARRAY_RENEW(island->feature_boxes, island->settings->enabled ? island->blocks.count : 0);
     ARRAY_RENEW(island->block_boxes, island->blocks.count / BATCH + 1);
     ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
 }
 
 void island_free(Island *island) {
-    void *arrays[] = {island->garments.items,    island->patches.items,        island->batches.items,
-                      island->start.items,       island->move.items,           island->end.items,
-                      island->sums.items,        island->rest.items,           island->slack.items,
-                      island->slot.items,        island->garment_of_row.items, island->blocks.items,
-                      island->used_lanes.items,  island->flagged_lanes.items,  island->feature_boxes.items,
-                      island->block_boxes.items, island->patch_boxes.items};
+    void *arrays[] = {island->garments.items,      island->patches.items,        island->batches.items,
+                      island->start.items,         island->move.items,           island->end.items,
+                      island->sums.items,          island->rest.items,           island->slack.items,
+                      island->slot.items,          island->garment_of_row.items, island->blocks.items,
+                      island->block_states.items,  island->flags.items,          island->coarse_block_boxes.items,
+                      island->feature_boxes.items, island->block_boxes.items,    island->patch_boxes.items};
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);

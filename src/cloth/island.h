@@ -50,6 +50,16 @@ typedef struct {
     uint32_t low[2][3][BATCH], high[2][3][BATCH];
 } BoxLanes;
 
+/* The same, rounded outward to a quarter of a millimetre, so that one AVX2 register holds a whole batch. */
+typedef struct {
+    uint16_t low[2][3][BATCH], high[2][3][BATCH];
+} CoarseBoxLanes;
+
+typedef struct {
+    uint16_t used, flagged; /* lanes */
+    bool too_large;         /* for its coarse boxes to be trusted */
+} BlockState;
+
 typedef struct {
     const Fabric *fabric;
     const Piece *piece; /* NULL if it is all ghosts */
@@ -100,13 +110,15 @@ typedef struct {
     ARRAY(FixedRow) end;   /* the end of the move as last searched; w: flagged for the next search */
     ARRAY(FixedRow) sums;  /* what contacts add to the move; w: their weight */
     ARRAY(Row) rest;       /* w: friction */
+    ARRAY(uint8_t) flags;  /* as in `end`, for loops that read nothing else */
     ARRAY(float) slack;    /* how far the move may stray from what was searched */
     Indices slot, garment_of_row;
 
     /* By block; the boxes of blocks and of patches take one lane each. */
     ARRAY(FeatureBlock) blocks;
-    ARRAY(uint16_t) used_lanes, flagged_lanes;
-    ARRAY(BoxLanes) feature_boxes, block_boxes, patch_boxes;
+    ARRAY(BlockState) block_states;
+    ARRAY(CoarseBoxLanes) feature_boxes, coarse_block_boxes;
+    ARRAY(BoxLanes) block_boxes, patch_boxes;
 
     Columns watched[PAIR_KINDS];  /* all pairs that come within the search range */
     Columns contacts[PAIR_KINDS]; /* those of them that repel */

@@ -74,7 +74,7 @@ static void look_closer(Island *island, PairKind kind, float range) {
 static void make_contacts(Island *island, PairKind kind, const IslandPatch *first, const IslandPatch *second) {
     const IslandGarment *garment = &island->garments.items[first->garment];
     ContactRule rule = contact_rule(island, garment, &island->garments.items[second->garment]);
-    ProximityTables tables = {rule.range, &island->watched[kind], &island->near, &island->unsure};
+    ProximityTables tables = {rule.distance, rule.range, &island->watched[kind], &island->near, &island->unsure};
     island->near.count = island->unsure.count = 0;
     SIMD_PICK(island->simd, proximity_sort)(kind, &island->candidates, island->start.items, island->end.items, &tables);
     if (kind == PAIR_EDGE_EDGE && !island->settings->edge_edge) return;
@@ -103,22 +103,26 @@ static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_i
     second->work += work / 2;
 }
 
-static void drop_flagged(const Island *island, Columns *pairs) {
-    for (int64_t line = pairs->count - 1; line >= 0; line--) {
-        uint32_t flags = 0;
-        for (int k = 0; k < PAIR_COLUMNS; k++) flags |= island->end.items[*columns_int(pairs, k, line)].w;
-        if (flags) columns_remove(pairs, line);
-    }
+int64_t pairs_last_marked(const Columns *pairs, int64_t before, const uint8_t *marks) {
+    if (!before) return NONE;
+    const int32_t *a = columns_int(pairs, 0, 0), *b = columns_int(pairs, 1, 0), *c = columns_int(pairs, 2, 0),
+                  *d = columns_int(pairs, 3, 0);
+    int64_t line = before - 1;
+    while (line >= 0 && !(marks[a[line]] | marks[b[line]] | marks[c[line]] | marks[d[line]])) line--;
+    return line;
+}
+
+static void drop_flagged_contacts(Island *island, PairKind kind) {
+    Columns *contacts = &island->contacts[kind];
+    for (int64_t line = contacts->count; (line = pairs_last_marked(contacts, line, island->flags.items)) != NONE;)
+        columns_remove(contacts, line);
 }
 
 bool pairing_update(Island *island, Pairing what) {
     for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_FIRST; kind++)
         island->watched[kind].count = island->contacts[kind].count = 0;
     if (!SIMD_PICK(island->simd, search_flag_rows)(island, what == PAIRING_FIRST)) return false;
-    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_AGAIN; kind++) {
-        drop_flagged(island, &island->watched[kind]);
-        drop_flagged(island, &island->contacts[kind]);
-    }
+    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_AGAIN; kind++) drop_flagged_contacts(island, kind);
     BvhPairs pairs = pairing_patches(island, false);
     ARRAY_EACH (pair, pairs) {
         pair_up(island, what, PAIR_EDGE_EDGE, pair->a, pair->b);

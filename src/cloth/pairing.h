@@ -16,3 +16,6 @@ typedef enum {
 
 /* Returns whether any row was searched. */
 bool pairing_update(Island *island, Pairing what);
+
+/* The last line before `before` that has a row whose mark is not zero, or NONE. */
+int64_t pairs_last_marked(const Columns *pairs, int64_t before, const uint8_t *marks);

@@ -20,7 +20,7 @@ enum {
 
 /* Tables to append to. */
 typedef struct {
-    float range;
+    float distance, range;
     Columns *watched; /* pairs that may come within the range; NULL if neither they nor the near ones are wanted */
     Columns *near;    /* pairs that are surely apart all the way, and end within the range */
     Columns *unsure;

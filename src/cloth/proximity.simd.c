@@ -94,6 +94,16 @@ WIDE_INLINE void append_near(Columns *table, WideMask chosen, const Columns *pai
     append_pairs(table, chosen, pairs, line);
 }
 
+/* Where an edge's end is closest, a vertex and a triangle make the same contact. A vertex beyond a triangle's rim
+ * mostly faces the next triangle, so it is not foreseen, and only repels once it is too close. */
+WIDE_INLINE WideMask worth_a_contact(PairKind kind, const Nearness *found, const ProximityTables *tables) {
+    WideWeights weights = pair_weights(kind, found->at);
+    Wide least = wide_min(-weights.of[2], -weights.of[3]);
+    least = wide_min(least, wide_min(weights.of[0], wide_abs(weights.of[1])));
+    Wide on_rim = wide_all(kind == PAIR_EDGE_EDGE ? 0 : tables->distance);
+    return wide_less(found->distance, wide_select(wide_less(wide_all(1e-6f), least), wide_all(tables->range), on_rim));
+}
+
 WIDE_INLINE void sort_pairs(PairKind kind, Columns pairs, const FixedRow *start, const FixedRow *end,
                             ProximityTables tables) {
     for (int64_t line = 0; line < pairs.count; line += WIDE_LANES) {
@@ -107,8 +117,8 @@ WIDE_INLINE void sort_pairs(PairKind kind, Columns pairs, const FixedRow *start,
         WideMask watched = mask_and(real, wide_less(found.clearance, wide_all(tables.range)));
         if (!tables.watched || !mask_any(watched)) continue;
         append_pairs(tables.watched, watched, &pairs, line);
-        append_near(tables.near, mask_and(mask_and(watched, sure), wide_less(found.distance, wide_all(tables.range))),
-                    &pairs, line, &found);
+        append_near(tables.near, mask_and(mask_and(watched, sure), worth_a_contact(kind, &found, &tables)), &pairs,
+                    line, &found);
     }
 }
 

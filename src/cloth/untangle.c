@@ -20,6 +20,7 @@ static bool flag_tangled_rows(Island *island) {
     for (int64_t row = 0; any & MARK_TANGLED && row < island->start.count; row++) {
         island->end.items[row] = island->start.items[row];
         island->end.items[row].w = island->start.items[row].w & MARK_TANGLED ? UINT32_MAX : 0;
+        island->flags.items[row] = island->end.items[row].w != 0;
     }
     return any & MARK_TANGLED;
 }

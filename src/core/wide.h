@@ -12,6 +12,10 @@
 
 #define WIDE_INLINE static inline __attribute__((always_inline))
 
+/* A whole batch of 16-bit integers whose + and - wrap, in every build. */
+typedef uint16_t Halves __attribute__((vector_size(2 * BATCH), aligned(2), may_alias));
+#define HALVES_AT(items) (*(const Halves *)(items))
+
 #if WIDE_LANES == 16
 #include "core/wide_avx512.h"
 #elif WIDE_LANES == 8

@@ -7,14 +7,15 @@
 /* The first pass makes changes down to this many metres, which holds friction still; each later one only coarser ones.
  */
 static const float FINEST_CHANGE = 2e-6f, COARSENING = 4;
-enum { SEPARATING_PASSES = 2 };
+enum { PASSES_BETWEEN_SEARCHES = 4, SEPARATING_PASSES = 2 };
 
 static void exchange_moves(Workshop *shop) { workshop_exchange(shop, &shop->all_ghosts, shop->island.move.items); }
 
-static void search(Workshop *shop, Pairing what) {
+static bool search(Workshop *shop, Pairing what) {
     timers_enter(shop->world->timers, PHASE_SEARCH);
-    pairing_update(&shop->island, what);
+    bool searched = pairing_update(&shop->island, what);
     timers_enter(shop->world->timers, PHASE_CONTACTS);
+    return searched;
 }
 
 /* Returns whether another pass could change anything. After one that changed nothing none would, so it is the same to
@@ -28,12 +29,14 @@ static bool relax(Workshop *shop, Relaxation what, float tolerance) {
 
 static void resolve_impacts(Workshop *shop) {
     const SelfCollision *settings = shop->island.settings;
-    float tolerance = FINEST_CHANGE;
     exchange_moves(shop);
     search(shop, PAIRING_FIRST);
-    if (!relax(shop, RELAX_COUNT, tolerance / 2)) return;
-    for (int pass = 0; pass < settings->passes && relax(shop, RELAX_IMPACT, tolerance); pass++) {
-        if (settings->mode != COLLISION_BASIC) search(shop, PAIRING_AGAIN);
+    bool going = relax(shop, RELAX_COUNT, FINEST_CHANGE / 2);
+    float tolerance = FINEST_CHANGE;
+    for (int pass = 0; pass < settings->passes; pass++) {
+        if (pass % PASSES_BETWEEN_SEARCHES == 2 && settings->mode != COLLISION_BASIC)
+            going |= search(shop, PAIRING_AGAIN);
+        if (going) going = relax(shop, RELAX_IMPACT, tolerance);
         tolerance = fminf(tolerance * COARSENING, 1);
     }
 }

@@ -58,7 +58,7 @@ static void keep_last_step(const Workshop *shop, HeldPatch *held, const IslandPa
     held->kept.count = 0;
     for (int32_t i = 0; i < patch->row_count; i++) keep_vertex(shop, held, patch->first_row + i);
     for (int32_t block = patch->first_block[FEATURE_RIM]; block < patch->first_block[FEATURE_KINDS]; block++)
-        EACH_BIT (lane, shop->island.used_lanes.items[block])
+        EACH_BIT (lane, shop->island.block_states.items[block].used)
             keep_vertex(shop, held, shop->island.blocks.items[block].corner[0][lane]);
 }
 
