@@ -1,0 +1,69 @@
+/* Times frames of a scene on a cluster that SimGrid models: the real solvers run, and the clock is the model's.
+ *
+ *   smpirun ... frames SCENE WARM_UP_FRAMES
+ *
+ * It prints the seconds a frame after the warm-up, then the ranks' mean and most seconds a frame in each phase. */
+#include "io/scene.h"
+#include "step/simulation.h"
+
+#include <mpi.h>
+
+/* All ranks live in one process here, so they can share the constant scene instead of reading it a thousand times. */
+static Scene *load_once(Ranks *ranks, const char *path, Error *error) {
+    Scene *scene = ranks_self(ranks) == 0 ? scene_load(path, NULL, error) : NULL;
+    if (!ranks_agree(ranks, scene || ranks_self(ranks) != 0, error)) return NULL;
+    ranks_broadcast(ranks, &scene, sizeof(Scene *));
+    return scene;
+}
+
+/* Ends when all ranks are there, as the writing of a frame would. */
+static bool advance_to(Simulation *simulation, int64_t frame, Error *error) {
+    bool ok = true;
+    while (ok && simulation->frame < frame) {
+        ok = simulation_advance(simulation, error);
+        timers_enter(simulation->world.timers, PHASE_EXCHANGE);
+        ok = ranks_agree(simulation->world.ranks, ok, error);
+    }
+    timers_enter(simulation->world.timers, PHASE_EXCHANGE);
+    return ok;
+}
+
+static void print_times(Ranks *ranks, const Timers *timers, double frames) {
+    double sum[PHASE_COUNT], most[PHASE_COUNT], total = 0;
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        sum[phase] = most[phase] = timers->seconds[phase] / frames;
+        total += sum[phase];
+    }
+    ranks_reduce_doubles(ranks, REDUCE_SUM, sum, PHASE_COUNT);
+    ranks_reduce_doubles(ranks, REDUCE_MAX, most, PHASE_COUNT);
+    if (ranks_self(ranks) != 0) return;
+    printf("%.6f\n", total);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        if (most[phase] > total / 200)
+            printf("  %-12s %10.6f %10.6f\n", timers_phase_name((Phase)phase), sum[phase] / ranks_count(ranks),
+                   most[phase]);
+}
+
+static bool time_frames(World *world, int64_t warm_up, Error *error) {
+    Simulation *simulation = simulation_create(world, error);
+    bool ok = simulation && advance_to(simulation, warm_up, error);
+    *world->timers = timers_start();
+    ok = ok && advance_to(simulation, world->scene->frames, error);
+    if (ok) print_times(world->ranks, world->timers, (double)(world->scene->frames - warm_up));
+    simulation_destroy(simulation);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    MPI_Init(&argc, &argv);
+    MPI_Comm everyone = MPI_COMM_WORLD;
+    Timers timers = timers_start();
+    World world = {.ranks = ranks_open(&everyone), .timers = &timers};
+    Error error = {STATUS_BAD_INPUT, "usage: frames SCENE WARM_UP_FRAMES"};
+    if (argc == 3 && simd_choose(&world.simd, &error)) world.scene = load_once(world.ranks, argv[1], &error);
+    bool ok = world.scene && time_frames(&world, strtol(argv[2], NULL, 10), &error);
+    if (!ok && ranks_self(world.ranks) == 0) fprintf(stderr, "%s\n", error.message);
+    ranks_close(world.ranks);
+    MPI_Finalize();
+    return ok ? 0 : 1;
+}
