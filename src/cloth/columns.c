@@ -2,7 +2,8 @@
 
 void columns_grow(Columns *table, int width, int64_t wanted) {
     /* An odd number of batches keeps the columns out of each other's cache sets. */
-    Columns grown = {.count = table->count, .capacity = ((wanted + wanted / 2) / BATCH | 1) * BATCH, .width = width};
+    Columns grown = {
+        .count = table->count, .capacity = (((wanted + wanted / 2) / BATCH + 1) | 1) * BATCH, .width = width};
     grown.cells = memory_aligned(grown.capacity * width, 4);
     for (int column = 0; column < table->width; column++)
         COPY(columns_int(&grown, column, 0), columns_int(table, column, 0), table->count);

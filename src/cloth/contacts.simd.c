@@ -2,8 +2,9 @@
 
 #include "cloth/pair_wide.h"
 
-/* Shares of the target distance: an overlap that is left alone, and the coarsest tolerance. */
-static const float SLOP = 0.01f, COARSEST = 0.02f;
+/* Shares of the target distance: an overlap that is left alone, the coarsest tolerance, and the most that one
+ * pass separates; a harder push would leave ripples. */
+static const float SLOP = 0.01f, COARSEST = 0.02f, LONGEST_PUSH = 0.1f;
 /* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
 static const float FEWEST_SHARERS = 0.7f;
 
@@ -156,7 +157,7 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
             Wide slop = SLOP * column_load(&pass.contacts, CONTACT_TARGET, line),
                  overlap = -(start_gap + now.opening) - slop;
             active = mask_and(active, wide_less(slop, overlap));
-            change = wide3_scale(now.normal, overlap / (now.give + TINY));
+            change = wide3_scale(now.normal, wide_min(overlap, slop * (LONGEST_PUSH / SLOP)) / (now.give + TINY));
         }
         if (mask_any(active)) scatter(kind, &pass, line, &now, active, change);
         any |= mask_bits(active);

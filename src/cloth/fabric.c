@@ -1,8 +1,10 @@
 #include "cloth/fabric.h"
 
 #include "core/closest.h"
+#include "core/sort.h"
 
 static const double DAMPING_SECONDS = 0.02; /* at damping 1 */
+static const double BEND_RESOLUTION = 0.6;
 static const double LEAST_AREA = 1e-12;
 static const float NO_STIFFNESS = 1e20f;
 
@@ -89,18 +91,26 @@ static double hinge_frequency_squared(const Fabric *fabric, const Edge *hinge) {
     return sum / fabric_bend(fabric, hinge).compliance;
 }
 
-/* As seldom as still follows nine hinges in ten. */
-static int choose_passes_per_bend(const Fabric *fabric, double step_seconds) {
+static double brisk_frequency_squared(const Fabric *fabric) {
     const EdgeOrder *hinges = &fabric->pattern->hinges;
-    int passes = MATERIAL_PASSES;
-    for (; passes > 1; passes /= 2) {
-        double seconds = step_seconds * passes / MATERIAL_PASSES;
-        int64_t too_quick = 0;
-        for (int32_t i = 0; i < hinges->count; i++)
-            too_quick += hinge_frequency_squared(fabric, &hinges->items[i]) * seconds * seconds > 1;
-        if (10 * too_quick <= hinges->count) break;
-    }
-    return passes;
+    Keyed *sorted = NEW(Keyed, hinges->count + 1);
+    for (int32_t i = 0; i < hinges->count; i++)
+        sorted[i] = (Keyed){sort_key_of((float)hinge_frequency_squared(fabric, &hinges->items[i])), i};
+    sort_keyed(sorted, hinges->count);
+    double found =
+        hinges->count ? hinge_frequency_squared(fabric, &hinges->items[sorted[3L * hinges->count / 4].value]) : 0;
+    free(sorted);
+    return found;
+}
+
+/* A sweep that looks further ahead than a hinge takes to flap would soften it. So bending is solved as seldom, and
+ * damped as much, as three hinges in four allow. */
+static void time_bending(Fabric *fabric, double step_seconds) {
+    double most = BEND_RESOLUTION / (brisk_frequency_squared(fabric) + 1), seconds = step_seconds;
+    for (fabric->passes_per_bend = MATERIAL_PASSES; fabric->passes_per_bend > 1 && 2 * seconds * seconds > most;
+         seconds /= 2)
+        fabric->passes_per_bend /= 2;
+    fabric->damping = clamp(most / seconds - seconds, 0, fabric->damping);
 }
 
 Fabric fabric_create(const Garment *garment, const Pattern *pattern, const SelfCollision *settings,
@@ -116,7 +126,7 @@ Fabric fabric_create(const Garment *garment, const Pattern *pattern, const SelfC
     share_out_triangles(&fabric, settings);
     weigh_down_slivers(&fabric);
     measure_edges(&fabric);
-    fabric.passes_per_bend = choose_passes_per_bend(&fabric, step_seconds);
+    time_bending(&fabric, step_seconds);
     fabric_find_pins(&fabric);
     return fabric;
 }

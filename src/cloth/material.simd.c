@@ -136,6 +136,12 @@ void WIDE_NAME(material_look_ahead)(const MaterialRun *run) {
         }
 }
 
+/* How much a constraint gives. Plain XPBD adds all of the `inertia` to its compliance. In a single sweep its neighbours
+ * undo half of that, so adding half is what makes the stiffness come out true. It never overshoots. */
+WIDE_INLINE Wide give_of(Wide inertia, Wide compliance) {
+    return wide_max(inertia, wide_fma(inertia, wide_all(0.5f), compliance));
+}
+
 /* The angle from rest, as 2 tan(half of it), held steady for folds that are nearly shut. */
 WIDE_INLINE Wide angle_from_rest(const BendBatch *batch, int at, Wide cosine, Wide sine, Wide norm) {
     Wide rest_cos = wide_load(batch->cos + at), rest_sin = wide_load(batch->sin + at);
@@ -166,10 +172,10 @@ WIDE_INLINE void bend_hinges(const MaterialRun *run, const BendBatch *batch, int
     gradient[1] = wide3_along(wide3_scale(gradient[2], -wide3_dot(arm[2], arm[1]) * per_length2), gradient[3],
                               -wide3_dot(arm[3], arm[1]) * per_length2);
     gradient[0] = wide3_sub(wide3_zero(), wide3_add(gradient[1], wide3_add(gradient[2], gradient[3])));
-    Wide give = wide_fma(wide_load(batch->compliance + at), wide_all(softness), wide_all(TINY));
+    Wide inertia = wide_all(TINY);
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) give = wide_fma(move[k].w, wide3_dot(gradient[k], gradient[k]), give);
-    Wide impulse = -angle / give;
+    for (int k = 0; k < 4; k++) inertia = wide_fma(move[k].w, wide3_dot(gradient[k], gradient[k]), inertia);
+    Wide impulse = -angle / give_of(inertia, wide_load(batch->compliance + at) * softness);
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
         wide_scatter_rows(run->move, batch->row[k] + at,
@@ -208,7 +214,7 @@ WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, Wide3 span,
     WideRow from = wide_gather_rows(move, batch->row[0] + at), to = wide_gather_rows(move, batch->row[1] + at);
     Wide3 edge = wide3_add(span, wide3_sub(wide3_of(to), wide3_of(from)));
     Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = from.w + to.w + 1e-6f;
-    Wide soft = wide_fma(wide_load(batch->compliance + at), wide_all(softness), hard);
+    Wide soft = give_of(hard, wide_load(batch->compliance + at) * softness);
     Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), length);
     Wide beyond = wide_fma(wide_load(batch->longest + at), wide_all(-scale), length);
     WideMask taut = wide_less(wide_max(excess * hard, wide_zero()), beyond * soft);

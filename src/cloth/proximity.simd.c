@@ -63,6 +63,7 @@ typedef struct {
     WideShares at;
     Wide3 normal;
     Wide start, distance, clearance;
+    WideMask faces_squarely; /* a vertex, within 25 degrees of its triangle's normal */
 } Nearness;
 
 WIDE_INLINE Nearness measure(PairKind kind, const Columns *pairs, int64_t line, const FixedRow *start,
@@ -77,6 +78,11 @@ WIDE_INLINE Nearness measure(PairKind kind, const Columns *pairs, int64_t line, 
     Wide3 first = heights_of(arms_of(start, pairs, line), found.normal);
     found.start = wide3_dot(first, (Wide3){weights.of[1], weights.of[2], weights.of[3]});
     found.clearance = wide_min(parting(kind, first), parting(kind, heights_of(last, found.normal)));
+    if (kind == PAIR_VERTEX_TRIANGLE) {
+        Wide3 face = wide3_cross(wide3_sub(last.c, last.b), wide3_sub(last.d, last.b));
+        Wide along = wide3_dot(face, found.normal);
+        found.faces_squarely = wide_at_most(0.82f * wide3_dot(face, face), along * along);
+    }
     return found;
 }
 
@@ -94,13 +100,15 @@ WIDE_INLINE void append_near(Columns *table, WideMask chosen, const Columns *pai
     append_pairs(table, chosen, pairs, line);
 }
 
-/* Where an edge's end is closest, a vertex and a triangle make the same contact. A vertex beyond a triangle's rim
- * mostly faces the next triangle, so it is not foreseen, and only repels once it is too close. */
+/* Most pairs repeat another's contact, at a slant that would push the cloth sideways. Where an edge's end is closest,
+ * a vertex and a triangle make the same contact; a vertex that lies well beyond a triangle's rim faces the next one,
+ * unless that rim is a free edge or a sharp fold. So those repel only when they are much too close. */
 WIDE_INLINE WideMask worth_a_contact(PairKind kind, const Nearness *found, const ProximityTables *tables) {
     WideWeights weights = pair_weights(kind, found->at);
-    Wide least = wide_min(-weights.of[2], -weights.of[3]);
-    least = wide_min(least, wide_min(weights.of[0], wide_abs(weights.of[1])));
-    Wide on_rim = wide_all(kind == PAIR_EDGE_EDGE ? 0 : tables->distance);
+    Wide least = wide_min(wide_min(-weights.of[2], -weights.of[3]), wide_min(weights.of[0], wide_abs(weights.of[1])));
+    Wide on_rim = wide_zero();
+    if (kind == PAIR_VERTEX_TRIANGLE)
+        on_rim = tables->distance * wide_select(found->faces_squarely, wide_all(1), wide_all(0.3f));
     return wide_less(found->distance, wide_select(wide_less(wide_all(1e-6f), least), wide_all(tables->range), on_rim));
 }
 
