@@ -2,9 +2,10 @@
 
 #include "cloth/pair_wide.h"
 
-/* Shares of the target distance: an overlap that is left alone, the coarsest tolerance, and the most that one
- * pass separates; a harder push would leave ripples. */
-static const float SLOP = 0.01f, COARSEST = 0.02f, LONGEST_PUSH = 0.1f;
+/* Shares of the target distance: an overlap that is left alone, and the coarsest tolerance. */
+static const float SLOP = 0.01f, COARSEST = 0.02f;
+/* A deep overlap is opened this share wider, or the ripples that the push leaves would knock the layers apart. */
+static const float DEEP = 0.1f, OVERSHOOT = 0.08f;
 /* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
 static const float FEWEST_SHARERS = 0.7f;
 
@@ -154,10 +155,11 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
         } else if (what == RELAX_COUNT) {
             active = mask_and(active, wide_less(gap, wide_all(-pass.tolerance)));
         } else {
-            Wide slop = SLOP * column_load(&pass.contacts, CONTACT_TARGET, line),
-                 overlap = -(start_gap + now.opening) - slop;
-            active = mask_and(active, wide_less(slop, overlap));
-            change = wide3_scale(now.normal, wide_min(overlap, slop * (LONGEST_PUSH / SLOP)) / (now.give + TINY));
+            Wide target = column_load(&pass.contacts, CONTACT_TARGET, line),
+                 overlap = -(start_gap + now.opening) - SLOP * target;
+            active = mask_and(active, wide_less(SLOP * target, overlap));
+            overlap += wide_clamp(overlap - DEEP * target, wide_zero(), OVERSHOOT * target);
+            change = wide3_scale(now.normal, overlap / (now.give + TINY));
         }
         if (mask_any(active)) scatter(kind, &pass, line, &now, active, change);
         any |= mask_bits(active);

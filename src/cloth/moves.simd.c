@@ -43,8 +43,8 @@ void WIDE_NAME(moves_take_impacts)(Island *island, float run_seconds) {
             Wide3 move = wide3_of(wide_load_rows(rows));
             kick(batch, at, wide3_sub(move, lanes_load(&batch->moved, at)), run_seconds);
             wide_store(batch->sharers + at, wide_all(1));
-            wide_store_rows(
-                rows, wide3_row(wide3_add(move, lanes_load(&batch->push, at)), wide_load(batch->inverse_mass + at)));
+            wide_store_rows(rows, wide3_row(wide3_add(move, lanes_load(&batch->push, at)),
+                                            wide_load(batch->inverse_mass + at) * wide_load(batch->area + at)));
         }
 }
 

@@ -4,8 +4,6 @@
 #include "partition/graph.h"
 #include "step/cloth/plan.h"
 
-/* A unit is cut up if it is more than this part of a rank's work. */
-static const double LARGEST_WHOLE_SHARE = 0.3;
 /* The busiest rank may have this much more than the mean. */
 static const double TOLERATED_IMBALANCE = 1.06;
 enum { FRAMES_BETWEEN_MOVES = 3 };

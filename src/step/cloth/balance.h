@@ -7,6 +7,8 @@
 
 /* The cost of a vertex that is not simulated, beside one that is. */
 #define IDLE_WORK 0.02
+/* A unit is cut up if it is more than this part of a rank's work. */
+#define LARGEST_WHOLE_SHARE 0.3
 
 /* The first sharing, in the order of the output; it needs no message. */
 void cloth_share_out(Cloth *cloth);
