@@ -4,9 +4,6 @@
 
 enum { LEAST_CONTRAST = 32, SMOOTHING_PASSES = 4 };
 
-/* How far, in pixels, the strokes may stray from the traced line. */
-static const double STRAY = 0.08;
-
 /* Pixels count from the bottom left, and lie at whole coordinates. */
 typedef struct {
     int32_t x, y;
@@ -91,7 +88,7 @@ static Vec3 in_picture(const Tracer *tracer, Vec3 point) {
 static void add_strokes(Tracer *tracer, int64_t first, int64_t last) {
     Vec3 from = loop_point(tracer, first), to = loop_point(tracer, last);
     int64_t farthest = first;
-    double most = STRAY;
+    double most = clamp(MAX(tracer->width, tracer->height) / 8192.0, 0.08, 0.2); /* pixels */
     if (last - first > 4096 || 2 * (last - first) > tracer->loop.count + 1) {
         farthest = (first + last) / 2;
         most = INFINITY;

@@ -33,14 +33,15 @@ static void add_limit(Slide *slide, Limit limit) {
  * higher. */
 static bool crosses(Slide *slide, const Indices *near, double *lift) {
     double share = INFINITY;
-    Limit limit = {0};
+    Touch touch;
     ARRAY_EACH (wall, *near) {
         Stance spare;
         const Stance *stance = stance_if_it_counts(slide, *wall, &spare);
         CrossingSides front = slide->walls->all.items[*wall].front;
-        if (stance) wall_cast(*wall, stance, (Move3){slide->from, slide->to}, front, &share, &limit.touch);
+        if (stance) wall_cast(*wall, stance, (Move3){slide->from, slide->to}, front, &share, &touch);
     }
     if (share == INFINITY) return false;
+    Limit limit = {touch, 0};
     double room = slide_room(slide, &limit, slide->to);
     if (room > -slide->skin / 2) {
         limit.lift = room + *lift;

@@ -77,8 +77,10 @@ void wall_touch(Walls *walls, int32_t wall, const Stance *stance, Vec3 point, do
 
 bool wall_cast(int32_t wall, const Stance *stance, Move3 path, CrossingSides sides, double *share, Touch *touch) {
     Chord chord = {affine_point(&stance->to_own[0], path.from), affine_point(&stance->to_own[1], path.to), sides, SEAM};
-    chord.seam += 1e-14 * vec_distance(chord.from, chord.to);
-    Hit hit = {.share = *share};
+    Vec3 run = vec_sub(chord.to, chord.from);
+    chord.seam += 1e-14 * (fabs(run.x) + fabs(run.y) + fabs(run.z));
+    Hit hit; /* clearing it would cost as much as a cast that misses */
+    hit.share = *share;
     if (!stance->view.shape->methods->cast(&stance->view, &chord, &hit)) return false;
     *share = hit.share;
     *touch = stance_touch(stance, wall, &hit.spot, vec_scale(hit.spot.outward, hit.from_front ? 1 : -1), true);

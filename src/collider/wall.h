@@ -97,10 +97,10 @@ static inline double wall_threshold(const Walls *walls, const Wall *wall) {
 const Indices *walls_find(Walls *walls, Groups groups, Box box);
 
 /* Whether it moves, deforms, opens, appears or leaves. */
-bool wall_changes(const Walls *walls, int32_t wall, Span span);
+bool wall_changes(const Walls *walls, int32_t index, Span span);
 
 /* Poses the wall if need be. The result may be put in `spare`. */
-const Stance *wall_stance(Walls *walls, int32_t wall, Stint stint, Stance *spare);
+const Stance *wall_stance(Walls *walls, int32_t index, Stint stint, Stance *spare);
 
 static inline const Stance *wall_at_start(Walls *walls, int32_t wall) {
     return wall_stance(walls, wall, stint_of_leg(0), NULL);
@@ -133,4 +133,4 @@ void wall_touch(Walls *walls, int32_t wall, const Stance *stance, Vec3 point, do
 bool wall_cast(int32_t wall, const Stance *stance, Move3 path, CrossingSides sides, double *share, Touch *touch);
 
 /* As walls_clearance, for one wall and without its offset. */
-double wall_clearance(Walls *walls, int32_t wall, Vec3 point, double limit);
+double wall_clearance(Walls *walls, int32_t index, Vec3 point, double limit);

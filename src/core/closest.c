@@ -1,30 +1,32 @@
 #include "core/closest.h"
 
-static TrianglePoint closest_on_rim(Vec3 point, Vec3 a, Vec3 b, Vec3 c) {
-    double ab = closest_on_segment(point, a, b), bc = closest_on_segment(point, b, c);
-    double ca = closest_on_segment(point, c, a);
-    TrianglePoint edges[3] = {{vec_lerp(a, b, ab), {1 - ab, ab, 0}},
-                              {vec_lerp(b, c, bc), {0, 1 - bc, bc}},
-                              {vec_lerp(c, a, ca), {ca, 0, 1 - ca}}};
-    int best = 0;
-    double least = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        Vec3 apart = vec_sub(point, edges[i].point);
-        if (vec_dot(apart, apart) >= least) continue;
-        least = vec_dot(apart, apart);
-        best = i;
-    }
-    return edges[best];
+/* Keeps the nearest point of an edge if it is nearer than `*least`, a squared distance. */
+static inline void try_edge(Vec3 point, Vec3 from, Vec3 to, Vec3 from_weights, Vec3 to_weights, double *least,
+                            TrianglePoint *best) {
+    double share = closest_on_segment(point, from, to);
+    Vec3 nearest = vec_lerp(from, to, share), apart = vec_sub(point, nearest);
+    if (vec_dot(apart, apart) >= *least) return;
+    *least = vec_dot(apart, apart);
+    *best = (TrianglePoint){nearest, vec_lerp(from_weights, to_weights, share)};
 }
 
 TrianglePoint closest_on_triangle(Vec3 point, Vec3 a, Vec3 b, Vec3 c) {
     Vec3 ab = vec_sub(b, a), ac = vec_sub(c, a), normal = vec_cross(ab, ac);
     Vec3 turned = vec_cross(vec_sub(point, a), normal);
     double whole = vec_dot(normal, normal), of_b = -vec_dot(turned, ac), of_c = vec_dot(turned, ab);
-    bool has_area = whole > 1e-24 * vec_dot(ab, ab) * vec_dot(ac, ac);
-    if (!has_area || of_b < 0 || of_c < 0 || of_b + of_c > whole) return closest_on_rim(point, a, b, c);
-    Vec3 weights = {(whole - (of_b + of_c)) / whole, of_b / whole, of_c / whole};
-    return (TrianglePoint){triangle_point(a, b, c, weights), weights};
+    double of_a = whole - (of_b + of_c);
+    bool is_flat = whole <= 1e-24 * vec_dot(ab, ab) * vec_dot(ac, ac);
+    if (!is_flat && of_a >= 0 && of_b >= 0 && of_c >= 0) {
+        Vec3 weights = vec_scale((Vec3){of_a, of_b, of_c}, 1 / whole);
+        return (TrianglePoint){triangle_point(a, b, c, weights), weights};
+    }
+    const Vec3 only_a = {1, 0, 0}, only_b = {0, 1, 0}, only_c = {0, 0, 1};
+    TrianglePoint best = {a, only_a};
+    double least = INFINITY;
+    if (is_flat || of_c < 0) try_edge(point, a, b, only_a, only_b, &least, &best);
+    if (is_flat || of_a < 0) try_edge(point, b, c, only_b, only_c, &least, &best);
+    if (is_flat || of_b < 0) try_edge(point, c, a, only_c, only_a, &least, &best);
+    return best;
 }
 
 SegmentShares closest_of_segments(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {

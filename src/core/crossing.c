@@ -25,16 +25,21 @@ static int monotone_pieces(const Cubic *f, double cuts[4]) {
     return count;
 }
 
+/* Newton's method, kept between `low` and `high` by halving. */
 static double root_between(const Cubic *f, double low, double high, bool from_front) {
-    if (f->c2 == 0 && f->c3 == 0 && f->c1 != 0) return clamp(-f->c0 / f->c1, low, high);
-    for (int i = 0; i < 50; i++) {
-        double middle = (low + high) / 2;
-        if ((cubic_at(f, middle) >= 0) == from_front)
-            low = middle;
+    double guess = low;
+    for (int i = 0; i < 60; i++) {
+        double value = cubic_at(f, guess), slope = (3 * f->c3 * guess + 2 * f->c2) * guess + f->c1;
+        if ((value >= 0) == from_front)
+            low = guess;
         else
-            high = middle;
+            high = guess;
+        double next = slope != 0 ? guess - value / slope : INFINITY;
+        if (next < low || next > high) next = (low + high) / 2;
+        if (fabs(next - guess) <= 1e-15 * guess) return next;
+        guess = next;
     }
-    return low;
+    return guess;
 }
 
 static Move3 relative(Move3 a, Move3 to) { return (Move3){vec_sub(a.from, to.from), vec_sub(a.to, to.to)}; }

@@ -60,7 +60,7 @@ static void every_shape_stops_cloth_on_the_side_it_came_from(void) {
 static void a_small_ball_stops_what_would_hit_it_and_nothing_else(void) {
     Patch patch = touched("sphere: {radius: 0.01}", patch_at((Vec3){0, 1, 0}, 0.02, (Vec3){0, -2, 0}), simd_best());
     for (int v = 0; v < COUNT; v++) {
-        bool would_hit = hypot(patch.from[v].x, patch.from[v].z) < 0.01 + THICKNESS;
+        bool would_hit = hypotf(patch.from[v].x, patch.from[v].z) < 0.01 + THICKNESS;
         CU_ASSERT_EQUAL(touch_room(patch.planes[0][v], patch.surfaces[0][v], patch.move[v]) < 0, would_hit);
         CU_ASSERT(patch.planes[0][v].w > 0);
     }

@@ -3,18 +3,13 @@
 #include "collider/shapes/winding.h"
 #include "core/closest.h"
 
-Vec3 view_point(const View *view, int32_t point, bool at_end) {
-    if (!view->flex) return view->shape->points.items[point];
-    return vec_lerp(view->flex->before[point], view->flex->after[point], at_end ? view->flex_to : view->flex_from);
-}
-
 static const Bvh *tree_of(const View *view) { return view->flex ? &view->flex->tree : &view->shape->tree; }
 
 typedef struct {
     Vec3 a, b, c;
 } Corners;
 
-static inline Corners corners_of(const View *view, int32_t face, bool at_end) {
+static inline __attribute__((always_inline)) Corners corners_of(const View *view, int32_t face, bool at_end) {
     const int32_t *corner = view->shape->triangles.items[face].corner;
     return (Corners){view_point(view, corner[0], at_end), view_point(view, corner[1], at_end),
                      view_point(view, corner[2], at_end)};
@@ -40,16 +35,45 @@ static double face_distance(const void *view, int32_t face, Vec3 point) {
     return vec_distance(point, closest_on_face(view, face, point).point);
 }
 
+/* Whether a face lies wholly behind the plane at a nearer spot, without passing through that spot. */
+static bool is_behind(Corners t, const Spot *nearer, Vec3 point) {
+    Vec3 up = vec_sub(point, nearer->point);
+    Vec3 a = vec_sub(t.a, nearer->point), b = vec_sub(t.b, nearer->point), c = vec_sub(t.c, nearer->point);
+    double level = SEAM * nearer->distance;
+    if (vec_dot(a, up) > level || vec_dot(b, up) > level || vec_dot(c, up) > level) return false;
+    return !box_contains(box_grown(box_with(box_with((Box){a, a}, b), c), SEAM), vec_all(0));
+}
+
+static void put_likeliest_first(const View *view, Vec3 point, Indices *faces) {
+    int64_t likeliest = 0;
+    double least = INFINITY;
+    for (int64_t i = 0; i < faces->count; i++) {
+        Corners t = corners_of(view, faces->items[i], view->at_end);
+        Vec3 apart = vec_along(vec_add(vec_add(t.a, t.b), t.c), point, -3);
+        likeliest = vec_dot(apart, apart) < least ? i : likeliest;
+        least = MIN(least, vec_dot(apart, apart));
+    }
+    int32_t first = faces->items[0];
+    faces->items[0] = faces->items[likeliest];
+    faces->items[likeliest] = first;
+}
+
 static void mesh_near(const View *view, Vec3 point, double reach, Spots *spots) {
     view->scratch->count = 0;
     bvh_overlaps(tree_of(view), box_grown((Box){point, point}, reach), view->scratch);
+    if (view->scratch->count > 4) put_likeliest_first(view, point, view->scratch);
+    Spot nearest = {.distance = INFINITY};
     ARRAY_EACH (face, *view->scratch) {
-        TrianglePoint closest = closest_on_face(view, *face, point);
+        Corners t = corners_of(view, *face, view->at_end);
+        if (nearest.distance < INFINITY && is_behind(t, &nearest, point)) continue;
+        TrianglePoint closest = closest_on_triangle(point, t.a, t.b, t.c);
         double distance = vec_distance(point, closest.point);
         if (distance > reach) continue;
         Spot spot = face_spot(view, *face, closest.weights, view->at_end);
         spot.distance = distance;
-        if (vec_dot(spot.outward, spot.outward) > 0) spots_offer(spots, view, reach, spot);
+        if (vec_dot(spot.outward, spot.outward) == 0 || door_is_open_at(view->door, spot.outward)) continue;
+        ARRAY_PUSH(*spots, spot);
+        if (distance < nearest.distance && distance > 1000 * SEAM) nearest = spot;
     }
 }
 
@@ -61,8 +85,14 @@ static Spot mesh_nearest(const View *view, Vec3 point, double limit) {
     return spot;
 }
 
+static bool stays_on_one_side(const Chord *chord, Corners t) {
+    Vec3 normal = triangle_normal(t.a, t.b, t.c);
+    return (vec_dot(vec_sub(chord->from, t.a), normal) >= 0) == (vec_dot(vec_sub(chord->to, t.a), normal) >= 0);
+}
+
 static bool cast_at_face(const View *view, const Chord *chord, int32_t face, Hit *hit) {
     Corners from = corners_of(view, face, false), to = view->flex ? corners_of(view, face, true) : from;
+    if (!view->flex && stays_on_one_side(chord, from)) return false;
     const Move3 corners[3] = {{from.a, to.a}, {from.b, to.b}, {from.c, to.c}};
     TriangleCrossing crossing;
     if (!crossing_of_triangle((Move3){chord->from, chord->to}, corners, chord->sides, chord->seam, &crossing))

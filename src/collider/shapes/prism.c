@@ -61,6 +61,20 @@ static Spot cap_spot(const Shape *shape, Vec3 point, int32_t face) {
     return (Spot){.point = {point.x, point.y, z}, .outward = {0, 0, sign}, .distance = fabs(point.z - z), .face = face};
 }
 
+/* Whether a stroke is nearest at an end, beyond which the next wall comes nearer still. */
+static bool leads_nearer(const View *view, Vec3 point, int32_t index) {
+    const Stroke *stroke = &view->shape->strokes.items[index];
+    Vec3 along = vec_sub(stroke->to, stroke->from);
+    bool is_past = vec_dot(vec_sub(point, stroke->to), along) > 0;
+    if (!is_past && vec_dot(vec_sub(point, stroke->from), along) >= 0) return false;
+    if (index == (is_past ? view->shape->strokes.count - 1 : 0)) return false;
+    Stroke next = stroke[is_past ? 1 : -1];
+    Vec3 end = is_past ? stroke->to : stroke->from, gap = vec_sub(end, is_past ? next.from : next.to);
+    if (vec_dot(gap, gap) > 0 || vec_dot(vec_sub(point, end), vec_sub(is_past ? next.to : next.from, end)) <= 0)
+        return false;
+    return view->door.least == INFINITY || !door_is_open_at(view->door, stroke_outward(next));
+}
+
 static void prism_near(const View *view, Vec3 point, double reach, Spots *spots) {
     const Shape *shape = view->shape;
     if (fabs(point.z) > shape->bounds.high.z + reach) return;
@@ -70,7 +84,8 @@ static void prism_near(const View *view, Vec3 point, double reach, Spots *spots)
     if (fabs(field_bound(shape, point)) > reach) return;
     view->scratch->count = 0;
     bvh_overlaps(&shape->tree, box_grown((Box){flat(point), flat(point)}, reach), view->scratch);
-    ARRAY_EACH (index, *view->scratch) spots_offer(spots, view, reach, wall_spot(shape, point, *index));
+    ARRAY_EACH (index, *view->scratch)
+        if (!leads_nearer(view, point, *index)) spots_offer(spots, view, reach, wall_spot(shape, point, *index));
 }
 
 static Spot prism_nearest(const View *view, Vec3 point, double limit) {

@@ -51,7 +51,8 @@ typedef struct {
 } Hit;
 
 typedef struct {
-    /* Appends the nearest spot of each face within reach, but for the door's. */
+    /* Appends the nearest spot of each face within reach, but for the door's. It may leave out faces on which the
+     * distance has no local minimum. */
     void (*near)(const View *view, Vec3 point, double reach, Spots *spots);
     /* The nearest spot, door or not. Beyond the limit, only its distance means anything, and is at least the limit. */
     Spot (*nearest)(const View *view, Vec3 point, double limit);
@@ -95,8 +96,12 @@ void shape_free(Shape *shape);
 void flex_allocate(Flex *flex, const Shape *shape);
 void flex_refit(Flex *flex, const Shape *shape);
 void flex_free(Flex *flex);
+
 /* One of a mesh's points at the view's start or end. */
-Vec3 view_point(const View *view, int32_t point, bool at_end);
+static inline Vec3 view_point(const View *view, int32_t point, bool at_end) {
+    if (!view->flex) return view->shape->points.items[point];
+    return vec_lerp(view->flex->before[point], view->flex->after[point], at_end ? view->flex_to : view->flex_from);
+}
 
 /* For the shapes themselves. */
 
