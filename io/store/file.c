@@ -140,8 +140,11 @@ static void store_free(Store *store) {
 bool store_close(Store *store, Error *error) {
     hsize_t size = 0;
     if (store->file >= 0) {
-        if (store->durable && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
-        if (ranks_count(store->ranks) == 1) store_succeeded(store, H5Fget_filesize(store->file, &size));
+        /* HDF5 places its last records when it flushes, so only then is the size final. */
+        bool alone = ranks_count(store->ranks) == 1;
+        if ((store->durable || alone) && store_healthy(store))
+            store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
+        if (alone) store_succeeded(store, H5Fget_filesize(store->file, &size));
         store_succeeded(store, H5Fclose(store->file));
     }
     store_healthy(store);
