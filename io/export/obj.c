@@ -28,6 +28,16 @@ static void put_polygons(FILE *to, const Polygons *polygons, int64_t first_verte
     }
 }
 
+/* Blender drops a vertex that nothing uses, which would shift all later ones. A loose edge keeps it, unseen. */
+static void put_loose_edges(FILE *to, const Polygons *polygons, Rows vertices) {
+    bool *used = NEW(bool, vertices.count);
+    ARRAY_EACH (corner, polygons->corners) used[*corner] = true;
+    for (int64_t i = 0; i < vertices.count; i++)
+        if (!used[i])
+            fprintf(to, "l %" PRId64 " %" PRId64 "\n", 1 + vertices.first + i, 1 + vertices.first + (i ? i - 1 : 1));
+    free(used);
+}
+
 static bool write_content(const Take *take, unsigned content, FILE *to, Error *error) {
     const Shot *shot = take->shot;
     Frame frame;
@@ -43,6 +53,7 @@ static bool write_content(const Take *take, unsigned content, FILE *to, Error *e
         if (!shot_read_polygons(shot, garment, &polygons, error)) return false;
         put_group(to, garment->name);
         put_polygons(to, &polygons, garment->vertices.first, uvs);
+        put_loose_edges(to, &polygons, garment->vertices);
         uvs += polygons.uvs.count;
         polygons_free(&polygons);
     }

@@ -8,11 +8,14 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 
 
 def leaves(data: Any) -> Iterator[Any]:
-    if data.IsA("vtkMultiBlockDataSet"):
-        for block in range(data.GetNumberOfBlocks()):
-            yield from leaves(data.GetBlock(block))
-    else:
+    if not data.IsA("vtkCompositeDataSet"):
         yield data
+        return
+    walk = data.NewIterator()
+    walk.InitTraversal()
+    while not walk.IsDoneWithTraversal():
+        yield walk.GetCurrentDataObject()
+        walk.GoToNextItem()
 
 
 def check(reader: Any) -> None:

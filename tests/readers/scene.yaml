@@ -3,8 +3,8 @@
 frames: 4
 output: {bodies: true, samples: 2}
 garments:
-  - {name: "1 \"pané<l>\" & \\ \t#", mesh: panel.obj, position: [1, 1, 0]}
-  - {name: "1 \"pane<l>\" & \\ \t#", mesh: panel.obj, position: [2, 1, 0]}
+  - {name: "1 \"pané<l>\" & \\ #", mesh: panel.obj, position: [1, 1, 0]}
+  - {name: "1 \"pane<l>\" & \\ #", mesh: panel.obj, position: [2, 1, 0]}
 characters:
   - name: mannequin
     body: mannequin.glb

@@ -52,7 +52,7 @@ static void pc2_holds_every_sample_and_gets_its_mesh(void) {
               word_at(&cache, 7, false) == MOMENTS);
     CU_ASSERT(float_at(&cache, 5, false) == 0 && float_at(&cache, 6, false) == 0.5f);
     CU_ASSERT(holds_every_moment(&cache, 8, false, "cloth/position", 0, VERTICES));
-    CU_ASSERT(strstr(scratch_read(scratch_path("all.obj")), "\nvt 0 0.25\nf 26/1 27/2 29/3 30/4\n") != NULL);
+    CU_ASSERT(strstr(scratch_read(scratch_path("all.obj")), "\nvt 0 0.25\nf 26/1 27/2 29/3 30/4\nl 28 27\n") != NULL);
     ARRAY_FREE(cache);
 }
 
@@ -79,7 +79,7 @@ static void usd_keeps_polygons_and_names_stay_text(void) {
                             "faceVertexCounts = [4]",
                             "faceVertexIndices = [0, 1, 3, 4]",
                             "primvars:st = [(0, 0), (1, 0), (1, 0.5), (0, 0.25)]",
-                            "0: [(30, 20, 0), (50, 20, 0), ",
+                            "0: [(-35, 30, 0), (-35, 50, 0)]",
                             "def Points \"beads\"",
                             "2.5: [8, 8]"};
     for (int i = 0; i < COUNT_OF(wanted); i++) CU_ASSERT(strstr(usd, wanted[i]) != NULL);
