@@ -84,42 +84,42 @@ static void moves_stop_at_walls_and_regions_kill(void) {
     throng_close(throng);
 }
 
-/* A bed of beads that is asleep by frame 20, with more of the scene to wake it at one second. */
+/* A bed of beads that is asleep by frame 44, with more of the scene to wake it at two seconds. */
 static Throng *bed(const char *jar, const char *emitter, const char *rest) {
     Throng *throng =
         play("frames: 1\ncolliders: [{name: jar, box: {size: [0.05, 1, 0.05]}, position: [0, 0.5, 0], "
              "faces: inner, %s}]\nparticles: [{name: a, drag: 1, packing: {enabled: true, sleep: true, "
              "settle_frames: 4}, emitters: [{pulse: 120, box: [[-0.02, 0, -0.02], [0.02, 0.15, 0.02]]}, %s]}]\n%s",
              jar, emitter, rest);
-    CU_ASSERT_EQUAL(particles_speed(particles_at(throng, 20)), 0);
+    CU_ASSERT_EQUAL(particles_speed(particles_at(throng, 44)), 0);
     uint64_t asleep = play_hash(throng);
-    play_to(throng, 23);
+    play_to(throng, 47);
     CU_ASSERT_EQUAL(play_hash(throng), asleep);
     return throng;
 }
 
 static void sleepers_fall_together_when_their_floor_goes(void) {
     const char *losses[] = {
-        "active: [0, 1]", "open: {side: bottom, at: 1}, friction: 0",
-        "keys: [{time: 1, position: [0, 0.5, 0]}, {time: 1.2, position: [0, 0.1, 0]}], friction: 0"};
+        "active: [0, 2]", "open: {side: bottom, at: 2}, friction: 0",
+        "keys: [{time: 2, position: [0, 0.5, 0]}, {time: 2.2, position: [0, 0.1, 0]}], friction: 0"};
     for (int i = 0; i < 3; i++) {
         Throng *throng = bed(losses[i], "", "");
         double top = particles_bounds(throng_particles(throng)).high.y;
-        CU_ASSERT(particles_bounds(particles_at(throng, 27)).high.y < top - 0.06);
+        CU_ASSERT(particles_bounds(particles_at(throng, 51)).high.y < top - 0.06);
         throng_close(throng);
     }
 }
 
 static void sleepers_wake_to_a_blow_and_to_wind(void) {
-    Throng *throng = bed("", "{points: [[0, 0.3, 0]], at: 1, velocity: [0, -8, 0]}", "");
-    ThrongPoints beads = particles_at(throng, 25);
+    Throng *throng = bed("", "{points: [[0, 0.3, 0]], at: 2, velocity: [0, -8, 0]}", "");
+    ThrongPoints beads = particles_at(throng, 49);
     int moving = 0;
     for (int i = 0; i < beads.count; i++) moving += vec_length(velocity_of(beads, i)) > 0;
     CU_ASSERT(moving > 10);
-    CU_ASSERT_EQUAL(particles_speed(particles_at(throng, 60)), 0);
+    CU_ASSERT_EQUAL(particles_speed(particles_at(throng, 96)), 0);
     throng_close(throng);
-    throng = bed("", "", "air: {wind: {keys: [{time: 1, wind: [0, 0, 0]}, {time: 1.05, wind: [0, 40, 0]}]}}");
-    CU_ASSERT(particles_bounds(particles_at(throng, 30)).high.y > 0.2);
+    throng = bed("", "", "air: {wind: {keys: [{time: 2, wind: [0, 0, 0]}, {time: 2.05, wind: [0, 40, 0]}]}}");
+    CU_ASSERT(particles_bounds(particles_at(throng, 54)).high.y > 0.2);
     throng_close(throng);
 }
 

@@ -100,6 +100,8 @@ void swarm_feel_air(Grains *grains, Swarm *swarm, Air *air, Stretch tick);
 /* Asks the surfaces, if any, for the planes of the first `count` particles; they land in the workspace. */
 GrainSpan surfaces_touch(Grains *grains, const Swarm *swarm, int64_t count, Stretch span, Vec3 move);
 void surfaces_finish(Grains *grains, const GrainSurfaces *surfaces, const GrainSpan *span);
+/* Not collective. Looks for walls up to `limit` away. */
+void grain_renew_clearance(Grains *grains, Grain *grain, double limit);
 /* Not collective. The last act of every step: takes a particle as near to `to` as surfaces and walls let it go. */
 void grain_arrive(Grains *grains, const GrainSurfaces *surfaces, const GrainSpan *span, int32_t index, Grain *grain,
                   Vec3 to, Vec3 velocity);

@@ -32,7 +32,15 @@ void surfaces_finish(Grains *grains, const GrainSurfaces *surfaces, const GrainS
 
 /* Rounded down, so that it stays a lower bound. */
 static void spend_clearance(Grain *grain, double way) {
-    grain->clearance = (float)MAX((grain->clearance - way) * (1 - 1e-6), 0);
+    if (grain->clearance > 0) grain->clearance = (float)MAX((grain->clearance - way) * (1 - 1e-6), 0);
+}
+
+/* Where a wall comes right up to the particle in this frame, asking again would be wasted: that is marked below zero.
+ */
+void grain_renew_clearance(Grains *grains, Grain *grain, double limit) {
+    if (grain->clearance < 0) return;
+    double found = walls_clearance(grains->frame_walls, system_of(grains, grain)->groups, grain->position, limit);
+    grain->clearance = found > 2 * WALL_SKIN ? (float)(found * (1 - 1e-6)) : -1;
 }
 
 void grain_arrive(Grains *grains, const GrainSurfaces *surfaces, const GrainSpan *span, int32_t index, Grain *grain,
@@ -87,8 +95,7 @@ static bool meet_planes(GrainPlane *planes, int64_t count, double mass, double s
 static void fly(Grains *grains, Grain *grain, Vec3 acceleration, double seconds, Vec3 *to, Vec3 *velocity) {
     Groups groups = system_of(grains, grain)->groups;
     double way = (vec_length(*velocity) + vec_length(acceleration) * seconds) * seconds + 2 * WALL_SKIN;
-    if (grain->clearance <= way)
-        grain->clearance = (float)(walls_clearance(grains->frame_walls, groups, *to, STEPS_AHEAD * way) * (1 - 1e-6));
+    if (grain->clearance <= way) grain_renew_clearance(grains, grain, STEPS_AHEAD * way);
     if (grain->clearance <= way) {
         walls_advance_point(grains->walls, groups, to, velocity, acceleration);
         return;

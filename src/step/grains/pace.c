@@ -133,12 +133,14 @@ Pace swarm_pace(Grains *grains, Swarm *swarm, Stretch tick, GrainSet *parked) {
     timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
     double seconds = tick.end_time - tick.start_time, speed = top_speed(grains, swarm);
     if (speed < 0 && !tick.surfaces) return (Pace){0};
+    speed = MAX(speed, 1e-9);
     double gain = vec_length(grains->world->scene->gravity) * seconds / 2;
     double edge = MAX(MAX(LEAST_DISTRICT * family->size, 2 * family->reach), 2 * speed * seconds);
-    double way = (measure_hurry(grains, swarm, tick, edge, parked) + gain) * seconds;
-    double before_wrapping = 0x1p29 * family->quantum, most = MOST_MARGIN * family->size;
-    double spans = clamp(ceil(MAX(way / most, (speed + gain) * seconds / before_wrapping)), 1, tick.end - tick.first);
-    return (Pace){(int)spans, MIN(way / spans, most) + LEAST_MARGIN * family->size};
+    double way = (measure_hurry(grains, swarm, tick, edge, parked) + gain) * tick.pass_seconds;
+    double most = MOST_MARGIN * family->size, passes = tick.end - tick.first;
+    double before_wrapping = 0x1p29 * family->quantum / ((speed + gain) * tick.pass_seconds);
+    double spans = ceil(passes / clamp(floor(MIN(most / MAX(way, 1e-30), before_wrapping)), 1, passes));
+    return (Pace){(int)spans, MIN(way * ceil(passes / spans), most) + LEAST_MARGIN * family->size};
 }
 
 /* Adds up the calm contacts, and their overlaps in millionths. */

@@ -82,15 +82,10 @@ static void add_collider_planes(Grains *grains, const Company *company, int32_t 
     double radius = grain->velocity.w, size = company->family->size;
     double way = vec_length(row_vec(grain->velocity)) * (span.end_time - span.start_time) + margin;
     double reach = radius + MIN(way, FURTHEST_PLANE * size);
+    if (grain->clearance < radius / 2) grain_renew_clearance(grains, grain, reach + FURTHEST_PLANE * size);
     if (grain->clearance > reach) return;
-    Groups groups = system_of(grains, grain)->groups;
-    if (grain->clearance < radius / 2) {
-        double limit = reach + FURTHEST_PLANE * size;
-        grain->clearance = (float)(walls_clearance(grains->frame_walls, groups, grain->position, limit) * (1 - 1e-6));
-        if (grain->clearance > reach) return;
-    }
-    WallContacts found = walls_contacts(grains->walls, groups, grain->position, reach);
-    if (!found.count && way < radius) grain->clearance = MIN(grain->clearance, (float)(radius * 0.49));
+    WallContacts found = walls_contacts(grains->walls, system_of(grains, grain)->groups, grain->position, reach);
+    if (!found.count) grain_renew_clearance(grains, grain, reach + FURTHEST_PLANE * size);
     for (const WallContact *contact = found.items; contact < found.items + found.count; contact++) {
         WallPlane plane = {.grain = index,
                            .tag = grip_tag_of_wall(hash_with((uint64_t)contact->wall, (uint64_t)contact->feature)),
