@@ -102,6 +102,13 @@ static void a_damaged_checkpoint_is_named_and_the_one_before_used(void) {
     CU_ASSERT(same_frames(clean_run(), folder));
 }
 
+static void missing_frames_are_pointed_out(void) {
+    const char *folder = scratch_path("thinned");
+    CU_ASSERT(ended_with(resume(1, folder, 2), 0) && unlink(frame_path(folder, 1)) == 0);
+    Outcome outcome = resume(1, folder, 3);
+    CU_ASSERT(ended_with(outcome, 0) && strstr(outcome.output, "frame_000001.h5 is missing"));
+}
+
 /* A limit on the size of files fails writes as a full disk does. It rises until the run gets through. */
 static void a_full_disk_leaves_whole_files(void) {
     const char *folder = scratch_path("cramped");
@@ -119,4 +126,4 @@ static void a_full_disk_leaves_whole_files(void) {
 
 SUITE(TEST(signals_stop_a_run_and_any_ranks_resume_it), TEST(a_folder_in_use_is_refused),
       TEST(a_shot_can_grow_but_not_change), TEST(a_damaged_checkpoint_is_named_and_the_one_before_used),
-      TEST(a_full_disk_leaves_whole_files))
+      TEST(missing_frames_are_pointed_out), TEST(a_full_disk_leaves_whole_files))

@@ -119,10 +119,25 @@ static void check_full_disk(Ranks *ranks) {
     }
 }
 
+/* Large groups keep records that HDF5 only places at the very end. */
+static void check_many_datasets(Ranks *ranks) {
+    const char *path = scratch_text("%s/many.h5", shared_folder(ranks));
+    for (int datasets = 1; datasets < 40; datasets += ranks_count(ranks)) {
+        Store *store = store_create_checked(ranks, path);
+        const StoreOrder *order = store_order_shared(store, 1);
+        for (int i = 0; i < datasets; i++) store_write(store, order, scratch_text("group/%d", i), STORE_INT32, 1, &i);
+        Error error;
+        CU_ASSERT(store_close(store, &error));
+        store = store_open_checked(ranks, path, &error);
+        CU_ASSERT(store && store_close(store, &error));
+    }
+}
+
 static void one_rank_writes_and_reads(void) {
     Ranks *ranks = ranks_open(NULL);
     check_rows_in_order(ranks);
     check_reading(ranks, write_checked(ranks));
+    check_many_datasets(ranks);
     check_full_disk(ranks);
     ranks_close(ranks);
 }
@@ -134,6 +149,7 @@ static void four_ranks_write_and_any_read(void) {
     const char *path = write_checked(ranks);
     check_reading(alone, path);
     check_reading(ranks, path);
+    check_many_datasets(ranks);
     check_full_disk(ranks);
     ranks_close(alone);
 }

@@ -14,12 +14,15 @@ static void sync_and_free(char *path) {
     free(path);
 }
 
-static void sync_frames(Recording *recording) {
+static char *moment_path(const Recording *recording, int64_t moment) {
     int samples = recording->world->scene->output.samples;
+    return folder_frame_path(recording->folder, moment / samples, (int)(moment % samples));
+}
+
+static void sync_frames(Recording *recording) {
     sync_and_free(memory_format("%s/scene.h5", recording->folder));
     for (; recording->synced < recording->particle_counts.count; recording->synced++)
-        sync_and_free(
-            folder_frame_path(recording->folder, recording->synced / samples, (int)(recording->synced % samples)));
+        sync_and_free(moment_path(recording, recording->synced));
     folder_sync(recording->folder);
 }
 
@@ -69,6 +72,18 @@ static bool check_origin(Store *store, const Scene *scene, const char *path, Err
     return true;
 }
 
+/* They may have been moved away on purpose, which is no reason to do them again. */
+static void warn_of_missing_frames(const Recording *recording) {
+    bool missing = false;
+    for (int64_t moment = 0; !missing && moment < recording->particle_counts.count; moment++) {
+        char *path = moment_path(recording, moment);
+        missing = access(path, F_OK) != 0;
+        if (missing)
+            world_warn(recording->world, "%s is missing; frames before the checkpoint are not made again", path);
+        free(path);
+    }
+}
+
 /* Closes the store. */
 static bool load_from(Recording *recording, Store *store, const char *path, Error *error) {
     Ranks *ranks = recording->world->ranks;
@@ -77,6 +92,7 @@ static bool load_from(Recording *recording, Store *store, const char *path, Erro
     Ids *counts = &recording->particle_counts;
     counts->items = store_read_all(store, "run/particle_counts", sizeof *counts->items, &counts->count);
     recording->synced = counts->capacity = counts->count;
+    if (ok && ranks_self(ranks) == 0) warn_of_missing_frames(recording);
     if (ok) simulation_load(recording->simulation, store);
     Error reading;
     if (store_close(store, &reading) || !ok) return ok;

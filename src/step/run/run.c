@@ -4,6 +4,7 @@
 #include "step/run/recording.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* Left to itself, a run waits this many times the cost of its last checkpoint before the next, and at least so long. */
 static const double WAIT_PER_COST = 60, LEAST_WAIT_SECONDS = 30;
@@ -98,12 +99,19 @@ static bool claim_folder(const ThrongRun *request, int *lock, Error *error) {
                      request->folder);
 }
 
+static bool check_visible(const char *folder, const Ranks *ranks, Error *error) {
+    return access(folder, W_OK) == 0 ||
+           error_set(error, STATUS_BAD_INPUT, "rank %d cannot write into %s; all nodes must share that folder",
+                     ranks_self(ranks), folder);
+}
+
 /* Nothing in the folder is changed until the scene has been set up. */
 static bool prepare(Run *run, int *lock, Error *error) {
     Recording *recording = &run->recording;
     Ranks *ranks = recording->world->ranks;
     bool first = ranks_self(ranks) == 0, resuming = run->request->start == THRONG_RESUME;
     if (!ranks_agree(ranks, !first || claim_folder(run->request, lock, error), error)) return false;
+    if (!ranks_agree(ranks, check_visible(recording->folder, ranks, error), error)) return false;
     if (resuming && !recording_check_constants(recording, error)) return false;
     recording->simulation = simulation_create(recording->world, error);
     if (!recording->simulation) return false;
