@@ -61,7 +61,7 @@ bool walls_change_near(Walls *walls, Groups groups, Box box) {
 /* The farthest that rigid motion carries anything in the box; that is at one of its corners. */
 static double rigid_travel(const Stance *stance, Box box) {
     double most = 0;
-    for (int corner = 0; corner < 8 && !stance->rigidly_still; corner++) {
+    for (int corner = 0; corner < 8; corner++) {
         Vec3 point = {corner & 1 ? box.high.x : box.low.x, corner & 2 ? box.high.y : box.low.y,
                       corner & 4 ? box.high.z : box.low.z};
         Vec3 carried = affine_point(&stance->to_scene[1], affine_point(&stance->to_own[0], point));
@@ -70,21 +70,31 @@ static double rigid_travel(const Stance *stance, Box box) {
     return most;
 }
 
-static double flex_travel(const Stance *stance, Box box) {
-    const View *view = &stance->view;
-    if (!view->flex) return 0;
-    view->scratch->count = 0;
-    bvh_overlaps(&view->flex->tree, affine_box(&stance->to_own[0], box), view->scratch);
+static double speed_of_deformation(const Roam *roam, const Stance *stance, Box box) {
+    Indices *faces = stance->view.scratch;
+    faces->count = 0;
+    bvh_overlaps(&roam->tree, affine_box(&stance->to_own[0], box), faces);
     double most = 0;
-    ARRAY_EACH (face, *view->scratch) {
-        for (int k = 0; k < 3; k++) {
-            int32_t point = view->shape->triangles.items[*face].corner[k];
-            Vec3 drift =
-                affine_direction(&stance->to_scene[0], vec_sub(view->flex->after[point], view->flex->before[point]));
-            most = MAX(most, vec_dot(drift, drift));
+    ARRAY_EACH (face, *faces) most = MAX(most, roam->speeds[*face]);
+    const Affine *pose = &stance->to_scene[0];
+    return most * MAX(MAX(vec_length(pose->x), vec_length(pose->y)), vec_length(pose->z));
+}
+
+static double wall_speed(Walls *walls, int32_t index, Box box) {
+    const Wall *wall = wall_placed(walls, index);
+    Box bounds = walls->bounds[index];
+    if (bounds.low.x <= bounds.high.x) box = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
+    double rigid = 0, deforming = UNSET;
+    for (int32_t leg = 0; leg < wall->stances.count; leg++) {
+        const Stance *stance = &wall->stances.items[leg];
+        if (!stance->active) continue;
+        if (!stance->rigidly_still) rigid = MAX(rigid, rigid_travel(stance, box) / walls_leg_seconds(walls, leg));
+        if (wall->deforms && (!is_set(deforming) || !stance->rigidly_still)) {
+            double speed = speed_of_deformation(wall_roam(walls, index), stance, box);
+            deforming = MAX(deforming, speed);
         }
     }
-    return sqrt(most) * (view->flex_to - view->flex_from);
+    return rigid + MAX(deforming, 0);
 }
 
 double walls_speed_near(Walls *walls, Groups groups, Box box) {
@@ -92,13 +102,8 @@ double walls_speed_near(Walls *walls, Groups groups, Box box) {
     const Indices *found = walls_find(walls, groups, box);
     ARRAY_EACH (index, *found) {
         if (!wall_changes(walls, *index, walls->span) || is_beside_the_point(walls, *index, box)) continue;
-        Box bounds = walls->bounds[*index], near = box;
-        if (bounds.low.x <= bounds.high.x) near = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
-        for (int32_t leg = 0; leg < walls_leg_count(walls); leg++) {
-            const Stance *stance = wall_stance(walls, *index, stint_of_leg(leg), NULL);
-            double travel = stance->active ? rigid_travel(stance, near) + flex_travel(stance, near) : 0;
-            if (travel > 0) fastest = MAX(fastest, travel / walls_leg_seconds(walls, leg));
-        }
+        double speed = wall_speed(walls, *index, box);
+        fastest = MAX(fastest, speed);
     }
     return fastest;
 }

@@ -1,68 +1,6 @@
 /* Poses a wall for each leg of the span, the first time that something asks for it. */
 #include "collider/wall.h"
 
-static void pose_points_at(Walls *walls, int32_t index, int64_t knot, Vec3 *points) {
-    const Wall *wall = &walls->all.items[index];
-    double time = (double)knot / knots_per_second(walls->colliders->scene);
-    if (wall->solid) {
-        solid_deform(walls->colliders, wall->solid, time, points);
-        return;
-    }
-    pose_set(&walls->pose, walls->cast, index - walls->colliders->solids.count, time);
-    pose_points(&walls->pose, points);
-}
-
-static int64_t knot_before(const Walls *walls, double time) {
-    return (int64_t)floor(time * knots_per_second(walls->colliders->scene));
-}
-
-/* The moment that says what holds throughout a leg. */
-static double era_of(const Walls *walls, int32_t leg) {
-    return walls->leg_ends.items[leg] + MAX(walls_leg_seconds(walls, leg) / 2, INSTANT);
-}
-
-static KnotFlex *find_flex(const Wall *wall, int64_t knot) {
-    ARRAY_EACH (flex, wall->flexes)
-        if ((*flex)->first_knot == knot) return *flex;
-    return NULL;
-}
-
-/* Takes over one that the span has no use for, if there is any. */
-static KnotFlex *spare_flex(const Walls *walls, Wall *wall) {
-    int64_t first = knot_before(walls, era_of(walls, 0));
-    int64_t last = knot_before(walls, era_of(walls, walls_leg_count(walls) - 1));
-    ARRAY_EACH (flex, wall->flexes)
-        if ((*flex)->first_knot < first || (*flex)->first_knot > last) return *flex;
-    KnotFlex *fresh = NEW(KnotFlex, 1);
-    flex_allocate(&fresh->flex, wall->shape);
-    ARRAY_PUSH(wall->flexes, fresh);
-    return fresh;
-}
-
-static const Flex *flex_after(Walls *walls, int32_t index, int64_t knot) {
-    Wall *wall = &walls->all.items[index];
-    KnotFlex *flex = find_flex(wall, knot);
-    if (flex) return &flex->flex;
-    const KnotFlex *earlier = find_flex(wall, knot - 1);
-    flex = spare_flex(walls, wall);
-    if (earlier)
-        COPY(flex->flex.before, earlier->flex.after, wall->shape->points.count);
-    else
-        pose_points_at(walls, index, knot, flex->flex.before);
-    pose_points_at(walls, index, knot + 1, flex->flex.after);
-    flex_refit(&flex->flex, wall->shape);
-    flex->first_knot = knot;
-    return &flex->flex;
-}
-
-void wall_free_flexes(Wall *wall) {
-    ARRAY_EACH (flex, wall->flexes) {
-        flex_free(&(*flex)->flex);
-        free(*flex);
-    }
-    ARRAY_FREE(wall->flexes);
-}
-
 /* Exact for a turn and a scale, and too large only under shear. */
 static double longest_stretch(const Affine *map) {
     const Vec3 rows[3] = {
@@ -93,7 +31,7 @@ static void place_collider(const Walls *walls, const Solid *solid, Span times, d
 static Stance stance_for_leg(Walls *walls, int32_t index, int32_t leg) {
     const Wall *wall = &walls->all.items[index];
     Span times = {walls->leg_ends.items[leg], walls->leg_ends.items[leg + 1]};
-    double era = era_of(walls, leg);
+    double era = walls_era(walls, leg);
     Affine same = affine_identity();
     Stance stance = {{same, same},
                      {same, same},
@@ -103,23 +41,19 @@ static Stance stance_for_leg(Walls *walls, int32_t index, int32_t leg) {
     if (wall->solid)
         place_collider(walls, wall->solid, times, era, &stance);
     else
-        stance.active = span_holds(cast_agent(walls->cast, index - walls->colliders->solids.count)->active, era);
-    if (!stance.active || (wall->solid && wall->solid->source->cache == NONE)) return stance;
-    int64_t knot = knot_before(walls, era);
-    double rate = knots_per_second(walls->colliders->scene);
-    stance.view.flex = flex_after(walls, index, knot);
-    stance.view.flex_from = clamp(times.from * rate - (double)knot, 0, 1);
-    stance.view.flex_to = clamp(times.to * rate - (double)knot, 0, 1);
+        stance.active = span_holds(cast_agent(walls->cast, wall_agent(walls, index))->active, era);
     return stance;
 }
 
-static void pose_wall(Walls *walls, int32_t index) {
+Wall *wall_placed(Walls *walls, int32_t index) {
     Wall *wall = &walls->all.items[index];
+    if (wall->posed_for >= walls->span_number) return wall;
     wall->posed_for = wall->is_constant ? INT64_MAX : walls->span_number;
     wall->changes = wall_changes(walls, index, walls->span);
     ARRAY_RESIZE(wall->stances, wall->changes ? walls_leg_count(walls) : 1);
     for (int32_t leg = 0; leg < wall->stances.count; leg++)
         wall->stances.items[leg] = stance_for_leg(walls, index, leg);
+    return wall;
 }
 
 static Affine blend(const Affine ends[2], double share) {
@@ -139,11 +73,11 @@ static void narrow(const Stance *whole, Stint stint, Stance *part) {
 }
 
 const Stance *wall_stance(Walls *walls, int32_t index, Stint stint, Stance *spare) {
-    const Wall *wall = &walls->all.items[index];
-    if (wall->posed_for < walls->span_number) pose_wall(walls, index);
-    if (!wall->changes) return wall->stances.items;
-    const Stance *whole = &wall->stances.items[stint.leg];
-    if (stint.from == 0 && stint.to == 1) return whole;
+    Wall *wall = wall_placed(walls, index);
+    int32_t leg = wall->changes ? stint.leg : 0;
+    Stance *whole = &wall->stances.items[leg];
+    if (wall->deforms && whole->active && !whole->view.flex) wall_deform(walls, index, leg, &whole->view);
+    if (!wall->changes || (stint.from == 0 && stint.to == 1)) return whole;
     narrow(whole, stint, spare);
     return spare;
 }

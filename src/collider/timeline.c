@@ -111,7 +111,8 @@ bool timeline_moves(const Scene *scene, const SceneCollider *collider, Span span
 bool timeline_deforms(const Scene *scene, const SceneCollider *collider, Span span) {
     if (collider->cache == NONE) return false;
     const PointCache *cache = &scene->caches.items[collider->cache];
-    return cache->times.items[0] < span.to && span.from < cache->times.items[cache->times.count - 1];
+    double knot = 1 / knots_per_second(scene);
+    return cache->times.items[0] - knot < span.to && span.from < cache->times.items[cache->times.count - 1] + knot;
 }
 
 bool timeline_changes(const Scene *scene, const SceneCollider *collider, Span span) {

@@ -8,6 +8,9 @@
 
 typedef ARRAY(double) Times;
 
+/* What deforms is posed at knots, which are evenly spaced in time, and moves in straight lines between them. */
+static inline double knots_per_second(const Scene *scene) { return 8 * scene->fps; }
+
 /* What is built into a collider's shape, so that its pose is usually free of stretch: for an image its size, for a box
  * or a mesh the proportions of its scale. */
 Vec3 timeline_stretch(const Scene *scene, const SceneCollider *collider);

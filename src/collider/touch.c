@@ -88,23 +88,28 @@ bool wall_cast(int32_t wall, const Stance *stance, Move3 path, CrossingSides sid
     return true;
 }
 
-static double stance_clearance(const Stance *stance, Vec3 point, double limit, bool deforms) {
+static double stance_clearance(const Stance *stance, Vec3 point, double limit, const Roam *roam) {
     Vec3 own = affine_point(&stance->to_own[0], point);
     /* A tenth more covers the arc. */
     double travel = stance->rigidly_still ? 0 : 1.1 * vec_distance(own, affine_point(&stance->to_own[1], point));
     double reach = limit * stance->magnify + travel, distance = reach;
-    if (deforms)
-        bvh_nearest(&stance->view.flex->tree, own, NULL, NULL, &distance);
+    if (roam)
+        bvh_nearest(&roam->tree, own, NULL, NULL, &distance);
     else
         distance = stance->view.shape->methods->nearest(&stance->view, own, reach).distance;
     return distance >= reach ? limit : (distance - travel) / stance->magnify;
 }
 
 double wall_clearance(Walls *walls, int32_t index, Vec3 point, double limit) {
-    const Wall *wall = &walls->all.items[index];
-    wall_at_start(walls, index);
-    ARRAY_EACH (stance, wall->stances)
-        if (stance->active && limit > 0)
-            limit = stance_clearance(stance, point, limit, wall->changes && stance->view.flex);
+    const Wall *wall = wall_placed(walls, index);
+    if (wall->deforms && !wall->changes) wall_at_start(walls, index);
+    const Stance *measured = NULL;
+    ARRAY_EACH (stance, wall->stances) {
+        bool is_repeat = measured && stance->rigidly_still && measured->rigidly_still &&
+                         memcmp(stance->to_own, measured->to_own, sizeof(Affine)) == 0;
+        if (!stance->active || is_repeat || limit <= 0) continue;
+        limit = stance_clearance(stance, point, limit, wall->deforms && wall->changes ? wall_roam(walls, index) : NULL);
+        measured = stance;
+    }
     return limit;
 }

@@ -22,11 +22,17 @@ typedef struct {
     bool active, rigidly_still;
 } Stance;
 
-/* Deformation is straight between knots, which are evenly spaced in time. */
 typedef struct {
     int64_t first_knot;
     Flex flex;
 } KnotFlex;
+
+/* Where a deforming wall's triangles go between two knots, in its own frame. It is far smaller than all the flexes. */
+typedef struct {
+    int64_t first_knot, last_knot;
+    Bvh tree;
+    double *speeds; /* the most, for each triangle */
+} Roam;
 
 typedef struct {
     const Solid *solid; /* NULL for a body */
@@ -35,11 +41,13 @@ typedef struct {
     CrossingSides front; /* which sides stop things; the outside is CROSS_FROM_FRONT */
     double offset, friction, bounce, threshold;
     bool is_constant; /* at all times */
+    bool deforms;
 
     int64_t posed_for; /* the span that the rest is about */
     bool changes;
     ARRAY(Stance) stances; /* for each leg, or one for all if it does not change */
     ARRAY(KnotFlex *) flexes;
+    Roam roam;
 } Wall;
 
 /* A tangent plane of a wall, in the scene. */
@@ -87,6 +95,13 @@ static inline double walls_leg_seconds(const Walls *walls, int32_t leg) {
     return walls->leg_ends.items[leg + 1] - walls->leg_ends.items[leg];
 }
 
+/* The moment that says what holds throughout a leg. */
+static inline double walls_era(const Walls *walls, int32_t leg) {
+    return walls->leg_ends.items[leg] + MAX(walls_leg_seconds(walls, leg) / 2, INSTANT);
+}
+
+static inline int64_t wall_agent(const Walls *walls, int32_t wall) { return wall - walls->colliders->solids.count; }
+
 static inline bool wall_is_container(const Wall *wall) { return wall->front == CROSS_FROM_BACK; }
 
 static inline double wall_threshold(const Walls *walls, const Wall *wall) {
@@ -106,10 +121,13 @@ static inline const Stance *wall_at_start(Walls *walls, int32_t wall) {
     return wall_stance(walls, wall, stint_of_leg(0), NULL);
 }
 
-void wall_free_flexes(Wall *wall);
+/* The wall with its stances set, but not yet deformed. */
+Wall *wall_placed(Walls *walls, int32_t index);
 
-/* The spacing of knots. */
-static inline double knots_per_second(const Scene *scene) { return 8 * scene->fps; }
+/* For walls that deform. What they compute is kept until a whole window has passed without a call. */
+void wall_deform(Walls *walls, int32_t index, int32_t leg, View *view);
+const Roam *wall_roam(Walls *walls, int32_t index);
+void wall_forget_deformation(Wall *wall);
 
 /* Questions to one wall that is active. */
 

@@ -12,6 +12,7 @@ static Wall collider_wall(const Scene *scene, const Solid *solid) {
                   .friction = source->friction,
                   .bounce = source->bounce,
                   .threshold = source->bounce_threshold,
+                  .deforms = source->cache != NONE,
                   .is_constant = source->cache == NONE && !timeline_changes(scene, source, span_always())};
 }
 
@@ -25,7 +26,8 @@ static Wall body_wall(Walls *walls, int64_t agent) {
                   .front = CROSS_FROM_FRONT,
                   .offset = body->character->offset,
                   .friction = body->character->friction,
-                  .threshold = UNSET};
+                  .threshold = UNSET,
+                  .deforms = true};
 }
 
 Walls *walls_create(const Colliders *colliders, const Cast *cast) {
@@ -44,7 +46,7 @@ Walls *walls_create(const Colliders *colliders, const Cast *cast) {
 void walls_destroy(Walls *walls) {
     if (!walls) return;
     ARRAY_EACH (wall, walls->all) {
-        wall_free_flexes(wall);
+        wall_forget_deformation(wall);
         ARRAY_FREE(wall->stances);
     }
     for (int64_t i = 0; i < walls->colliders->scene->characters.count; i++) shape_free(&walls->body_shapes[i]);
@@ -64,7 +66,15 @@ void walls_destroy(Walls *walls) {
     free(walls);
 }
 
-static int64_t agent_of(const Walls *walls, int32_t wall) { return wall - walls->colliders->solids.count; }
+static Span active_span(const Walls *walls, int32_t index) {
+    const Solid *solid = walls->all.items[index].solid;
+    return solid ? solid->source->active : cast_agent(walls->cast, wall_agent(walls, index))->active;
+}
+
+static bool is_absent(const Walls *walls, int32_t index, Span span) {
+    Span active = active_span(walls, index);
+    return active.to < span.from - INSTANT || span.to + INSTANT < active.from;
+}
 
 static bool agent_changes(const Walls *walls, int64_t index, Span span) {
     const Agent *agent = cast_agent(walls->cast, index);
@@ -75,11 +85,9 @@ static bool agent_changes(const Walls *walls, int64_t index, Span span) {
 
 bool wall_changes(const Walls *walls, int32_t index, Span span) {
     const Wall *wall = &walls->all.items[index];
-    if (wall->is_constant) return false;
-    Span active = wall->solid ? wall->solid->source->active : cast_agent(walls->cast, agent_of(walls, index))->active;
-    if (active.to < span.from - INSTANT || span.to + INSTANT < active.from) return false;
+    if (wall->is_constant || is_absent(walls, index, span)) return false;
     return wall->solid ? timeline_changes(walls->colliders->scene, wall->solid->source, span)
-                       : agent_changes(walls, agent_of(walls, index), span);
+                       : agent_changes(walls, wall_agent(walls, index), span);
 }
 
 /* Both return whether it deforms in the window. */
@@ -97,8 +105,8 @@ static bool enter_collider(Walls *walls, int32_t index) {
 }
 
 static bool enter_body(Walls *walls, int32_t index) {
-    int64_t agent = agent_of(walls, index);
-    Span active = cast_agent(walls->cast, agent)->active;
+    int64_t agent = wall_agent(walls, index);
+    Span active = active_span(walls, index);
     walls->bounds[index] = cast_bounds(walls->cast, agent, walls->window.from, walls->window.to);
     times_add_within(&walls->events, walls->window, active.from);
     times_add_within(&walls->events, walls->window, active.to);
@@ -107,11 +115,10 @@ static bool enter_body(Walls *walls, int32_t index) {
 
 static bool enter_wall(Walls *walls, int32_t index) {
     Wall *wall = &walls->all.items[index];
-    Span active = wall->solid ? wall->solid->source->active : cast_agent(walls->cast, agent_of(walls, index))->active;
-    if (wall->posed_for < walls->first_span_of_window) wall_free_flexes(wall);
+    if (wall->posed_for < walls->first_span_of_window) wall_forget_deformation(wall);
     if (wall->is_constant && walls->span_number > 1 && wall->solid->source->shape != SHAPE_PLANE) return false;
     walls->bounds[index] = box_empty();
-    if (active.to < walls->window.from - INSTANT || walls->window.to + INSTANT < active.from) return false;
+    if (is_absent(walls, index, walls->window)) return false;
     bool deforms = wall->solid ? enter_collider(walls, index) : enter_body(walls, index);
     walls->bounds[index] = box_grown(walls->bounds[index], wall->offset + 2 * WALL_SKIN);
     return deforms;

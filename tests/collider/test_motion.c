@@ -172,6 +172,32 @@ static void a_door_widens_over_its_time_and_has_a_sill(void) {
     stage_close(&stage);
 }
 
+/* A paddle that turns one way inside a jar that turns the other, tumbling and growing. */
+static void a_mixer_of_any_shape_keeps_points_between_its_parts(void) {
+    scratch_drawing("star.svg", "<path d='M0 -1L.4 -.4L1 0L.4 .4L0 1L-.4 .4L-1 0L-.4 -.4z'/>");
+    const char *const shapes[] = {"sphere: {radius: 1}", "capsule: {radius: 0.5, length: 1}", "box: {size: [2, 1, 1]}",
+                                  "image: star.svg, size: [2, 2], depth: 1"};
+    uint64_t state = 5;
+    for (int pair = 0; pair < 16; pair++) {
+        Stage stage = stage_open(
+            "colliders: [{name: jar, %s, faces: inner, bounce: %g, keys: [{time: 0, rotation: [0, 0, 0], scale: 1},"
+            "{time: 1, rotation: [300, 0, 2000], scale: [1, 2, 1]}]}, {name: paddle, %s, offset: 0.01, "
+            "scale: [0.4, 0.4, 0.02], keys: [{time: 0, rotation: [0, 0, 0]}, {time: 1, rotation: [0, -3000, 90]}]}]",
+            shapes[pair / 4], pair % 3 * 0.4, shapes[pair % 4]);
+        for (int trial = 0; trial < 20; trial++) {
+            Flyer flyer = {vec_add((Vec3){0, 0, 0.2}, random_point(&state, 0.1)),
+                           random_point(&state, trial % 2 ? 1 : 200)};
+            for (int step = 1; step <= 12; step++) {
+                flyer = stage_fly(&stage, flyer, (step - 1) / 24.0, step / 24.0, 1);
+                walls_set(stage.walls, step / 24.0, step / 24.0);
+                CU_ASSERT(walls_is_inside(stage.walls, 0, flyer.position));
+                CU_ASSERT_FALSE(walls_is_inside(stage.walls, 1, flyer.position));
+            }
+        }
+        stage_close(&stage);
+    }
+}
+
 static void a_walking_body_keeps_points_out(void) {
     Stage stage =
         stage_open(SPACE "%s\ncrowds: [{name: street, character: bare, clip: walk, speed: 1.1, agents: [{}]}]",
@@ -189,7 +215,13 @@ static void a_walking_body_keeps_points_out(void) {
     }
     for (int i = 0; i < COUNT; i++) pushed += vec_length(flyers[i].velocity) > 0.1;
     CU_ASSERT(inside == 0 && pushed == COUNT);
-    CU_ASSERT(walls_is_solid(stage.walls, 1, (Vec3){0, 1.25, 1.1 * 0.75}));
+    Vec3 chest = {0, 1.25, 1.1 * 0.75}, ahead = vec_add(chest, (Vec3){0, 0, 0.3});
+    CU_ASSERT(walls_is_solid(stage.walls, 1, chest));
+    CU_ASSERT_DOUBLE_EQUAL(walls_speed_near(stage.walls, 1, (Box){chest, ahead}), 1.1, 0.3);
+    double clearance = walls_clearance(stage.walls, 1, ahead, 1);
+    walls_set(stage.walls, 19 / 24.0, 19 / 24.0);
+    CU_ASSERT(walls_contacts(stage.walls, 1, ahead, clearance).count == 0);
+    CU_ASSERT(walls_contacts(stage.walls, 1, ahead, clearance + 0.03).count > 0);
     stage_close(&stage);
 }
 
@@ -198,4 +230,5 @@ SUITE(TEST(a_bounce_keeps_its_share_of_speed_at_any_step), TEST(a_resting_point_
       TEST(thin_things_stop_bullets_from_both_sides), TEST(a_wedge_of_any_angle_holds_at_its_offset),
       TEST(a_turning_wall_sweeps_its_arc), TEST(a_move_by_hand_slides_along_walls),
       TEST(with_no_room_the_moving_obstacle_passes_over), TEST(doors_open_every_shape_of_container),
-      TEST(a_door_widens_over_its_time_and_has_a_sill), TEST(a_walking_body_keeps_points_out))
+      TEST(a_door_widens_over_its_time_and_has_a_sill), TEST(a_mixer_of_any_shape_keeps_points_between_its_parts),
+      TEST(a_walking_body_keeps_points_out))
