@@ -39,17 +39,14 @@ static double distance_to_skin(const void *body, int32_t triangle, Vec3 point) {
     return vec_distance(point, closest_on_skin(body, triangle, point).point);
 }
 
-static int32_t site_point(const Body *body, int32_t site) {
-    return body->triangles[body->sites.items[site].triangle].corner[0];
-}
-
 static Binder binder_create(const Body *body) {
     int64_t bones = body->rig ? body->rig->bones.count : 0;
     Binder binder = {.body = body, .unbind = NEW(Affine, bones), .shares = NEW(double, bones)};
     Box *boxes = NEW(Box, body->triangle_count);
     for (int32_t t = 0; t < body->triangle_count; t++) boxes[t] = triangle_box(body->points, body->triangles[t]);
     binder.triangles = bvh_build(boxes, body->triangle_count);
-    for (int32_t s = 0; s < body->sites.count; s++) boxes[s] = box_with(box_empty(), body->points[site_point(body, s)]);
+    for (int32_t s = 0; s < body->sites.count; s++)
+        boxes[s] = box_with(box_empty(), body->points[body->sites.items[s].point]);
     binder.sites = bvh_build(boxes, (int32_t)body->sites.count);
     for (int64_t b = 0; b < bones; b++) binder.unbind[b] = affine_inverse(&body->bind_bones[b]);
     free(boxes);
@@ -78,7 +75,7 @@ static double add_surroundings(Binder *binder, Vec3 point, double nearest) {
     binder->found.count = 0;
     bvh_overlaps(&binder->sites, box_grown((Box){point, point}, nearest + further), &binder->found);
     ARRAY_EACH (site, binder->found) {
-        int32_t skin_point = site_point(binder->body, *site);
+        int32_t skin_point = binder->body->sites.items[*site].point;
         double left = nearest + further - vec_distance(point, binder->body->points[skin_point]);
         if (left > 0) total += add_shares(binder, skin_point, left * left / (further * further));
     }

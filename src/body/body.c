@@ -64,14 +64,10 @@ Body *body_create(const Scene *scene, const Character *character) {
         body->cache_loops = body->cache && ends_where_it_starts(body->cache);
     }
     SkinMesh mesh = body_mesh(body, body->points);
-    bool inside_out = surface_is_inside_out(mesh);
-    body->faces = NEW_ALIGNED(Face, body->triangle_count);
-    for (int32_t t = 0; t < body->triangle_count; t++) {
-        if (inside_out) body->triangles[t] = reversed(body->triangles[t]);
-        COPY(body->faces[t].corner, body->triangles[t].corner, 3);
-    }
-    body->across = surface_neighbours(mesh);
-    body->sites = surface_sites(mesh, body->across);
+    if (surface_is_inside_out(mesh))
+        for (int32_t t = 0; t < body->triangle_count; t++) body->triangles[t] = reversed(body->triangles[t]);
+    body->faces = surface_faces(mesh);
+    body->sites = surface_sites(mesh, body->faces);
     if (body->rig) body->skinning = make_skinning(body);
     return body;
 }
@@ -81,7 +77,6 @@ void body_destroy(Body *body) {
     free(body->points);
     free(body->triangles);
     free(body->faces);
-    free(body->across);
     ARRAY_FREE(body->sites);
     free(body->bind_bones);
     skinning_free(&body->skinning);

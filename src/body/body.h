@@ -6,12 +6,6 @@
 #include "body/surface.h"
 #include "scene/scene.h"
 
-/* Four numbers, so that kernels can load it as a Row. */
-typedef struct {
-    int32_t corner[3];
-    int32_t padding;
-} Face;
-
 typedef struct {
     const Character *character;
     const Rig *rig;          /* or NULL */
@@ -22,7 +16,6 @@ typedef struct {
     Vec3 *points;        /* the bind pose, in the character's own space */
     Triangle *triangles; /* wound outward */
     Face *faces;         /* the same triangles */
-    Triangle *across;    /* for each corner of a triangle, the triangle beyond the edge opposite it, or NONE */
     Sites sites;
 
     Affine *bind_bones; /* with a rig: each bone in the bind pose */

@@ -59,27 +59,28 @@ static int32_t *first_in_place(SkinMesh mesh) {
     return first;
 }
 
-Triangle *surface_neighbours(SkinMesh mesh) {
+Face *surface_faces(SkinMesh mesh) {
     int64_t count = 3 * (int64_t)mesh.triangle_count;
     int32_t *first = first_in_place(mesh);
     Keyed *edges = NEW(Keyed, count);
-    Triangle *across = NEW(Triangle, mesh.triangle_count);
+    Face *faces = NEW_ALIGNED(Face, mesh.triangle_count);
     for (int64_t e = 0; e < count; e++) {
         const int32_t *corner = mesh.triangles[e / 3].corner;
         int64_t a = first[corner[(e + 1) % 3]], b = first[corner[(e + 2) % 3]];
         edges[e] = (Keyed){(uint64_t)(MIN(a, b) * mesh.point_count + MAX(a, b)), e};
-        across[e / 3].corner[e % 3] = -1;
+        faces[e / 3].corner[e % 3] = corner[e % 3];
+        faces[e / 3].across[e % 3] = -1;
     }
     sort_keyed(edges, count);
     for (int64_t i = 0; i + 1 < count; i++) {
         if (edges[i].key != edges[i + 1].key) continue;
         int64_t one = edges[i].value, other = edges[++i].value;
-        across[one / 3].corner[one % 3] = (int32_t)(other / 3);
-        across[other / 3].corner[other % 3] = (int32_t)(one / 3);
+        faces[one / 3].across[one % 3] = (int32_t)(other / 3);
+        faces[other / 3].across[other % 3] = (int32_t)(one / 3);
     }
     free(edges);
     free(first);
-    return across;
+    return faces;
 }
 
 typedef struct {
@@ -89,15 +90,14 @@ typedef struct {
 } Claim;
 
 /* Floods outward from a triangle, taking those within reach that are nearer to it than to their present site. */
-static void claim_around(const Triangle *across, int32_t seed, int32_t site, double reach, Claim *claims,
-                         Indices *queue) {
+static void claim_around(const Face *faces, int32_t seed, int32_t site, double reach, Claim *claims, Indices *queue) {
     queue->count = 0;
     ARRAY_PUSH(*queue, seed);
     claims[seed].site = site;
     claims[seed].distance = 0;
     for (int64_t head = 0; head < queue->count; head++)
         for (int c = 0; c < 3; c++) {
-            int32_t next = across[queue->items[head]].corner[c];
+            int32_t next = faces[queue->items[head]].across[c];
             if (next < 0) continue;
             Vec3 away = vec_sub(claims[next].centre, claims[seed].centre);
             double distance = vec_dot(away, away);
@@ -108,7 +108,7 @@ static void claim_around(const Triangle *across, int32_t seed, int32_t site, dou
         }
 }
 
-Sites surface_sites(SkinMesh mesh, const Triangle *across) {
+Sites surface_sites(SkinMesh mesh, const Face *faces) {
     const double reach = sqrt(area_of(mesh)) / 40; /* 3 cm on a person */
     Claim *claims = NEW(Claim, mesh.triangle_count);
     Indices queue = {0};
@@ -117,13 +117,13 @@ Sites surface_sites(SkinMesh mesh, const Triangle *across) {
         for (int c = 0; c < 3; c++) claims[t].centre = vec_along(claims[t].centre, corner_of(mesh, t, c), 1.0 / 3);
     for (int32_t t = 0; t < mesh.triangle_count; t++) {
         if (claims[t].site) continue;
-        ARRAY_PUSH(sites, (Site){t, 0});
-        claim_around(across, t, (int32_t)sites.count, reach, claims, &queue);
+        ARRAY_PUSH(sites, (Site){t, faces[t].corner[0], 0});
+        claim_around(faces, t, (int32_t)sites.count, reach, claims, &queue);
     }
     for (int32_t t = 0; t < mesh.triangle_count && sites.items; t++) {
         Site *site = &sites.items[claims[t].site - 1];
         for (int c = 0; c < 3; c++) {
-            float distance = (float)vec_distance(corner_of(mesh, t, c), corner_of(mesh, site->triangle, 0));
+            float distance = (float)vec_distance(corner_of(mesh, t, c), mesh.points[site->point]);
             site->radius = MAX(site->radius, distance);
         }
     }

@@ -10,10 +10,16 @@ typedef struct {
     int32_t point_count, triangle_count;
 } SkinMesh;
 
+/* A triangle as two rows for kernels; the fourth numbers are padding. */
+typedef struct {
+    int32_t corner[4];
+    int32_t across[4]; /* the triangle beyond the edge opposite each corner, or -1 */
+} Face;
+
 /* A small connected piece of skin. Searches for the nearest skin start from these. */
 typedef struct {
-    int32_t triangle; /* in its middle */
-    float radius;     /* about that triangle's first corner */
+    int32_t triangle, point; /* in its middle */
+    float radius;
 } Site;
 
 typedef ARRAY(Site) Sites;
@@ -22,8 +28,7 @@ typedef ARRAY(Site) Sites;
 bool surface_is_inside_out(SkinMesh mesh);
 /* A unit normal for each point, in a new block. */
 Vec3 *surface_normals(SkinMesh mesh);
-/* For each corner of each triangle, the triangle beyond the opposite edge or -1, in a new block. Points in one place
- * count as one, so seams do not interrupt the surface. */
-Triangle *surface_neighbours(SkinMesh mesh);
+/* A face for each triangle, in a new block. Points in one place count as one, so seams do not interrupt the surface. */
+Face *surface_faces(SkinMesh mesh);
 /* About a thousand sites that cover the surface, whatever its size. */
-Sites surface_sites(SkinMesh mesh, const Triangle *across);
+Sites surface_sites(SkinMesh mesh, const Face *faces);

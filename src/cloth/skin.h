@@ -16,8 +16,6 @@ void skin_destroy(Skin *skin);
 void skin_move(Skin *skin, int64_t agent, double from, double to, int step);
 /* The pose at the end of the step, for binding_point. */
 const Pose *skin_pose(const Skin *skin);
-/* Holds the skin, with its offset, through the step. */
-Box skin_bounds(const Skin *skin);
 
 /* What a worn vertex knows of its wearer's skin. Zero knows nothing, and is allowed. */
 typedef uint64_t SkinMemory;
@@ -26,7 +24,7 @@ typedef uint64_t SkinMemory;
 SkinMemory skin_first_memory(const Body *body, const Binding *binding, int32_t vertex);
 
 /* Offers planes to a run of the agent's own clothes, in every step. `memory` has one item for each vertex, padded as
- * the run's arrays are. Call it before anything else offers planes to the run: it is faster then. */
+ * the run's arrays are. Call it before anything else offers planes to the run. */
 void skin_touch_worn(Skin *skin, const TouchRun *run, SkinMemory *memory);
 
 /* Offers planes to any other cloth. For another agent's clothes, pass that agent's skin in the same step and the run's

@@ -1,45 +1,72 @@
-/* The two kernels behind cloth/skin.h: finding a piece of skin near a point, and following skin from a triangle. */
+/* The kernels behind cloth/skin.h: following skin from a triangle, and finding a piece of skin near a point.
+ * All arrays are padded to whole batches. */
 #pragma once
 
-#include "body/body.h"
+#include "cloth/skin.h"
+
+/* Metres. A plane is offered when it leaves less room than this, since the real motion differs from the expected. */
+#define SKIN_MARGIN 0.012f
+/* Metres under the skin at which a vertex no longer believes its home. */
+#define HOME_LOST 0.08f
 
 /* A skin through one step. Each end's rows are relative to the agent's place at that end. */
 typedef struct {
     const Body *body;
     const Row *start, *end; /* with packed normals */
-    Vec3 drift;             /* of the agent's place over the step */
+    Vec3 origin, drift;     /* the agent's place at the start, and its motion over the step */
+    float scale, offset, friction;
+    float steps_between_searches;
+    bool searches; /* in this step */
 } MovingSkin;
 
-/* Points to measure against the skin at the start of the step. Arrays are padded to whole batches. */
+/* A worn vertex follows two sheets of skin: its home, which it started on, and the nearest other one, its guest. The
+ * low half of its memory is for the home and the high half for the guest: each a triangle + 1, or 0, and a flag. */
+#define TRACK_TRIANGLE UINT32_C(0x7fffffff)
+#define HOME_IS_FAR (~TRACK_TRIANGLE)   /* there is nothing to do until the next search */
+#define GUEST_PASSING (~TRACK_TRIANGLE) /* it has gone through the cloth: ignore it until it has come back or left */
+
+static inline uint32_t home_of(SkinMemory memory) { return (uint32_t)memory; }
+static inline uint32_t guest_of(SkinMemory memory) { return (uint32_t)(memory >> 32); }
+static inline SkinMemory memory_of(uint32_t home, uint32_t guest) { return (uint64_t)guest << 32 | home; }
+static inline uint32_t track_on(int32_t triangle) { return (uint32_t)(triangle + 1); }
+static inline int32_t track_triangle(uint32_t track) { return (int32_t)(track & TRACK_TRIANGLE) - 1; }
+
+/* A run's vertices as searches see them. */
+typedef struct {
+    Row *point;        /* in the skin's frame; w is how far it must look to be safe until the next search */
+    Row *known;        /* the normal of its home and its height over that, or all zero */
+    int32_t *triangle; /* what the search found, or NONE */
+} Seekers;
+
+/* Fills in `point` for a search that need only last this step, and clears `known`. */
+SIMD_DECLARE(void, skin_locate, const MovingSkin *skin, const TouchRun *run, const Seekers *seekers);
+/* Moves each vertex's home along, and makes it the vertex's first plane. Fills in `point` and `known` in a step that
+ * searches, and for vertices with a guest. Returns whether there are any of those. */
+SIMD_DECLARE(bool, skin_follow_homes, const MovingSkin *skin, const TouchRun *run, SkinMemory *memory,
+             const Seekers *seekers);
+
+/* Points to measure against the skin at the start of the step. */
 typedef struct {
     int32_t count;
     Row *point;        /* w: further than this from the skin, the answer need not be exact */
     int32_t *triangle; /* where to start; becomes where to start next time */
-    Row *plane;        /* the skin's normal, and the height over it */
-    Row *motion;       /* of the skin under the point; w is the square of how far to the side of it the point lies */
+    Row *plane;        /* the skin's normal, and the height over it: infinite where no skin was found underneath */
+    Row *motion;       /* of the skin under the point, and its friction */
 } Probes;
 
-/* Walks each probe over the surface to the spot whose smooth normal passes through it. It stays on its own sheet of
- * skin where the body passes through itself. */
-SIMD_DECLARE(void, skin_follow, const MovingSkin *skin, Probes *probes);
+SIMD_DECLARE(void, skin_follow, const MovingSkin *skin, const Probes *probes);
 
-/* The body's sites at the start of a step, as columns that are padded to whole batches. */
+/* The body's sites at the start of a step, as columns. */
 typedef struct {
     int32_t count;
     float *x, *y, *z, *radius;
-    Row *normal;
+    Row *normal; /* w is how far the site reaches along it */
 } PosedSites;
 
-/* Each radius takes in the site's motion over a number of steps. */
-SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, float scale, float steps, PosedSites *sites);
+/* Radius and reach take in the site's motion until the next search. */
+SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, PosedSites *sites);
 
-typedef struct {
-    int32_t count;
-    const Row *point;  /* w is how far it looks */
-    const Row *known;  /* a plane as in Probes, or all zero */
-    int32_t *triangle; /* becomes that of the nearest site in reach, or NONE */
-} Search;
-
-/* A point that knows a plane looks only for other skin: sites that face it, and that the plane does not cover.
- * `spare` is scratch with room for all the sites and a batch more, five times over. */
-SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const Search *search, float *spare);
+/* Finds each point's nearest site in reach. One that knows a plane looks only for other skin: sites that face it, and
+ * that the plane does not cover. `spare` is scratch for all the sites and a batch more, five times over. */
+SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const Seekers *seekers, int32_t count,
+             float *spare);

@@ -36,10 +36,10 @@ WIDE_INLINE WideMask reaches(const Bounds *bounds, Wide3 site, Wide radius) {
     return wide_at_most(wide3_dot(away, away), range * range);
 }
 
-static Shortlist shortlist(const PosedSites *sites, const Search *search, float *spare) {
+static Shortlist shortlist(const PosedSites *sites, const Row *points, int32_t count, float *spare) {
     int64_t room = sites->count + BATCH;
     Shortlist list = {spare, spare + room, spare + 2 * room, spare + 3 * room, (int32_t *)(spare + 4 * room), 0};
-    Bounds bounds = bounds_of(search->point, search->count);
+    Bounds bounds = bounds_of(points, count);
     for (int32_t s = 0; s < sites->count; s += WIDE_LANES) {
         Wide3 site = {wide_load(sites->x + s), wide_load(sites->y + s), wide_load(sites->z + s)};
         Wide radius = wide_load(sites->radius + s);
@@ -69,29 +69,31 @@ WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, 
     Wide distance = wide3_length(away), rise = known.w - wide3_dot(away, wide3_of(known));
     WideMask uncovered = mask_or(wide_less(wide3_dot(normal, wide3_of(known)), wide_all(COVERED_COSINE)),
                                  wide_less(distance * wide_all(COVERED_SLOPE), rise));
-    Wide behind = wide_max(-wide3_dot(away, normal), wide_zero()), cost = wide_fma(behind, wide_all(2), distance);
+    Wide height = wide3_dot(away, normal), behind = wide_max(-height, wide_zero()),
+         cost = wide_fma(behind, wide_all(2), distance);
     WideMask faces = wide_at_most(behind * wide3_dot(wide3_of(known), wide3_of(known)), wide_zero());
-    WideMask nearer =
-        mask_and(wide_less(cost, nearest->cost), wide_less(distance, point.w + wide_all(sites->radius[site])));
-    WideMask taken = mask_and(nearer, mask_and(faces, uncovered));
+    WideMask in_reach = mask_and(wide_less(height, point.w + wide_all(facing.w)),
+                                 wide_less(distance, point.w + wide_all(sites->radius[site])));
+    WideMask taken = mask_and(mask_and(wide_less(cost, nearest->cost), in_reach), mask_and(faces, uncovered));
     *nearest =
         (Nearest){wide_select(taken, cost, nearest->cost), wide_int_select(taken, wide_int_all(site), nearest->site)};
 }
 
-void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const Search *search, float *spare) {
-    if (!search->count) return;
-    Shortlist list = shortlist(sites, search, spare);
-    for (int32_t p = 0; p < search->count; p += WIDE_LANES) {
-        Bounds bounds = bounds_of(search->point + p, MIN(WIDE_LANES, search->count - p));
-        WideRow point = wide_load_rows(search->point + p), known = wide_load_rows(search->known + p);
+void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const Seekers *seekers, int32_t count,
+                            float *spare) {
+    if (!count) return;
+    Shortlist list = shortlist(sites, seekers->point, count, spare);
+    for (int32_t p = 0; p < count; p += WIDE_LANES) {
+        Bounds bounds = bounds_of(seekers->point + p, MIN(WIDE_LANES, count - p));
+        WideRow point = wide_load_rows(seekers->point + p), known = wide_load_rows(seekers->known + p);
         Nearest nearest = {wide_all(INFINITY), wide_int_all(NONE)};
         for (int32_t s = 0; s < list.count; s += WIDE_LANES) {
             Wide3 site = {wide_load(list.x + s), wide_load(list.y + s), wide_load(list.z + s)};
             WideMask near = mask_and(reaches(&bounds, site, wide_load(list.radius + s)), mask_first(list.count - s));
             EACH_BIT (lane, mask_bits(near)) consider(sites, list.site[s + (int32_t)lane], point, known, &nearest);
         }
-        wide_int_store(search->triangle + p, nearest.site);
+        wide_int_store(seekers->triangle + p, nearest.site);
     }
-    for (int32_t p = 0; p < search->count; p++)
-        if (search->triangle[p] != NONE) search->triangle[p] = body->sites.items[search->triangle[p]].triangle;
+    for (int32_t p = 0; p < count; p++)
+        if (seekers->triangle[p] != NONE) seekers->triangle[p] = body->sites.items[seekers->triangle[p]].triangle;
 }

@@ -217,7 +217,7 @@ static void a_body_that_is_inside_out_is_turned(void) {
         const int32_t *corner = body->triangles[t].corner;
         Vec3 normal = triangle_normal(body->points[corner[0]], body->points[corner[1]], body->points[corner[2]]);
         CU_ASSERT(vec_dot(normal, vec_sub(body->points[corner[0]], vec_all(0.2))) > 0);
-        for (int c = 0; c < 3; c++) CU_ASSERT(body->across[t].corner[c] >= 0 && body->across[t].corner[c] != t);
+        for (int c = 0; c < 3; c++) CU_ASSERT(body->faces[t].across[c] >= 0 && body->faces[t].across[c] != t);
     }
     cast_close(cast);
 }

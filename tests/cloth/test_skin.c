@@ -122,7 +122,10 @@ static uint64_t hash_of_meeting(Cast *cast, Simd simd, int32_t run_length) {
             skin_touch_worn(wearer, &run, dust->memory + first);
             skin_touch_other(other, &run, wearer, dust->memory + first);
         }
-        hash = hash_bytes(hash, dust, sizeof *dust);
+        hash = hash_bytes(hash, dust->memory, sizeof dust->memory);
+        for (int side = 0; side < 2; side++)
+            hash = hash_bytes(hash_bytes(hash, dust->plane[side], (size_t)dust->count * sizeof(Row)),
+                              dust->surface[side], (size_t)dust->count * sizeof(Row));
     }
     free(dust);
     skin_destroy(wearer);
