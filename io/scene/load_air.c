@@ -21,9 +21,10 @@ static bool check_grid(Loader *loader, const Node *node, const AirSettings *air)
     Vec3 cells = vec_scale(box_size(air->grid_box), 1 / air->grid_cell);
     double count = ceil(cells.x) * ceil(cells.y) * ceil(cells.z);
     if (count == 0) return node_fail(node_get(node, "box"), loader->error, "box: the air's grid needs a volume");
-    return count <= MOST_AIR_CELLS ||
-           node_fail(node_get(node, "cell"), loader->error,
-                     "cell: this makes %.3g cells and the limit is %g; make it larger", count, MOST_AIR_CELLS);
+    if (count <= MOST_AIR_CELLS && MAX(cells.x, MAX(cells.y, cells.z)) <= MOST_AIR_CELLS_ACROSS) return true;
+    return node_fail(node_get(node, "cell"), loader->error,
+                     "cell: this makes %.0f x %.0f x %.0f cells, and the limit is %g, or %g across; make it larger",
+                     ceil(cells.x), ceil(cells.y), ceil(cells.z), MOST_AIR_CELLS, MOST_AIR_CELLS_ACROSS);
 }
 
 bool load_air(Loader *loader) {

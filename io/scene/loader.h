@@ -16,6 +16,7 @@ enum {
 };
 
 #define MOST_AIR_CELLS 1e10
+#define MOST_AIR_CELLS_ACROSS 1e5
 #define LONGEST_CLOTH_EDGE 20.0
 
 /* The files of one kind that are loaded, in the order of their array in the Scene. */

@@ -4,6 +4,7 @@
 #include "support/suite.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *wardrobe(void) {
@@ -67,5 +68,18 @@ static void schema_defines_all_that_it_refers_to(void) {
     json_decref(schema);
 }
 
-SUITE(TEST(json_lists_what_each_garment_uses), TEST(text_sums_up_a_large_crowd),
+static double bytes_in(const char *folder) { return strtod(COMMAND("du", "-sb", folder).output, NULL); }
+
+static void estimates_match_a_run(void) {
+    scratch_sheet("wide.obj", 40, 1);
+    const char *scene = scratch_write(
+        "run.yaml", "frames: 4\noutput: {checkpoint_every: 2}\ngarments: [{name: a, mesh: wide.obj}]\n"
+                    "particles: [{name: p, groups: [], emitters: [{rate: 30000, sphere: {radius: 1}}]}]\n");
+    json_t *info = json_of(THRONG(1, "info", scene, "--json"));
+    CU_ASSERT(ended_with(THRONG(1, "run", scene, "-o", scratch_path("shot")), 0));
+    CU_ASSERT_DOUBLE_EQUAL(number_at(info, "disk", "total") / bytes_in(scratch_path("shot")), 1, 0.25);
+    json_decref(info);
+}
+
+SUITE(TEST(estimates_match_a_run), TEST(json_lists_what_each_garment_uses), TEST(text_sums_up_a_large_crowd),
       TEST(schema_defines_all_that_it_refers_to))

@@ -1,17 +1,46 @@
 #include "step/info/estimate.h"
 
+#include "air/flow.h"
 #include "body/rig.h"
+#include "step/info/partition.h"
 
-/* Bytes, fitted to the peak resident memory and the files of real runs. */
+/* Bytes, fitted to the peak resident memory of real runs. */
 static const struct {
-    double process, process_under_mpi;
-    double vertex, following_vertex, distinct_vertex, body_vertex;
-    double packed, unpacked, air_cell;
-} memory_of = {25e6, 35e6, 900, 150, 1000, 40, 450, 200, 100};
+    double process, mpi, cloth, rig;           /* once on each rank */
+    double distinct_vertex;                    /* on each rank, however many wear its mesh */
+    double simulated_vertex, following_vertex; /* on the rank that owns it */
+    double body_vertex;                        /* if bodies are stored */
+    double point, scattered_bead, piled_bead, air_cell;
+    double exchanged_vertex, exchanged_particle; /* more, where there are other ranks to send rows to */
+} memory_of = {.process = 28.5e6,
+               .mpi = 9e6,
+               .cloth = 6e6,
+               .rig = 7e6,
+               .distinct_vertex = 1250,
+               .simulated_vertex = 400,
+               .following_vertex = 210,
+               .body_vertex = 50,
+               .point = 165,
+               .scattered_bead = 300,
+               .piled_bead = 680,
+               .air_cell = 130,
+               .exchanged_vertex = 250,
+               .exchanged_particle = 100};
 
-static const struct { double file, vertex, particle, air_cell; } checkpoint_of = {1e4, 100, 150, 16};
+/* Bytes in files. */
+static const struct {
+    double file, triangle, body_triangle, owner;
+    double saved_vertex, saved_point, saved_contacts, saved_air_cell;
+} disk_of = {.file = 6500,
+             .triangle = 78,
+             .body_triangle = 24,
+             .owner = 4,
+             .saved_vertex = 64,
+             .saved_point = 104,
+             .saved_contacts = 45,
+             .saved_air_cell = 16};
 
-enum { CHECKPOINTS_KEPT = 2, MOMENTS_LOOKED_AT = 1000, FRAME_FILE_BYTES = 6000 };
+enum { CHECKPOINTS_KEPT = 2, MOMENTS_LOOKED_AT = 1000 };
 
 /* Those that an emitter gives birth to after `from`, up to and including `to`. */
 static double births(const Emitter *emitter, double from, double to) {
@@ -19,33 +48,43 @@ static double births(const Emitter *emitter, double from, double to) {
     return emitter->rate * MAX(MIN(to, emitter->active.to) - MAX(from, emitter->active.from), 0);
 }
 
+/* Particles alive, over the frames. */
 typedef struct {
-    double most, mean; /* alive, over the frames */
-    double most_bytes; /* of memory */
+    double most, mean;
+    double most_memory, most_saved; /* bytes */
 } Population;
+
+/* Beads have few neighbours to remember until they have had the time to fall on something. */
+static bool may_pile(const Scene *scene, const ParticleSystem *system) {
+    bool has_support = scene->colliders.count || scene->garments.count;
+    return system->packing.enabled && has_support && vec_length(scene->gravity) * scene->frames / scene->fps > 2;
+}
 
 static Population population_of(const Scene *scene) {
     Population population = {0};
     int moments = MIN(scene->frames, MOMENTS_LOOKED_AT);
     for (int m = 0; m <= moments; m++) {
-        double time = (double)m * scene->frames / MAX(moments, 1) / scene->fps, alive = 0, bytes = 0;
-        ARRAY_EACH (system, scene->particles)
-            ARRAY_EACH (emitter, system->emitters) {
-                double count = births(emitter, time - system->life, time);
-                alive += count;
-                bytes += count * (system->packing.enabled ? memory_of.packed : memory_of.unpacked);
-            }
-        population.most = MAX(population.most, alive);
-        population.most_bytes = MAX(population.most_bytes, bytes);
-        population.mean += alive / (moments + 1);
+        double time = (double)m * scene->frames / MAX(moments, 1) / scene->fps, alive = 0, memory = 0, saved = 0;
+        ARRAY_EACH (system, scene->particles) {
+            double count = 0;
+            ARRAY_EACH (emitter, system->emitters) count += births(emitter, time - system->life, time);
+            bool piles = may_pile(scene, system);
+            alive += count;
+            memory += count * (piles                     ? memory_of.piled_bead
+                               : system->packing.enabled ? memory_of.scattered_bead
+                                                         : memory_of.point);
+            saved += count * (disk_of.saved_point + piles * disk_of.saved_contacts);
+        }
+        population = (Population){MAX(population.most, alive), population.mean + alive / (moments + 1),
+                                  MAX(population.most_memory, memory), MAX(population.most_saved, saved)};
     }
     return population;
 }
 
 static int64_t air_cells_of(const AirSettings *air) {
     if (!air->has_grid) return 0;
-    Vec3 cells = vec_scale(box_size(air->grid_box), (1 - 1e-9) / air->grid_cell);
-    return (int64_t)(ceil(cells.x) * ceil(cells.y) * ceil(cells.z));
+    Cell cells = flow_cells(air->grid_box, air->grid_cell);
+    return (int64_t)cells.at[0] * cells.at[1] * cells.at[2];
 }
 
 static Totals totals_of(const Scene *scene, Population population) {
@@ -66,84 +105,69 @@ static Totals totals_of(const Scene *scene, Population population) {
     return totals;
 }
 
-static int64_t vertices_worn(const Scene *scene, const Agent *agent) {
-    const Garments *wears = &agent_character(scene, agent)->wears;
-    int64_t count = 0;
-    for (int64_t g = 0; g < wears->count; g++)
-        if (agent_wears(agent, g)) count += scene->meshes.items[wears->items[g].mesh].points.count;
-    return count;
-}
-
 static Share even_share(int64_t count, int ranks) { return (Share){count / ranks, (count + ranks - 1) / ranks}; }
 
-/* Whole agents go to the ranks in even numbers, and cloth that can be cut anywhere fills what they leave. */
-static void share_cloth(const Scene *scene, Estimate *estimate) {
-    int64_t total = estimate->totals.vertices, whole_vertices = 0;
-    ARRAY_EACH (agent, scene->agents) {
-        int64_t count = vertices_worn(scene, agent);
-        if (!count || (estimate->ranks > 1 && count * 4 * estimate->ranks > total)) continue;
-        estimate->whole_agents++;
-        whole_vertices += count;
-    }
-    estimate->vertices = even_share(total, estimate->ranks);
-    if (!estimate->whole_agents || estimate->ranks == 1) return;
-    int64_t fullest =
-        even_share(estimate->whole_agents, estimate->ranks).most * whole_vertices / estimate->whole_agents;
-    if (fullest <= estimate->vertices.most) return;
-    int64_t full_ranks = estimate->whole_agents % estimate->ranks;
-    estimate->vertices = (Share){(total - full_ranks * fullest) / (estimate->ranks - full_ranks), fullest};
-}
-
 /* What every rank holds: the scene with its files, and the tables that all wearers of a mesh share. */
-static double shared_memory(const Scene *scene, int ranks) {
-    double bytes = ranks > 1 ? memory_of.process_under_mpi : memory_of.process;
+static double shared_memory(const Scene *scene, const Estimate *estimate) {
+    double bytes = memory_of.process + (estimate->ranks > 1) * memory_of.mpi +
+                   (estimate->totals.vertices > 0) * memory_of.cloth + (scene->rigs.count > 0) * memory_of.rig +
+                   (double)scene->agents.count * sizeof(Agent);
     ARRAY_EACH (mesh, scene->meshes) bytes += (double)mesh->points.count * memory_of.distinct_vertex;
     ARRAY_EACH (cache, scene->caches) bytes += 3.0 * sizeof(float) * (double)(cache->point_count * cache->times.count);
     ARRAY_EACH (system, scene->particles)
         ARRAY_EACH (emitter, system->emitters) bytes += (double)emitter->points.count * sizeof(Vec3);
-    return bytes + (double)scene->agents.count * sizeof(Agent);
+    return bytes;
 }
 
-static int64_t following_vertices(const Scene *scene) {
-    int64_t count = 0;
-    ARRAY_EACH (agent, scene->agents) count += agent->simulate ? 0 : vertices_worn(scene, agent);
-    return count;
-}
-
-static void estimate_memory(const Scene *scene, Population population, Estimate *estimate) {
+/* What is spread evenly over the ranks. */
+static double spread_memory(const Scene *scene, Population population, const Estimate *estimate) {
     const Totals *totals = &estimate->totals;
-    double following = (double)following_vertices(scene), shared = shared_memory(scene, estimate->ranks);
-    double cloth = ((double)totals->vertices - following) * memory_of.vertex + following * memory_of.following_vertex +
-                   (double)totals->body_vertices * memory_of.body_vertex;
-    double rest = population.most_bytes + (double)totals->air_cells * memory_of.air_cell;
-    double cloth_share =
-        totals->vertices ? (double)estimate->vertices.most / (double)totals->vertices : 1.0 / estimate->ranks;
-    estimate->memory_per_rank = shared + cloth * cloth_share + rest / estimate->ranks;
-    estimate->memory = shared * estimate->ranks + cloth + rest;
+    return population.most_memory + (estimate->ranks > 1) * population.most * memory_of.exchanged_particle +
+           (double)totals->air_cells * memory_of.air_cell +
+           scene->output.bodies * (double)totals->body_vertices * memory_of.body_vertex;
+}
+
+static void estimate_ranks(const Scene *scene, Population population, Estimate *estimate) {
+    ClothShare *shares = NEW(ClothShare, estimate->ranks);
+    estimate->whole_agents = partition_cloth(scene, estimate->ranks, shares);
+    estimate->vertices = (Share){INT64_MAX, 0};
+    double even = shared_memory(scene, estimate) + spread_memory(scene, population, estimate) / estimate->ranks;
+    for (const ClothShare *share = shares; share < shares + estimate->ranks; share++) {
+        int64_t vertices = (int64_t)rint(share->simulated + share->following);
+        double bytes = even + share->simulated * memory_of.simulated_vertex +
+                       share->following * memory_of.following_vertex +
+                       (estimate->ranks > 1) * (double)vertices * memory_of.exchanged_vertex;
+        estimate->vertices = (Share){MIN(estimate->vertices.least, vertices), MAX(estimate->vertices.most, vertices)};
+        estimate->memory_per_rank = MAX(estimate->memory_per_rank, bytes);
+        estimate->memory += bytes;
+    }
+    free(shares);
 }
 
 static void estimate_disk(const Scene *scene, Population population, Estimate *estimate) {
     const Totals *totals = &estimate->totals;
     double real = scene->output.precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float);
     double vertices = (double)totals->vertices, bodies = scene->output.bodies;
-    double particle = 7 * real + sizeof(int64_t) + sizeof(int32_t) + sizeof(uint8_t);
-    double frame = FRAME_FILE_BYTES + vertices * 6 * real + population.mean * particle +
-                   bodies * (double)totals->body_vertices * 3 * real;
-    double constants = vertices * 3 * real + (double)totals->triangles * 60 +
-                       bodies * (double)totals->body_triangles * 12 + (double)strlen(scene->resolved);
-    estimate->frames_disk = constants + frame * ((double)scene->frames * scene->output.samples + 1);
-    estimate->checkpoints_disk = CHECKPOINTS_KEPT * (checkpoint_of.file + vertices * checkpoint_of.vertex +
-                                                     population.most * checkpoint_of.particle +
-                                                     (double)totals->air_cells * checkpoint_of.air_cell);
+    double particle = 7 * real + 2 * sizeof(int64_t) + sizeof(bool);
+    double moment = disk_of.file + vertices * 6 * real + population.mean * particle +
+                    bodies * (double)totals->body_vertices * 3 * real;
+    double owners = (estimate->ranks > 1) * (vertices + population.mean) * disk_of.owner;
+    double constants = disk_of.file + vertices * 3 * real + (double)totals->triangles * disk_of.triangle +
+                       bodies * (double)totals->body_triangles * disk_of.body_triangle +
+                       (double)strlen(scene->resolved);
+    estimate->frames_disk =
+        constants + moment * ((double)scene->frames * scene->output.samples + 1) + owners * (scene->frames + 1);
+    estimate->checkpoints_disk =
+        CHECKPOINTS_KEPT * (disk_of.file + vertices * disk_of.saved_vertex + population.most_saved +
+                            (double)totals->air_cells * disk_of.saved_air_cell);
 }
 
 Estimate estimate_run(const Scene *scene, int ranks) {
     Population population = population_of(scene);
     Estimate estimate = {.totals = totals_of(scene, population), .ranks = ranks};
-    share_cloth(scene, &estimate);
     estimate.particles = even_share(estimate.totals.particles, ranks);
     estimate.air_cells = even_share(estimate.totals.air_cells, ranks);
-    estimate_memory(scene, population, &estimate);
+    estimate_ranks(scene, population, &estimate);
     estimate_disk(scene, population, &estimate);
     return estimate;
 }
