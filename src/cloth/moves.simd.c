@@ -29,11 +29,15 @@ void WIDE_NAME(moves_begin)(Island *island) {
         }
 }
 
-/* A change of speed lasts through the step's later runs. A pinned vertex keeps to its own course. */
+/* A change to the move is a change of speed, which lasts through the step's later runs. But taut cloth that was held
+ * back had already come to rest where it wanted to go, so no vertex leaves faster than its new move says: that would
+ * add energy. A pinned vertex keeps to its own course. */
 WIDE_INLINE void kick(VertexBatch *batch, int at, Wide3 change, float run_seconds) {
     change = wide3_select(wide_less(wide_zero(), wide_load(batch->inverse_mass + at)), change, wide3_zero());
-    lanes_store(&batch->velocity, at, wide3_along(lanes_load(&batch->velocity, at), change, wide_all(1 / run_seconds)));
-    lanes_store(&batch->moved, at, wide3_add(lanes_load(&batch->moved, at), change));
+    Wide3 moved = wide3_add(lanes_load(&batch->moved, at), change), velocity = lanes_load(&batch->velocity, at);
+    Wide lag = wide3_dot(wide3_along(moved, velocity, wide_all(-run_seconds)), change) / (wide3_dot(change, change) + TINY);
+    lanes_store(&batch->velocity, at, wide3_along(velocity, change, wide_clamp(lag, wide_zero(), wide_all(1)) / run_seconds));
+    lanes_store(&batch->moved, at, moved);
 }
 
 void WIDE_NAME(moves_take_impacts)(Island *island, float run_seconds) {
