@@ -47,12 +47,16 @@ typedef struct {
 SIMD_DECLARE(void, contacts_add, Island *island, PairKind kind, const ContactRule *rule);
 
 typedef enum {
+    RELAX_SUPPORT, /* within a material pass, so that the material feels what it rests on */
     RELAX_COUNT,   /* only finds how many contacts share each vertex */
     RELAX_IMPACT,  /* takes away approach and slip */
     RELAX_SEPARATE /* opens gaps that are still too small */
 } Relaxation;
 
-/* Adds one pass to the sums; changes under `tolerance` are not made. Returns whether there were any others. */
+/* Before RELAX_SUPPORT: splits the masses in the move rows as the last pass shared them. */
+SIMD_DECLARE(void, contacts_split_masses, Island *island);
+/* Adds one pass to the sums; changes under `tolerance` times a contact's target are not made. Returns whether there
+ * were any others. */
 SIMD_DECLARE(bool, contacts_relax, Island *island, Relaxation what, float tolerance);
 /* Moves the owned vertices by their sums, keeps them off solids, and clears all sums. */
 SIMD_DECLARE(void, contacts_apply, Island *island, Relaxation what);

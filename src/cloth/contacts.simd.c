@@ -2,8 +2,8 @@
 
 #include "cloth/pair_wide.h"
 
-/* Shares of the target distance: an overlap that is left alone, and the coarsest tolerance. */
-static const float SLOP = 0.01f, COARSEST = 0.02f;
+/* An overlap of this share of the target distance is left alone. */
+static const float SLOP = 0.01f;
 /* A deep overlap is opened this share wider, or the ripples that the push leaves would knock the layers apart. */
 static const float DEEP = 0.1f, OVERSHOOT = 0.08f;
 /* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
@@ -98,6 +98,8 @@ WIDE_INLINE void measure(PairKind kind, const Pass *pass, int64_t line, Measured
     now->opening = wide3_dot(now->normal, now->motion);
 }
 
+WIDE_INLINE Wide tolerance_of(const Pass *pass, int64_t line) { return pass->tolerance * column_load(&pass->contacts, CONTACT_TARGET, line); }
+
 typedef uint32_t SumRow __attribute__((vector_size(16), may_alias));
 
 WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Measured *now, WideMask active,
@@ -132,13 +134,21 @@ WIDE_INLINE WideMask impact(const Pass *pass, int64_t line, const Measured *now,
         wide_min(column_load(contacts, CONTACT_FRICTION, line) * impulse / (wide3_length(grip) + TINY), wide_all(1)));
     *change = wide3_along(wide3_sub(grip, gripped), now->normal, impulse - before);
     Wide3 shift = wide3_scale(*change, now->give);
-    Wide tolerance = wide_min(COARSEST * column_load(contacts, CONTACT_TARGET, line), wide_all(pass->tolerance));
-    WideMask active = mask_and(live, wide_less(tolerance * tolerance, wide3_dot(shift, shift)));
+    Wide tolerance = tolerance_of(pass, line);
+    WideMask started = mask_or(wide_less(wide_zero(), before), wide_less(gap, -tolerance));
+    WideMask active = mask_and(mask_and(live, started), wide_less(tolerance * tolerance, wide3_dot(shift, shift)));
     grip = wide3_select(active, grip, gripped);
     const Wide cells[] = {wide_select(active, impulse, before), grip.x, grip.y, grip.z};
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) wide_store(columns_float(contacts, CONTACT_IMPULSE + k, line), cells[k]);
     return active;
+}
+
+/* Each pass stands alone. Friction pulls toward where the step began. */
+WIDE_INLINE Wide3 support(const Pass *pass, int64_t line, const Measured *now, Wide gap) {
+    Wide3 slip = wide3_along(now->motion, now->normal, -now->opening);
+    Wide grip = wide_min(-gap * column_load(&pass->contacts, CONTACT_FRICTION, line) / (wide3_length(slip) + TINY), wide_all(1));
+    return wide3_scale(wide3_along(wide3_scale(now->normal, gap), slip, grip), -1 / (now->give + TINY));
 }
 
 WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
@@ -152,8 +162,9 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
         Wide3 change = wide3_zero();
         if (what == RELAX_IMPACT) {
             active = impact(&pass, line, &now, active, gap, &change);
-        } else if (what == RELAX_COUNT) {
-            active = mask_and(active, wide_less(gap, wide_all(-pass.tolerance)));
+        } else if (what == RELAX_COUNT || what == RELAX_SUPPORT) {
+            active = mask_and(active, wide_less(gap, -tolerance_of(&pass, line)));
+            if (what == RELAX_SUPPORT) change = support(&pass, line, &now, gap);
         } else {
             Wide target = column_load(&pass.contacts, CONTACT_TARGET, line),
                  overlap = -(start_gap + now.opening) - SLOP * target;
@@ -177,6 +188,7 @@ WIDE_INLINE bool relax_both_kinds(Island *island, Relaxation what, float toleran
 
 bool WIDE_NAME(contacts_relax)(Island *island, Relaxation what, float tolerance) {
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) columns_pad(&island->contacts[kind], PAIR_COLUMNS);
+    if (what == RELAX_SUPPORT) return relax_both_kinds(island, RELAX_SUPPORT, tolerance);
     if (what == RELAX_IMPACT) return relax_both_kinds(island, RELAX_IMPACT, tolerance);
     return what == RELAX_COUNT ? relax_both_kinds(island, RELAX_COUNT, tolerance)
                                : relax_both_kinds(island, RELAX_SEPARATE, tolerance);
@@ -195,8 +207,8 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
         Wide3 total = {wide_from_int(wide_bits(sum.x)), wide_from_int(wide_bits(sum.y)),
                        wide_from_int(wide_bits(sum.z))};
         Wide3 moved = wide3_along(wide3_of(move), total, FIXED_METRES / wide_max(sharers, assumed));
-        move = wide3_row(wide3_select(pushed, kept_off_planes(batch, at, moved, wide3_zero(), 1, 1), wide3_of(move)),
-                         move.w);
+        if (what != RELAX_SUPPORT) moved = kept_off_planes(batch, at, moved, wide3_zero(), 1, 1);
+        move = wide3_row(wide3_select(pushed, moved, wide3_of(move)), move.w);
     }
     if (what != RELAX_SEPARATE) {
         wide_store(batch->sharers + at, wide_select(pushed, sharers, assumed));
@@ -209,4 +221,15 @@ void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(island, what, batch, at);
     CLEAR(island->sums.items, island->sums.count);
+}
+
+void WIDE_NAME(contacts_split_masses)(Island *island) {
+    ARRAY_EACH(batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Wide sharers = wide_load(batch->sharers + at);
+            if (!mask_any(mask_not(wide_int_equal(wide_bits(sharers), wide_bits(wide_all(1)))))) continue;
+            WideRow move = wide_load_rows(island->move.items + batch->first_row + at);
+            move.w *= sharers;
+            wide_store_rows(island->move.items + batch->first_row + at, move);
+        }
 }

@@ -5,13 +5,26 @@
 /* Metres in one step; more would outrun the 32 bits of a position. */
 static const float LONGEST_MOVE = 8;
 
+WIDE_INLINE WideMask is_sane(Wide3 move) { return wide_less(wide3_dot(move, move), wide_all(LONGEST_MOVE * LONGEST_MOVE)); }
+
+void WIDE_NAME(moves_foresee)(Island *island) {
+    ARRAY_EACH(batch, island->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Row *rows = island->move.items + batch->first_row + at;
+            WideRow expected = wide_load_rows(rows);
+            Wide3 move = kept_off_planes(batch, at, wide3_of(expected), wide3_zero(), 1, 1);
+            wide_store_rows(rows, wide3_row(wide3_select(is_sane(move), move, wide3_zero()), expected.w));
+            wide_store(batch->sharers + at, wide_all(1));
+        }
+}
+
 const VertexBatch *WIDE_NAME(moves_divide)(Island *island, int runs) {
     const VertexBatch *failed = NULL;
     Wide share = wide_all(1 / (float)runs);
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide3 moved = lanes_load(&batch->moved, at);
-            WideMask sane = wide_less(wide3_dot(moved, moved), wide_all(LONGEST_MOVE * LONGEST_MOVE));
+            WideMask sane = is_sane(moved);
             if (mask_any(mask_not(sane))) failed = batch;
             lanes_store(&batch->moved, at, wide3_select(sane, wide3_scale(moved, share), wide3_zero()));
             for (int k = 0; k < batch->plane_count; k++)

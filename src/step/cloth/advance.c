@@ -43,8 +43,7 @@ static void step_crew(Cloth *cloth, Slice slice, const Crew *crew, const Winds *
                      slice.index * steps + i};
         ARRAY_RENEW(shop->step_start, shop->island.start.count);
         COPY(shop->step_start.items, shop->island.start.items, i == steps - 1 ? shop->step_start.count : 0);
-        workshop_solve_material(cloth, step);
-        workshop_collide(cloth, step, &totals, i == 0 && is_first(cloth, slice) ? &cloth->tangles : NULL);
+        workshop_step(cloth, step, &totals, i == 0 && is_first(cloth, slice) ? &cloth->tangles : NULL);
     }
     timers_enter(cloth->world->timers, PHASE_MATERIAL);
     ARRAY_EACH (patch, shop->island.patches) patch->work /= steps;

@@ -1,4 +1,4 @@
-/* The first half of a step: pins, air, solids and the material passes. Cloth ignores cloth here. */
+/* The forces on the cloth in one step: pins, air, solids, and the material passes. */
 #include "step/cloth/workshop.h"
 
 static void aim_free_pins(const Fabric *fabric, Step step, PinTarget *targets) {
@@ -68,64 +68,41 @@ static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, i
     workshop_touch(shop, garment, &job->run, step);
 }
 
-static void bend(Workshop *shop, int64_t count, int pass, Halo *ghosts) {
-    Simd simd = shop->island.simd;
-    const Job *jobs = shop->jobs.items;
-    for (int64_t i = 0; i < count; i++)
-        if (pass % jobs[i].passes_per_bend == 0) SIMD_PICK(simd, material_look_ahead)(&jobs[i].run);
-    if (ghosts) workshop_exchange(shop, ghosts, shop->island.move.items);
-    for (int64_t i = 0; i < count; i++)
-        if (pass % jobs[i].passes_per_bend == 0) SIMD_PICK(simd, material_bend)(&jobs[i].run);
-}
-
-static void stretch(Workshop *shop, int64_t count, int pass, Halo *ghosts) {
-    Simd simd = shop->island.simd;
-    const Job *jobs = shop->jobs.items;
-    for (int64_t i = 0; i < count; i++) SIMD_PICK(simd, material_predict)(&jobs[i].run);
-    if (ghosts) workshop_exchange(shop, ghosts, shop->island.move.items);
-    for (int64_t i = 0; i < count; i++) {
-        SIMD_PICK(simd, material_stretch)(&jobs[i].run);
-        pins_pull(&jobs[i].run, &jobs[i].soft_pins, pass);
-        SIMD_PICK(simd, material_settle)(&jobs[i].run, pass);
-    }
-}
-
-static void run_passes(const Cloth *cloth, int64_t job_count, Halo *ghosts) {
-    for (int pass = 0; pass < MATERIAL_PASSES; pass++) {
-        if (pass % cloth->fewest_passes_per_bend == 0) bend(cloth->workshop, job_count, pass, ghosts);
-        stretch(cloth->workshop, job_count, pass, ghosts);
-    }
-}
-
-static bool is_whole(const IslandGarment *garment) {
-    return garment->piece && garment->piece->owned_count == garment->fabric->pattern->slot_count;
-}
-static bool is_part(const IslandGarment *garment) { return garment->piece && !is_whole(garment); }
-
-/* Parts of garments go through the passes together, with an exchange in each. */
-static void solve_parts(const Cloth *cloth, Step step) {
-    Workshop *shop = cloth->workshop;
-    int64_t count = 0, batches = 0;
-    ARRAY_EACH (garment, shop->island.garments) batches += is_part(garment) ? garment->piece->stretch.count : 0;
+void workshop_begin_step(Workshop *shop, Step step) {
+    int64_t batches = 0;
+    ARRAY_EACH(garment, shop->island.garments) batches += garment->piece ? garment->piece->stretch.count : 0;
     ARRAY_RENEW(shop->spans, batches);
     Lanes3 *spans = shop->spans.items;
-    ARRAY_EACH (garment, shop->island.garments) {
-        if (!is_part(garment)) continue;
-        begin_job(shop, garment, step, count++, spans);
+    walls_set(shop->walls, step.from, step.to);
+    shop->job_count = 0;
+    ARRAY_EACH(garment, shop->island.garments) {
+        if (!garment->piece) continue;
+        begin_job(shop, garment, step, shop->job_count++, spans);
         spans += garment->piece->stretch.count;
     }
-    if (count) run_passes(cloth, count, &shop->material_ghosts);
 }
 
-/* A whole garment goes through all its passes while it is in the cache. */
-void workshop_solve_material(Cloth *cloth, Step step) {
-    Workshop *shop = cloth->workshop;
-    walls_set(shop->walls, step.from, step.to);
-    solve_parts(cloth, step);
-    ARRAY_EACH (garment, shop->island.garments) {
-        if (!is_whole(garment)) continue;
-        ARRAY_RENEW(shop->spans, garment->piece->stretch.count);
-        begin_job(shop, garment, step, 0, shop->spans.items);
-        run_passes(cloth, 1, NULL);
+void workshop_bend(Workshop *shop, int pass) {
+    Simd simd = shop->island.simd;
+    const Job *end = shop->jobs.items + shop->job_count;
+    for (const Job *job = shop->jobs.items; job < end; job++)
+        if (pass % job->passes_per_bend == 0) SIMD_PICK(simd, material_look_ahead)(&job->run);
+    workshop_exchange(shop, &shop->material_ghosts, shop->island.move.items);
+    for (const Job *job = shop->jobs.items; job < end; job++)
+        if (pass % job->passes_per_bend == 0) SIMD_PICK(simd, material_bend)(&job->run);
+}
+
+void workshop_stretch(Workshop *shop, int pass) {
+    Simd simd = shop->island.simd;
+    const Job *end = shop->jobs.items + shop->job_count;
+    for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_predict)(&job->run);
+    workshop_exchange(shop, &shop->material_ghosts, shop->island.move.items);
+    for (const Job *job = shop->jobs.items; job < end; job++) {
+        SIMD_PICK(simd, material_stretch)(&job->run);
+        pins_pull(&job->run, &job->soft_pins, pass);
     }
+}
+
+void workshop_settle(Workshop *shop, int pass) {
+    for (int64_t i = 0; i < shop->job_count; i++) SIMD_PICK(shop->island.simd, material_settle)(&shop->jobs.items[i].run, pass);
 }

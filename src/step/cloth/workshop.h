@@ -40,6 +40,7 @@ struct Workshop {
     ARRAY(FixedRow) step_start;
 
     ARRAY(Job) jobs; /* as many as were ever needed at once */
+    int64_t job_count;
     ARRAY(Lanes3) spans;
     ARRAY(PinTarget) pin_targets;
     Pose pin_pose;
@@ -83,6 +84,12 @@ Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);
 /* After material_begin: gives the garment's vertices their planes from bodies and colliders. */
 void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *run, Step step);
 
-void workshop_solve_material(Cloth *cloth, Step step);
-/* `tangles` may be NULL. */
-void workshop_collide(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles);
+/* Finds each garment's forces and planes, and leaves the expected motion in the move rows. */
+void workshop_begin_step(Workshop *shop, Step step);
+/* The parts of a material pass. */
+void workshop_bend(Workshop *shop, int pass);
+void workshop_stretch(Workshop *shop, int pass);
+void workshop_settle(Workshop *shop, int pass);
+
+/* One step of the crew. Garments that are found crossed go into `tangles`, unless it is NULL. */
+void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles);
