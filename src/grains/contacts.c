@@ -21,14 +21,16 @@ void contacts_begin(Contacts *contacts, const Company *company) {
     PairList *inner = &contacts->inner, *border = &contacts->border;
     inner->count = inner->batches.count = border->count = border->batches.count = 0;
     border->near.a.count = border->near.b.count = contacts->walls.count = contacts->wall_count = 0;
-    if (company->set->grains.count > company->owned) split_off_border(&inner->near, 2 * company->owned, &border->near);
+    if (company->set->grains.count > company->owned) split_off_border(&inner->near, company->owned, &border->near);
+    ARRAY_RESIZE(contacts->claims, company->set->grains.count);
+    CLEAR(contacts->claims.items, contacts->claims.count);
     grips_resize(&company->set->grips, company->set->grips.rows.count);
 }
 
 static void put_pair(PairList *list, int32_t a, int32_t b) {
     PairBatch *batch = &list->batches.items[(uint64_t)list->count / BATCH];
-    batch->a[(uint64_t)list->count % BATCH] = 2 * a;
-    batch->b[(uint64_t)list->count % BATCH] = 2 * b;
+    batch->a[(uint64_t)list->count % BATCH] = a;
+    batch->b[(uint64_t)list->count % BATCH] = b;
 }
 
 static void pad_pairs(PairList *list, const Company *company) {
@@ -42,14 +44,15 @@ static void pad_pairs(PairList *list, const Company *company) {
     list->count = count;
 }
 
-void pair_list_add(PairList *list, Simd simd, const Company *company, const NearPairs *close) {
+void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Company *company) {
+    const NearPairs *close = &contacts->close;
     const Family *family = company->family;
     const Grain *grains = company->set->grains.items;
     ARRAY_RESERVE(list->batches, batches_for(list->count + close->a.count));
     if (!family->plain) ARRAY_RESERVE(list->laws, list->count + close->a.count + BATCH);
     PairList made = *list;
     for (int64_t i = 0; i < close->a.count; i++) {
-        int32_t a = close->a.items[i] >> 1, b = close->b.items[i] >> 1;
+        int32_t a = close->a.items[i], b = close->b.items[i];
         int32_t swap = (a ^ b) & -(grains[b].id < grains[a].id);
         put_pair(&made, a ^ swap, b ^ swap);
         bool acts = !(grains[a].asleep & grains[b].asleep);
@@ -59,6 +62,7 @@ void pair_list_add(PairList *list, Simd simd, const Company *company, const Near
             acts &= family->laws.items[law].meets != 0;
         }
         made.count += acts;
+        contacts->claims.items[a ^ swap]++;
     }
     SIMD_PICK(simd, grips_recall)(company->set, list->batches.items, list->count, made.count);
     list->count = made.count;
@@ -71,11 +75,11 @@ static void put_vector(VectorBatch *batch, int64_t lane, Vec3 a) {
     batch->z[lane] = (float)a.z;
 }
 
-static void put_wall(Contacts *contacts, int64_t index, const Bead *bead, const WallPlane *plane, Row grip) {
+static void put_wall(Contacts *contacts, int64_t index, const BeadPlace *bead, const WallPlane *plane, Row grip) {
     ARRAY_RESIZE(contacts->walls, index / BATCH + 1);
     WallBatch *batch = &contacts->walls.items[index / BATCH];
     int64_t lane = index % BATCH;
-    batch->bead[lane] = 2 * plane->grain;
+    batch->bead[lane] = plane->grain;
     batch->tag[lane] = plane->tag;
     batch->x[lane] = bead->x;
     batch->y[lane] = bead->y;
@@ -96,7 +100,7 @@ static void put_wall(Contacts *contacts, int64_t index, const Bead *bead, const 
 static int32_t unique_tag(const Contacts *contacts, const WallPlane *plane) {
     int32_t tag = plane->tag;
     int64_t first = contacts->wall_count;
-    while (first && contacts->walls.items[(first - 1) / BATCH].bead[(first - 1) % BATCH] == 2 * plane->grain) first--;
+    while (first && contacts->walls.items[(first - 1) / BATCH].bead[(first - 1) % BATCH] == plane->grain) first--;
     for (int64_t i = first; i < contacts->wall_count; i++)
         if (contacts->walls.items[i / BATCH].tag[i % BATCH] == tag) tag = grip_tag_of_wall((uint64_t) - (int64_t)tag);
     return tag;
@@ -110,80 +114,71 @@ void contacts_add_wall(Contacts *contacts, const Company *company, const WallPla
     Row grip = grip_fresh();
     for (int32_t i = grain->first_grip; i < grain->first_grip + grain->grip_count; i++)
         if (grips->tags.items[i] == named.tag) grip = grip_take(grain, &grips->rows.items[i]);
-    put_wall(contacts, contacts->wall_count++, &company->beads[plane->grain], &named, grip);
+    contacts->claims.items[plane->grain]++;
+    put_wall(contacts, contacts->wall_count++, &company->places[plane->grain], &named, grip);
 }
 
 void contacts_close_walls(Contacts *contacts, const Company *company) {
     WallPlane far = {.grain = company->spare, .gap = 1};
     for (int64_t i = contacts->wall_count; i % BATCH; i++)
-        put_wall(contacts, i, &company->beads[company->spare], &far, grip_fresh());
+        put_wall(contacts, i, &company->places[company->spare], &far, grip_fresh());
 }
 
-/* Grips are gathered twice: once to count them by holder, and once to put them in place. */
-typedef struct {
-    const Company *company;
-    __typeof__(grips_touching_scalar) *touching;
-    int32_t *next; /* by holder */
-    Grips *into;   /* NULL while counting */
-} Gathering;
-
-static inline void gather(const Gathering *gathering, int32_t holder, int32_t tag, Row grip) {
-    int32_t at = gathering->next[holder]++;
-    if (!gathering->into) return;
-    gathering->into->tags.items[at] = tag;
-    gathering->into->rows.items[at] = grip;
+static inline void keep_grip(Contacts *contacts, int32_t holder, int32_t tag, Row grip) {
+    int32_t at = contacts->claims.items[holder]++;
+    contacts->spare.tags.items[at] = tag;
+    contacts->spare.rows.items[at] = grip;
 }
 
 static inline Row grip_of(const GripBatch *batch, unsigned lane) {
     return (Row){batch->spring.x[lane], batch->spring.y[lane], batch->spring.z[lane], batch->eased[lane]};
 }
 
-static inline void gather_pairs(const Gathering *gathering, const PairList *list) {
-    const Grain *grains = gathering->company->set->grains.items;
+static void keep_pair_grips(Contacts *contacts, Simd simd, const Company *company, const PairList *list) {
+    const Grain *grains = company->set->grains.items;
     ARRAY_EACH (batch, list->batches) {
-        EACH_BIT (lane, gathering->touching(&batch->grip)) {
-            int32_t holder = batch->a[lane] >> 1;
-            if (holder >= gathering->company->owned) continue;
-            if (gathering->into)
-                gather(gathering, holder, grip_tag_of_grain(grains[batch->b[lane] >> 1].id),
-                       grip_of(&batch->grip, lane));
-            else
-                gathering->next[holder]++;
+        EACH_BIT (lane, SIMD_PICK(simd, grips_touching)(&batch->grip)) {
+            if (batch->a[lane] >= company->owned) continue;
+            keep_grip(contacts, batch->a[lane], grip_tag_of_grain(grains[batch->b[lane]].id),
+                      grip_of(&batch->grip, lane));
         }
     }
 }
 
-static void gather_all(Gathering gathering, const Contacts *contacts) {
-    gather_pairs(&gathering, &contacts->inner);
-    gather_pairs(&gathering, &contacts->border);
-    ARRAY_EACH (batch, contacts->walls)
-        EACH_BIT (lane, gathering.touching(&batch->grip))
-            gather(&gathering, batch->bead[lane] >> 1, batch->tag[lane], grip_of(&batch->grip, lane));
-    const GrainSet *set = gathering.company->set;
-    for (int32_t i = 0; gathering.company->family->sleeps && i < gathering.company->owned; i++) {
-        const Grain *grain = &set->grains.items[i];
-        for (int32_t k = grain->first_grip; grain->asleep && k < grain->first_grip + grain->grip_count; k++)
-            if (set->grips.rows.items[k].w >= 0)
-                gather(&gathering, i, set->grips.tags.items[k], set->grips.rows.items[k]);
+/* Gives each holder room for all its claims, which become the places for its next grip. A sleeper's unused grips go
+ * first. */
+static void make_room_for_grips(Contacts *contacts, const Company *company) {
+    const Grips *old = &company->set->grips;
+    int32_t first = 0, *claims = contacts->claims.items;
+    for (int32_t i = 0; i < company->owned; i++) {
+        Grain *grain = &company->set->grains.items[i];
+        int32_t carried = grain->asleep ? grain->grip_count : 0, room = claims[i] + carried;
+        claims[i] = first;
+        if (carried) grips_resize(&contacts->spare, first + room);
+        for (int32_t k = grain->first_grip; k < grain->first_grip + carried; k++)
+            if (old->rows.items[k].w >= 0) keep_grip(contacts, i, old->tags.items[k], old->rows.items[k]);
+        grain->first_grip = first;
+        first += room;
     }
+    grips_resize(&contacts->spare, first);
 }
 
 void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) {
-    int32_t *ends = NEW(int32_t, company->owned + 1);
-    gather_all((Gathering){company, SIMD_PICK(simd, grips_touching), ends + 1, NULL}, contacts);
-    for (int32_t i = 0; i < company->owned; i++) ends[i + 1] += ends[i];
-    grips_resize(&contacts->spare, ends[company->owned]);
-    gather_all((Gathering){company, SIMD_PICK(simd, grips_touching), ends, &contacts->spare}, contacts);
-    Grain *grains = company->set->grains.items;
-    for (int32_t i = 0, first = 0; i < company->owned; first = ends[i++]) {
-        grains[i].first_grip = first;
+    make_room_for_grips(contacts, company);
+    keep_pair_grips(contacts, simd, company, &contacts->inner);
+    keep_pair_grips(contacts, simd, company, &contacts->border);
+    ARRAY_EACH (batch, contacts->walls)
+        EACH_BIT (lane, SIMD_PICK(simd, grips_touching)(&batch->grip))
+            keep_grip(contacts, batch->bead[lane], batch->tag[lane], grip_of(&batch->grip, lane));
+    for (int32_t i = 0; i < company->owned; i++) {
+        Grain *grain = &company->set->grains.items[i];
+        int32_t count = contacts->claims.items[i] - grain->first_grip;
         /* Which of too many to keep would depend on their order, so none is. */
-        grains[i].grip_count = ends[i] - first <= UINT16_MAX ? (uint16_t)(ends[i] - first) : 0;
+        grain->grip_count = count <= UINT16_MAX ? (uint16_t)count : 0;
     }
     Grips old = company->set->grips;
     company->set->grips = contacts->spare;
     contacts->spare = old;
-    free(ends);
 }
 
 static void pair_list_free(PairList *list) {
@@ -199,5 +194,6 @@ void contacts_free(Contacts *contacts) {
     ARRAY_FREE(contacts->close.a);
     ARRAY_FREE(contacts->close.b);
     ARRAY_FREE(contacts->walls);
+    ARRAY_FREE(contacts->claims);
     grips_free(&contacts->spare);
 }

@@ -16,6 +16,7 @@ typedef struct {
     NearPairs close;
     ARRAY(WallBatch) walls;
     int64_t wall_count;
+    Indices claims; /* by bead: the contacts whose grips it would hold */
     Grips spare;
 } Contacts;
 
@@ -23,7 +24,8 @@ typedef struct {
 typedef struct {
     GrainSet *set;
     const Family *family;
-    const Bead *beads;
+    BeadPlace *places;
+    BeadMotion *motions;
     int32_t owned, spare;
 } Company;
 
@@ -36,8 +38,8 @@ typedef struct {
 
 /* Starts a span with no contacts, and with all near pairs in `inner.near`, from where those with a ghost move on. */
 void contacts_begin(Contacts *contacts, const Company *company);
-/* Adds those of the pairs that can act on each other. */
-void pair_list_add(PairList *list, Simd simd, const Company *company, const NearPairs *close);
+/* Adds to one of the lists those of the close pairs that can act on each other. */
+void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Company *company);
 void contacts_add_wall(Contacts *contacts, const Company *company, const WallPlane *plane);
 /* Pads the walls to whole batches. */
 void contacts_close_walls(Contacts *contacts, const Company *company);

@@ -8,8 +8,8 @@ void WIDE_NAME(grips_recall)(GrainSet *set, PairBatch *batches, int64_t first, i
     Row *rows = set->grips.rows.items, fresh;
     for (uint64_t pair = (uint64_t)first; pair < (uint64_t)end; pair++) {
         PairBatch *batch = &batches[pair / BATCH];
-        const Grain *holder = &grains[batch->a[pair % BATCH] >> 1];
-        WideInt tag = wide_int_all(grip_tag_of_grain(grains[batch->b[pair % BATCH] >> 1].id));
+        const Grain *holder = &grains[batch->a[pair % BATCH]];
+        WideInt tag = wide_int_all(grip_tag_of_grain(grains[batch->b[pair % BATCH]].id));
         int32_t at = holder->first_grip, beyond = at + holder->grip_count;
         unsigned found = mask_bits(wide_int_equal(wide_int_load(tags + at), tag));
         while ((at + WIDE_LANES < beyond) & !found) {

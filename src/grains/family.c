@@ -92,6 +92,8 @@ static void describe(Family *family, const Scene *scene) {
     ARRAY_EACH (a, family->systems)
         ARRAY_EACH (b, family->systems) ARRAY_PUSH(family->laws, law_between(&systems[*a], &systems[*b]));
     family->plain = family->laws.count == 1 && family->laws.items->bounce == 0 && family->laws.items->pull == 0;
+    Range size = systems[family->systems.items[0]].size;
+    family->alike = family->systems.count == 1 && size.low == size.high;
     measure_beads(family, scene);
     choose_passes(family, scene);
 }

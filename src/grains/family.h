@@ -24,6 +24,7 @@ typedef struct {
     Groups groups;       /* of any member */
     bool packed, sleeps, drags;
     bool plain;     /* one system, with no bounce and no cohesion */
+    bool alike;     /* one system, of one size */
     bool adapts;    /* the solver may add passes when the load asks for them */
     int passes;     /* in a frame, at first */
     int ticks;      /* in a frame: moments for births and deaths */

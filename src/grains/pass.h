@@ -9,13 +9,17 @@
 #include "core/simd.h"
 #include "grains/family.h"
 
-/* Two rows. Positions count quanta and wrap, so differences are exact at any distance from the origin. */
+/* A row. Positions count quanta and wrap, so differences are exact at any distance from the origin. */
 typedef struct {
     uint32_t x, y, z;
     float radius; /* in quanta, with half the gap */
-    float vx, vy, vz;
+} BeadPlace;
+
+/* A row. */
+typedef struct {
+    float x, y, z;
     uint32_t lightness; /* an inverse mass as a float, with the count of contacts in place of its last bits */
-} Bead;
+} BeadMotion;
 
 enum { CROWD_MASK = 31 };
 
@@ -33,7 +37,7 @@ typedef struct {
     float eased[BATCH];
 } GripBatch;
 
-/* Contacts name beads by their first row, which is twice their index. The arrays have room for a batch beyond the end.
+/* Of beads. The arrays have room for a batch beyond the end.
  */
 typedef struct {
     Indices a, b;
@@ -57,13 +61,15 @@ typedef struct {
 } WallBatch;
 
 typedef struct {
-    Bead *beads;
+    BeadPlace *places;
+    BeadMotion *motions;
     Kick *kicks;
     const PairLaw *laws;
     float seconds;
     float quantum_speed; /* one quantum a pass */
     float easing_speed;  /* at which an overlap that a contact was born with goes away */
     float bounce_threshold;
+    bool alike; /* all beads have one mass */
 } Pass;
 
 /* How far ahead to look for contacts. */
@@ -78,6 +84,12 @@ SIMD_DECLARE(void, pass_sift, const Pass *pass, Lookout lookout, NearPairs *near
 /* `laws` has the first row of each pair's law, or is NULL for a plain family. */
 SIMD_DECLARE(void, pass_push_pairs, const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count);
 SIMD_DECLARE(void, pass_push_walls, const Pass *pass, WallBatch *batches, int64_t batch_count, int passes_done);
-/* Spends and clears the kicks, up to the end of the last batch. A velocity is scaled by its drive's w, and then gains
- * the drive's vector: that is gravity and drag, or sleep. */
-SIMD_DECLARE(void, pass_move, const Pass *pass, const Row *drives, int64_t count);
+
+/* What a pass does to each bead's velocity: gravity and drag, or sleep. It is scaled by `kept` and gains `gained`. */
+typedef struct {
+    const Row *kept, *gained;
+    bool shared; /* the first batch of rows holds for all beads */
+} Drives;
+
+/* Spends and clears the kicks, and moves the beads, up to the end of the last batch. */
+SIMD_DECLARE(void, pass_move, const Pass *pass, Drives drives, int64_t count);

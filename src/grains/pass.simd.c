@@ -72,16 +72,29 @@ WIDE_INLINE WideRow respond(const Pass *pass, const Meeting *meeting, const Law 
     return wide3_row(wide3_along(friction, meeting->normal, push), near);
 }
 
-WIDE_INLINE void kick(const Pass *pass, const int32_t *rows, WideRow change, Wide share) {
+WIDE_INLINE void make_kicks(WideRow change, Wide share, Kick kicks[WIDE_LANES]) {
     Wide scale = share * wide_all(1 / KICK_UNIT);
-    Kick kicks[WIDE_LANES];
     wide_store_rows(kicks,
                     (WideRow){wide_of_bits(wide_round(change.x * scale)), wide_of_bits(wide_round(change.y * scale)),
                               wide_of_bits(wide_round(change.z * scale)), change.w});
-    char *sums = (char *)pass->kicks;
+}
+
+WIDE_INLINE void kick(const Pass *pass, const int32_t *beads, WideRow change, Wide share) {
+    Kick kicks[WIDE_LANES];
+    make_kicks(change, share, kicks);
 #pragma GCC unroll 16
-    for (int lane = 0; lane < WIDE_LANES; lane++)
-        *(Kick *)(sums + (size_t)rows[lane] * (sizeof(Kick) / 2)) += kicks[lane];
+    for (int lane = 0; lane < WIDE_LANES; lane++) pass->kicks[beads[lane]] += kicks[lane];
+}
+
+WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b, WideRow change) {
+    const Kick reversed = {UINT32_MAX, UINT32_MAX, UINT32_MAX, 0};
+    Kick kicks[WIDE_LANES];
+    make_kicks(change, wide_all(0.5F), kicks);
+#pragma GCC unroll 16
+    for (int lane = 0; lane < WIDE_LANES; lane++) {
+        pass->kicks[a[lane]] += (kicks[lane] ^ reversed) - reversed;
+        pass->kicks[b[lane]] += kicks[lane];
+    }
 }
 
 WIDE_INLINE Wide3 quanta_between(WideRow from, WideRow to) {
@@ -109,8 +122,7 @@ WIDE_INLINE Wide friction_share(const Pass *pass, const Staged *pairs) {
 }
 
 WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool plain, Staged *pairs) {
-    const Row *rows = (const Row *)pass->beads;
-    WideRow place_a = wide_gather_rows(rows, a), place_b = wide_gather_rows(rows, b);
+    WideRow place_a = wide_gather_rows(pass->places, a), place_b = wide_gather_rows(pass->places, b);
     Wide3 apart = quanta_between(place_a, place_b);
     apart.y = apart.y + wide_all(0x1p-10F); /* so that beads on one spot have a way to part */
     Wide distance = wide3_length(apart), reach = place_a.w + place_b.w;
@@ -120,14 +132,17 @@ WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool
 }
 
 WIDE_INLINE void weigh(const Pass *pass, const int32_t *a, const int32_t *b, Staged *pairs) {
-    const Row *rows = (const Row *)pass->beads + 1;
-    WideRow motion_a = wide_gather_rows(rows, a), motion_b = wide_gather_rows(rows, b);
-    Wide light_a = lightness_of(motion_a.w), light_b = lightness_of(motion_b.w), both = light_a + light_b;
+    WideRow motion_a = wide_gather_rows(pass->motions, a), motion_b = wide_gather_rows(pass->motions, b);
     Wide crowd_a = crowd_of(motion_a.w), crowd_b = crowd_of(motion_b.w);
     pairs->meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
+    pairs->least_crowd = wide_min(crowd_a, crowd_b);
+    if (pass->alike) {
+        pairs->meeting.share = wide_all(2) / (crowd_a + crowd_b);
+        return;
+    }
+    Wide light_a = lightness_of(motion_a.w), light_b = lightness_of(motion_b.w), both = light_a + light_b;
     pairs->meeting.share = both / wide_fma(crowd_a, light_a, crowd_b * light_b);
     pairs->share_a = light_a / both;
-    pairs->least_crowd = wide_min(crowd_a, crowd_b);
 }
 
 WIDE_INLINE void press(const Pass *pass, GripBatch *grip, int lane, const int32_t *laws, Staged *pairs) {
@@ -158,6 +173,10 @@ WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t count,
     EACH_VECTOR (batch, lane, pairs)
         press(pass, &batch->grip, lane, laws ? laws + (pairs - staged) * WIDE_LANES : NULL, pairs);
     EACH_VECTOR (batch, lane, pairs) {
+        if (pass->alike) {
+            kick_alike(pass, batch->a + lane, batch->b + lane, pairs->change);
+            continue;
+        }
         kick(pass, batch->a + lane, pairs->change, -pairs->share_a);
         kick(pass, batch->b + lane, pairs->change, wide_all(1) - pairs->share_a);
     }
@@ -175,12 +194,12 @@ void WIDE_NAME(pass_push_pairs)(const Pass *shared, PairBatch *batches, const in
 
 /* Every term keeps its bits when the two beads change places. */
 WIDE_INLINE WideMask may_touch(const Pass *pass, const int32_t *a, const int32_t *b, Lookout lookout) {
-    const Row *rows = (const Row *)pass->beads;
-    WideRow place_a = wide_gather_rows(rows, a), place_b = wide_gather_rows(rows, b);
+    WideRow place_a = wide_gather_rows(pass->places, a), place_b = wide_gather_rows(pass->places, b);
     Wide3 apart = quanta_between(place_a, place_b);
     Wide reach =
         wide_fma(place_a.w + place_b.w, wide_all(lookout.range), wide_all(lookout.slack / pass->quantum_speed));
-    Wide3 velocity = wide3_sub(wide3_of(wide_gather_rows(rows + 1, b)), wide3_of(wide_gather_rows(rows + 1, a)));
+    Wide3 velocity =
+        wide3_sub(wide3_of(wide_gather_rows(pass->motions, b)), wide3_of(wide_gather_rows(pass->motions, a)));
     Wide closing = wide_min(wide3_dot(apart, velocity), wide_zero());
     Wide square_soon = wide_fma(closing, wide_all(2 * lookout.passes / pass->quantum_speed), wide3_dot(apart, apart));
     return wide_less(square_soon, reach * reach);
@@ -208,12 +227,12 @@ void WIDE_NAME(pass_sift)(const Pass *shared, Lookout lookout, NearPairs *near, 
 }
 
 WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide passes_done) {
-    const Row *rows = (const Row *)pass->beads;
     const int32_t *bead = batch->bead + lane;
     WideRow start = {wide_load(batch->x + lane), wide_load(batch->y + lane), wide_load(batch->z + lane), wide_zero()};
-    WideRow motion = wide_gather_rows(rows + 1, bead);
+    WideRow motion = wide_gather_rows(pass->motions, bead);
     Wide3 normal = load_vectors(&batch->normal, lane), velocity = load_vectors(&batch->velocity, lane);
-    Wide3 moved = wide3_scale(quanta_between(start, wide_gather_rows(rows, bead)), wide_all(pass->quantum_speed));
+    Wide3 moved =
+        wide3_scale(quanta_between(start, wide_gather_rows(pass->places, bead)), wide_all(pass->quantum_speed));
     Wide gap = wide_load(batch->gap + lane) + wide3_dot(wide3_along(moved, velocity, -passes_done), normal);
     Meeting meeting = {normal, wide3_sub(wide3_of(motion), velocity), gap, wide_all(1) / crowd_of(motion.w)};
     WideMask alone = wide_less(crowd_of(motion.w), wide_all(2));
@@ -232,32 +251,22 @@ void WIDE_NAME(pass_push_walls)(const Pass *shared, WallBatch *batches, int64_t 
             push_walls(&pass, &batches[i], lane, wide_all((float)passes_done));
 }
 
-WIDE_INLINE Wide driven(Wide velocity, Wide kicks, Wide kept, Wide gained) {
-    return wide_fma(wide_fma(wide_from_int(wide_bits(kicks)), wide_all(KICK_UNIT), velocity), kept, gained);
-}
-
-WIDE_INLINE Wide moved(Wide place, Wide quanta) {
-    return wide_of_bits(wide_bits(place) + wide_round(wide_clamp(quanta, wide_all(-0x1p30F), wide_all(0x1p30F))));
-}
-
-void WIDE_NAME(pass_move)(const Pass *pass, const Row *drives, int64_t count) {
-    static const int32_t every_other[BATCH] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
-    Wide quanta = wide_all(1 / pass->quantum_speed);
-    Bead *beads = pass->beads;
-    Kick *all_kicks = pass->kicks;
-    for (int64_t i = 0; i < count; i += WIDE_LANES) {
-        Row *rows = (Row *)(beads + i);
-        WideRow kicks = wide_load_rows(all_kicks + i), drive = wide_load_rows(drives + i);
-        memset(all_kicks + i, 0, WIDE_LANES * sizeof(Kick));
-        WideRow motion = wide_gather_rows(rows + 1, every_other);
-        WideInt crowd = wide_int_min(wide_int_max(wide_bits(kicks.w), wide_int_all(1)), wide_int_all(CROWD_MASK));
-        motion = (WideRow){driven(motion.x, kicks.x, drive.w, drive.x), driven(motion.y, kicks.y, drive.w, drive.y),
-                           driven(motion.z, kicks.z, drive.w, drive.z),
-                           wide_of_bits(wide_bits(lightness_of(motion.w)) | crowd)};
-        wide_scatter_rows(rows + 1, every_other, motion);
-        WideRow place = wide_gather_rows(rows, every_other);
-        wide_scatter_rows(rows, every_other,
-                          (WideRow){moved(place.x, motion.x * quanta), moved(place.y, motion.y * quanta),
-                                    moved(place.z, motion.z * quanta), place.w});
+/* Rows are taken as a flat run of numbers, of which every fourth is not a coordinate. */
+void WIDE_NAME(pass_move)(const Pass *pass, Drives drives, int64_t count) {
+    float *places = (float *)pass->places, *motions = (float *)pass->motions, *kicks = (float *)pass->kicks;
+    int64_t drive_mask = drives.shared ? 4 * BATCH - 1 : -1;
+    Wide quanta = wide_all(1 / pass->quantum_speed), most = wide_all(0x1p30F);
+    for (int64_t i = 0; i < 4 * count; i += WIDE_LANES) {
+        WideMask fourth = wide_int_equal((wide_int_lanes() + wide_int_all((int32_t)(i & 3))) & 3, wide_int_all(3));
+        WideInt kick = wide_int_load(kicks + i);
+        Wide motion = wide_load(motions + i);
+        Wide velocity =
+            wide_fma(wide_fma(wide_from_int(kick), wide_all(KICK_UNIT), motion),
+                     wide_load(&drives.kept->x + (i & drive_mask)), wide_load(&drives.gained->x + (i & drive_mask)));
+        WideInt crowd = wide_int_min(wide_int_max(kick, wide_int_all(1)), wide_int_all(CROWD_MASK));
+        wide_store(motions + i, wide_select(fourth, wide_of_bits(wide_bits(lightness_of(motion)) | crowd), velocity));
+        WideInt move = wide_round(wide_or_zero(mask_not(fourth), wide_clamp(velocity * quanta, -most, most)));
+        wide_int_store(places + i, wide_int_load(places + i) + move);
+        wide_store(kicks + i, wide_zero());
     }
 }

@@ -42,15 +42,15 @@ void search_order(const Grain *grains, int64_t count, double cell, int32_t *orde
 
 static void fill_pencils(Pencils *pencils, const SearchQuery *query, Keyed *order, int64_t count, double cell) {
     sort_along_pencils(query->grains, order, count, cell, pencils->origin);
-    Indices *columns[] = {&pencils->row, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
     for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_RESERVE(*columns[i], count + BATCH);
     ARRAY_RESERVE(pencils->reach, count + BATCH);
     pencils->pencils.count = 0;
     float range = (float)query->range, margin = (float)(query->margin / 2 / query->quantum);
     for (int64_t i = 0; i < count; i++) {
         if (!i || order[i].key != order[i - 1].key) ARRAY_PUSH(pencils->pencils, (Keyed){order[i].key, i});
-        const Bead *bead = &query->beads[(int32_t)order[i].value];
-        pencils->row.items[i] = 2 * (int32_t)order[i].value;
+        const BeadPlace *bead = &query->places[(int32_t)order[i].value];
+        pencils->bead.items[i] = (int32_t)order[i].value;
         pencils->stop.items[i] = (int32_t)(order[i].value >> 32);
         pencils->x.items[i] = (int32_t)bead->x;
         pencils->y.items[i] = (int32_t)bead->y;
@@ -95,7 +95,7 @@ static void search_around(Search *search, Simd simd, const SearchQuery *query, i
                           NearPairs *pairs) {
     __typeof__(search_runs_scalar) *search_runs = SIMD_PICK(simd, search_runs);
     const Pencils *small = &search->small;
-    Vec3 at = vec_scale(query->grains[search->large.row.items[large] / 2].position, 1 / cell);
+    Vec3 at = vec_scale(query->grains[search->large.bead.items[large]].position, 1 / cell);
     double reach = search->large.reach.items[large] * query->quantum * CELL_SPARE / cell + 0.5;
     int64_t stop = floored(at.x * STOPS_PER_CELL) - small->origin[0], stops = (int64_t)(reach * STOPS_PER_CELL) + 1;
     int64_t low_y = MAX(floored(at.y - reach) - small->origin[1], 0), high_y = floored(at.y + reach) - small->origin[1];
@@ -115,7 +115,7 @@ void search_run(Search *search, Simd simd, const SearchQuery *query, NearPairs *
     Keyed *order = ARRAY_RESERVE(search->order, query->count);
     int64_t small = 0, large = 0;
     for (int64_t i = 0; i < query->count; i++)
-        order[query->beads[i].radius <= most_radius ? small++ : query->count - ++large].value = i;
+        order[query->places[i].radius <= most_radius ? small++ : query->count - ++large].value = i;
     double cell = (usual + query->margin) * CELL_SPARE;
     fill_pencils(&search->small, query, order, small, cell);
     fill_pencils(&search->large, query, order + small, large, (query->largest + query->margin) * CELL_SPARE);
@@ -126,7 +126,7 @@ void search_run(Search *search, Simd simd, const SearchQuery *query, NearPairs *
 }
 
 static void pencils_free(Pencils *pencils) {
-    Indices *columns[] = {&pencils->row, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
+    Indices *columns[] = {&pencils->bead, &pencils->x, &pencils->y, &pencils->z, &pencils->stop};
     for (int i = 0; i < COUNT_OF(columns); i++) ARRAY_FREE(*columns[i]);
     ARRAY_FREE(pencils->reach);
     ARRAY_FREE(pencils->pencils);

@@ -13,7 +13,7 @@ enum { STOPS_PER_CELL = 8 };
 
 /* Beads in sorted order. The arrays have room for a batch beyond the end. */
 typedef struct {
-    Indices row, x, y, z, stop;
+    Indices bead, x, y, z, stop;
     ARRAY(float) reach;   /* in quanta; two beads are near within the sum of theirs */
     ARRAY(Keyed) pencils; /* by z, then y: the first of each one's beads; the last is an end mark */
     int64_t origin[3];    /* the lowest stop, y and z */
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const Grain *grains;
-    const Bead *beads;
+    const BeadPlace *places;
     int64_t count;
     double quantum;
     double range;          /* in contact distances, */

@@ -28,8 +28,8 @@ void WIDE_NAME(search_runs)(Run ones, Run others, int32_t shift, int32_t stops, 
             Wide reach = wide_all(one.reach.items[i]) + wide_load(other.reach.items + j);
             WideMask near = mask_and(mask_and(reached, mask_not(wide_int_less(stop, lowest))),
                                      wide_less(wide3_dot(apart, apart), reach * reach));
-            wide_int_store(a + count, wide_int_all(one.row.items[i]));
-            wide_int_store(b + count, wide_int_compress(near, wide_int_load(other.row.items + j)));
+            wide_int_store(a + count, wide_int_all(one.bead.items[i]));
+            wide_int_store(b + count, wide_int_compress(near, wide_int_load(other.bead.items + j)));
             count += mask_count(near);
             if (mask_count(reached) < WIDE_LANES) break;
         }

@@ -10,7 +10,7 @@ static const double QUANTUM = 0x1p-27, MARGIN = 0.003;
 
 typedef struct {
     Grain grains[COUNT];
-    Bead beads[COUNT];
+    BeadPlace places[COUNT];
 } Cloud;
 
 /* Beads of 4 to 10 mm; one in `large_every` is up to eight times that. */
@@ -22,8 +22,8 @@ static Cloud *cloud_of(uint64_t seed, Vec3 centre, Vec3 half, int large_every) {
         double radius = hash_draw(&seed, 0.002, 0.005) * (i % large_every == 1 ? hash_draw(&seed, 1, 8) : 1);
         Cell quanta = cell_at(at, 1 / QUANTUM);
         cloud->grains[i] = (Grain){.id = i, .position = at, .velocity.w = (float)radius};
-        cloud->beads[i] =
-            (Bead){(uint32_t)quanta.x, (uint32_t)quanta.y, (uint32_t)quanta.z, .radius = (float)(radius / QUANTUM)};
+        cloud->places[i] = (BeadPlace){(uint32_t)quanta.x, (uint32_t)quanta.y, (uint32_t)quanta.z,
+                                       .radius = (float)(radius / QUANTUM)};
     }
     return cloud;
 }
@@ -33,13 +33,13 @@ static double gap_between(const Grain *a, const Grain *b, double range) {
 }
 
 static void compare_search(Cloud *cloud, double largest, Simd simd) {
-    SearchQuery query = {cloud->grains, cloud->beads, COUNT, QUANTUM, 1.2, MARGIN, 0.012, 1.2 * largest};
+    SearchQuery query = {cloud->grains, cloud->places, COUNT, QUANTUM, 1.2, MARGIN, 0.012, 1.2 * largest};
     Search search = {0};
     NearPairs pairs = {0};
     search_run(&search, simd, &query, &pairs);
     uint8_t *found = NEW(uint8_t, COUNT * COUNT);
     for (int64_t i = 0; i < pairs.a.count; i++) {
-        int32_t a = pairs.a.items[i] / 2, b = pairs.b.items[i] / 2;
+        int32_t a = pairs.a.items[i], b = pairs.b.items[i];
         found[MAX(a, b) * COUNT + MIN(a, b)]++;
     }
     int wrong = 0;

@@ -35,7 +35,7 @@ typedef struct {
 
 /* The memory of a span, kept for the next. */
 typedef struct {
-    ARRAY(Bead) beads;
+    ARRAY(Row) rows; /* the beads' places, then their motions */
     ARRAY(Kick) kicks;
     ARRAY(Row) drives;
     Search search;

@@ -148,10 +148,11 @@ static void add_overlaps(const Company *company, const PairList *list, int64_t s
     float slow = (float)(family_speed(company->family) / 4);
     for (int64_t i = 0; i < list->count; i++) {
         const PairBatch *batch = &list->batches.items[i / BATCH];
-        int32_t holder = batch->a[i % BATCH] / 2;
+        int32_t holder = batch->a[i % BATCH], other = batch->b[i % BATCH];
         if (batch->grip.eased[i % BATCH] != 0 || holder >= company->owned) continue;
-        const Bead *a = &company->beads[holder], *b = &company->beads[batch->b[i % BATCH] / 2];
-        if (fabsf(a->vx - b->vx) + fabsf(a->vy - b->vy) + fabsf(a->vz - b->vz) > slow) continue;
+        BeadMotion u = company->motions[holder], v = company->motions[other];
+        if (fabsf(u.x - v.x) + fabsf(u.y - v.y) + fabsf(u.z - v.z) > slow) continue;
+        const BeadPlace *a = &company->places[holder], *b = &company->places[other];
         Vec3 apart = {(int32_t)(a->x - b->x), (int32_t)(a->y - b->y), (int32_t)(a->z - b->z)};
         sums[0]++;
         sums[1] += (int64_t)(1e6 * (1 - vec_length(apart) / (a->radius + b->radius)));

@@ -12,55 +12,62 @@ enum { PASSES_PER_LOOK = 4 };
 
 static uint32_t in_quanta(double length, double per_quantum) { return (uint32_t)floored(length * per_quantum); }
 
-static Bead bead_of(const Grains *grains, const Grain *grain, double per_quantum) {
-    const ParticleSystem *system = system_of(grains, grain);
-    float radius = grain->velocity.w, scale = (float)system->packing.radius_scale;
-    float lightness = scale * scale * scale / ((float)system->density * radius * radius * radius);
-    Bead bead = {in_quanta(grain->position.x, per_quantum),
-                 in_quanta(grain->position.y, per_quantum),
-                 in_quanta(grain->position.z, per_quantum),
-                 (float)((radius + system->packing.gap / 2) * per_quantum),
-                 grain->velocity.x,
-                 grain->velocity.y,
-                 grain->velocity.z,
-                 0};
-    memcpy(&bead.lightness, &lightness, sizeof lightness);
-    bead.lightness = (bead.lightness & ~(uint32_t)CROWD_MASK) | grain->crowd;
-    return bead;
+static BeadPlace place_of(const ParticleSystem *system, const Grain *grain, double per_quantum) {
+    return (BeadPlace){in_quanta(grain->position.x, per_quantum), in_quanta(grain->position.y, per_quantum),
+                       in_quanta(grain->position.z, per_quantum),
+                       (float)((grain->velocity.w + system->packing.gap / 2) * per_quantum)};
 }
 
-/* The beads are followed by padding up to a whole batch, and then by the two spares. */
+static BeadMotion motion_of(const ParticleSystem *system, const Grain *grain) {
+    float per_radius = (float)system->packing.radius_scale / grain->velocity.w;
+    float lightness = per_radius * per_radius * per_radius / (float)system->density;
+    uint32_t bits;
+    memcpy(&bits, &lightness, sizeof bits);
+    return (BeadMotion){grain->velocity.x, grain->velocity.y, grain->velocity.z,
+                        (bits & ~(uint32_t)CROWD_MASK) | grain->crowd};
+}
+
+/* The beads are followed by padding up to a whole batch, and then by a batch of spares. */
 static Company load_beads(Grains *grains, Swarm *swarm, int32_t owned) {
     Workspace *work = &grains->work;
-    int32_t count = (int32_t)swarm->set.grains.count, spare = (count + BATCH - 1) / BATCH * BATCH;
-    Bead *beads = ARRAY_RESERVE(work->beads, spare + 2);
+    int32_t count = (int32_t)swarm->set.grains.count, spare = (count + BATCH - 1) / BATCH * BATCH, end = spare + BATCH;
+    Row *rows = ARRAY_RESERVE(work->rows, 2 * (int64_t)end);
+    Company company = {&swarm->set, swarm->family, (BeadPlace *)rows, (BeadMotion *)(rows + end), owned, spare};
     double per_quantum = 1 / swarm->family->quantum;
-    for (int32_t i = 0; i < count; i++) beads[i] = bead_of(grains, &swarm->set.grains.items[i], per_quantum);
-    for (int32_t i = count; i < spare + 2; i++) beads[i] = (Bead){.x = (uint32_t)i << 20, .lightness = 0x3f800001};
-    ARRAY_RESERVE(work->kicks, spare + 2);
-    CLEAR(work->kicks.items, spare + 2);
-    return (Company){&swarm->set, swarm->family, beads, owned, spare};
+    for (int32_t i = 0; i < count; i++) {
+        const Grain *grain = &swarm->set.grains.items[i];
+        company.places[i] = place_of(system_of(grains, grain), grain, per_quantum);
+        company.motions[i] = motion_of(system_of(grains, grain), grain);
+    }
+    for (int32_t i = count; i < end; i++) {
+        company.places[i] = (BeadPlace){.x = (uint32_t)i << 20};
+        company.motions[i] = (BeadMotion){.lightness = 0x3f800001};
+    }
+    ARRAY_RESERVE(work->kicks, end);
+    CLEAR(work->kicks.items, end);
+    return company;
 }
 
 /* Drag is implicit, so any amount of it is stable. */
-static void load_drives(Grains *grains, const Company *company, double seconds) {
-    Row *drives = ARRAY_RESERVE(grains->work.drives, company->spare);
+static Drives load_drives(Grains *grains, const Company *company, double seconds) {
+    bool shared = !company->family->drags && !company->family->sleeps;
+    int32_t count = shared ? BATCH : company->spare;
+    Row *kept = ARRAY_RESERVE(grains->work.drives, 2 * (int64_t)count), *gained = kept + count;
     Vec3 fall = vec_scale(grains->world->scene->gravity, seconds);
-    for (int32_t i = 0; i < company->owned; i++) {
-        const Grain *grain = &company->set->grains.items[i];
-        double drag = system_of(grains, grain)->drag * seconds;
-        drives[i] = grain->asleep ? (Row){0} : row_of(fall, 1);
-        if (drag == 0 || grain->asleep) continue;
-        double kept = 1 / (1 + drag);
-        drives[i] = row_of(vec_scale(vec_along(fall, floats_vec(grain->air), drag), kept), (float)kept);
+    for (int32_t i = 0; i < count; i++) {
+        const Grain *grain = shared || i >= company->owned ? NULL : &company->set->grains.items[i];
+        double drag = grain ? system_of(grains, grain)->drag * seconds : 0;
+        double share = grain && grain->asleep ? 0 : 1 / (1 + drag);
+        kept[i] = row_of(vec_all(share), 0);
+        gained[i] = row_of(vec_scale(grain ? vec_along(fall, floats_vec(grain->air), drag) : fall, share), 0);
     }
-    CLEAR(drives + company->owned, company->spare - company->owned);
+    return (Drives){kept, gained, shared};
 }
 
 static void search_pairs(Grains *grains, const Company *company, double margin) {
     const Family *family = company->family;
     SearchQuery query = {.grains = company->set->grains.items,
-                         .beads = company->beads,
+                         .places = company->places,
                          .count = company->set->grains.count,
                          .quantum = family->quantum,
                          .range = family->range,
@@ -123,11 +130,24 @@ static void push_pairs(Grains *grains, const Company *company, const Pass *pass,
     if (done % PASSES_PER_LOOK == 0) {
         timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
         SIMD_PICK(simd, pass_sift)(pass, lookout, &list->near, &grains->work.contacts.close);
-        pair_list_add(list, simd, company, &grains->work.contacts.close);
+        contacts_add_close(&grains->work.contacts, list, simd, company);
         timers_enter(grains->world->timers, PHASE_PACKING);
     }
     const int32_t *laws = company->family->plain ? NULL : list->laws.items;
     SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, laws, list->batches.count);
+}
+
+/* Makes a halo of beads into one of their places and motions. */
+static void add_motions(Halo *halo, const Company *company) {
+    int32_t first_motion = (int32_t)((Row *)company->motions - (Row *)company->places);
+    ARRAY_EACH (link, halo->links) {
+        Indices *lists[] = {&link->sent, &link->received};
+        for (int k = 0; k < 2; k++) {
+            int64_t count = lists[k]->count;
+            ARRAY_RESIZE(*lists[k], 2 * count);
+            for (int64_t i = 0; i < count; i++) lists[k]->items[count + i] = first_motion + lists[k]->items[i];
+        }
+    }
 }
 
 /* The ghosts' rows travel while the contacts that need none are solved. */
@@ -136,7 +156,9 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
     const Family *family = company->family;
     Workspace *work = &grains->work;
     Contacts *contacts = &work->contacts;
-    Pass pass = {.beads = work->beads.items,
+    Pass pass = {.places = company->places,
+                 .motions = company->motions,
+                 .alike = family->alike,
                  .kicks = work->kicks.items,
                  .laws = family->laws.items,
                  .seconds = (float)span.pass_seconds,
@@ -146,17 +168,19 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
                      (float)(BOUNCE_THRESHOLD * sqrt(vec_length(world->scene->gravity) * family->size))};
     float hurry = (float)(margin / (span.end_time - span.start_time));
     Lookout lookout = {PASSES_PER_LOOK + 1, hurry / 2 + 2 * pass.easing_speed, (float)family->range};
+    Drives drives = load_drives(grains, company, span.pass_seconds);
+    add_motions(halo, company);
     for (int done = 0; done < span.end - span.first; done++) {
-        if (done) halo_begin(world->ranks, halo, pass.beads, sizeof(Bead));
+        if (done) halo_begin(world->ranks, halo, work->rows.items, sizeof(Row));
         push_pairs(grains, company, &pass, &contacts->inner, lookout, done);
         SIMD_PICK(world->simd, pass_push_walls)(&pass, contacts->walls.items, contacts->walls.count, done);
         if (done && halo->links.count) {
             timers_enter(world->timers, PHASE_EXCHANGE);
-            halo_end(world->ranks, halo, pass.beads, sizeof(Bead));
+            halo_end(world->ranks, halo, work->rows.items, sizeof(Row));
             timers_enter(world->timers, PHASE_PACKING);
         }
         push_pairs(grains, company, &pass, &contacts->border, lookout, done);
-        SIMD_PICK(world->simd, pass_move)(&pass, work->drives.items, company->owned);
+        SIMD_PICK(world->simd, pass_move)(&pass, drives, company->owned);
     }
 }
 
@@ -175,14 +199,15 @@ static void arrive(Grains *grains, const Company *company, const GrainSurfaces *
     double quantum = company->family->quantum, per_quantum = 1 / quantum;
     for (int32_t i = 0; i < company->owned; i++) {
         Grain *grain = &company->set->grains.items[i];
-        const Bead *bead = &company->beads[i];
+        const BeadPlace *bead = &company->places[i];
+        BeadMotion motion = company->motions[i];
         if (grain->asleep) continue;
         Vec3 from = grain->position, quanta = {(int32_t)(bead->x - in_quanta(from.x, per_quantum)),
                                                (int32_t)(bead->y - in_quanta(from.y, per_quantum)),
                                                (int32_t)(bead->z - in_quanta(from.z, per_quantum))};
-        grain->crowd = (uint8_t)(bead->lightness & CROWD_MASK);
+        grain->crowd = (uint8_t)(motion.lightness & CROWD_MASK);
         grain_arrive(grains, surfaces, view, i, grain, vec_along(from, quanta, quantum),
-                     (Vec3){bead->vx, bead->vy, bead->vz});
+                     (Vec3){motion.x, motion.y, motion.z});
         if (company->family->sleeps)
             floats_set(grain->drift, vec_add(floats_vec(grain->drift), vec_sub(grain->position, from)));
     }
@@ -210,12 +235,15 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
     add_planes(grains, &company, span, margin);
 
     timers_enter(world->timers, PHASE_PACKING);
-    load_drives(grains, &company, span.pass_seconds);
     run_passes(grains, &company, &halo, span, margin);
 
     timers_enter(world->timers, PHASE_NEIGHBOURS);
     contacts_keep_grips(&work->contacts, world->simd, &company);
-    if (swarm->family->adapts && stretch_ends_frame(span)) swarm->overlap = swarm_overlap(grains, &company);
+    if (swarm->family->adapts && stretch_ends_frame(span)) {
+        halo_begin(world->ranks, &halo, work->rows.items, sizeof(Row));
+        halo_end(world->ranks, &halo, work->rows.items, sizeof(Row));
+        swarm->overlap = swarm_overlap(grains, &company);
+    }
     swarm->set.grains.count = owned;
     halo_free(&halo);
 

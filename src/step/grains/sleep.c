@@ -115,7 +115,7 @@ void swarm_wake_struck(Grains *grains, Swarm *swarm, Halo *halo, double seconds)
     const NearPairs *pairs = &grains->work.contacts.inner.near;
     bool *struck = NEW(bool, swarm->set.grains.count);
     for (int64_t i = 0; i < pairs->a.count; i++) {
-        int32_t a = pairs->a.items[i] / 2, b = pairs->b.items[i] / 2, sleeper = all[a].asleep ? a : b;
+        int32_t a = pairs->a.items[i], b = pairs->b.items[i], sleeper = all[a].asleep ? a : b;
         if (all[a].asleep == all[b].asleep) continue;
         struck[sleeper] |= disturbs(grains, swarm->family, &all[a + b - sleeper], &all[sleeper], seconds);
     }
