@@ -98,7 +98,9 @@ WIDE_INLINE void measure(PairKind kind, const Pass *pass, int64_t line, Measured
     now->opening = wide3_dot(now->normal, now->motion);
 }
 
-WIDE_INLINE Wide tolerance_of(const Pass *pass, int64_t line) { return pass->tolerance * column_load(&pass->contacts, CONTACT_TARGET, line); }
+WIDE_INLINE Wide tolerance_of(const Pass *pass, int64_t line) {
+    return pass->tolerance * column_load(&pass->contacts, CONTACT_TARGET, line);
+}
 
 typedef uint32_t SumRow __attribute__((vector_size(16), may_alias));
 
@@ -147,7 +149,8 @@ WIDE_INLINE WideMask impact(const Pass *pass, int64_t line, const Measured *now,
 /* Each pass stands alone. Friction pulls toward where the step began. */
 WIDE_INLINE Wide3 support(const Pass *pass, int64_t line, const Measured *now, Wide gap) {
     Wide3 slip = wide3_along(now->motion, now->normal, -now->opening);
-    Wide grip = wide_min(-gap * column_load(&pass->contacts, CONTACT_FRICTION, line) / (wide3_length(slip) + TINY), wide_all(1));
+    Wide grip = wide_min(-gap * column_load(&pass->contacts, CONTACT_FRICTION, line) / (wide3_length(slip) + TINY),
+                         wide_all(1));
     return wide3_scale(wide3_along(wide3_scale(now->normal, gap), slip, grip), -1 / (now->give + TINY));
 }
 
@@ -180,7 +183,7 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
 
 WIDE_INLINE bool relax_both_kinds(Island *island, Relaxation what, float tolerance) {
     Pass pass = {island->contacts[PAIR_VERTEX_TRIANGLE], island->move.items, island->sums.items, tolerance,
-                 island->settings->inelastic ? 0 : -INFINITY};
+                 island->settings->inelastic || what == RELAX_SUPPORT ? 0 : -INFINITY};
     unsigned any = relax(PAIR_VERTEX_TRIANGLE, what, pass);
     pass.contacts = island->contacts[PAIR_EDGE_EDGE];
     return any | relax(PAIR_EDGE_EDGE, what, pass);
@@ -224,7 +227,7 @@ void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
 }
 
 void WIDE_NAME(contacts_split_masses)(Island *island) {
-    ARRAY_EACH(batch, island->batches)
+    ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide sharers = wide_load(batch->sharers + at);
             if (!mask_any(mask_not(wide_int_equal(wide_bits(sharers), wide_bits(wide_all(1)))))) continue;

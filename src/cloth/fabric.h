@@ -5,7 +5,7 @@
 #include "scene/garment.h"
 
 /* Material passes in each collision step. */
-enum { MATERIAL_PASSES = 8 };
+enum { MATERIAL_PASSES = 16 };
 
 typedef struct {
     int32_t pin; /* in the garment's pins */

@@ -23,6 +23,7 @@ typedef struct {
     const Row *move; /* the expected motion; the real one may differ by some millimetres, more in an impact */
     Box bounds;      /* in the world: holds from, from + move, and the thickness around both */
     int32_t count;
+    double spacing;       /* the garment's mean edge length */
     TouchPlanes touch[2]; /* the tighter plane first; gaps start as TOUCH_NONE */
 } TouchRun;
 

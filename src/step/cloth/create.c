@@ -4,7 +4,7 @@
 #include "step/cloth/balance.h"
 #include "step/cloth/workshop.h"
 
-static const double DEFAULT_STEPS_PER_SECOND = 240;
+static const double DEFAULT_STEPS_PER_SECOND = 120;
 
 int cloth_steps_per_frame(const Scene *scene) {
     int steps = is_set(scene->substeps) ? scene->substeps : (int)ceil(DEFAULT_STEPS_PER_SECOND / scene->fps - 0.05);

@@ -15,9 +15,10 @@ static TouchRun begin_run(const Workshop *shop, const IslandPatch *patch, const 
                           const TouchPlanes *planes, Row *from) {
     const Island *island = &shop->island;
     const FixedRow *start = island->start.items + patch->first_row;
-    int32_t offset = patch->first_row - island->garments.items[patch->garment].first_row;
+    const IslandGarment *garment = &island->garments.items[patch->garment];
+    int32_t offset = patch->first_row - garment->first_row;
     TouchRun run = {fixed_vec(fixed_unwrap(start[0], patch->anchor)), from, material->move + offset,
-                    .count = patch->row_count};
+                    .count = patch->row_count, .spacing = garment->fabric->spacing * garment->scale};
     SIMD_PICK(island->simd, material_locate)(material, offset, &run, from);
     for (int k = 0; k < 2; k++) {
         run.touch[k] = (TouchPlanes){planes[k].plane + offset, planes[k].surface + offset};
