@@ -1,17 +1,36 @@
 #include "body/pose.h"
 
+static const double DRESSING_SECONDS = 0.25;
+
+double agent_preroll(const Scene *scene, const Agent *agent) {
+    if (scene->preroll > 0 || !agent) return scene->preroll;
+    const Character *character = agent_character(scene, agent);
+    bool starts_posed = agent->clip != NONE || (character->cache != NONE && agent->phase != 0);
+    bool dressed = agent->wears && character->wears.count;
+    return starts_posed && dressed && agent->simulate && span_holds(agent->active, 0) ? DRESSING_SECONDS : 0;
+}
+
+double longest_preroll(const Scene *scene) {
+    double longest = scene->preroll;
+    for (int64_t a = 0; longest == 0 && a < scene->agents.count; a++)
+        longest = agent_preroll(scene, &scene->agents.items[a]);
+    return longest;
+}
+
 /* From 0 when the pre-roll starts to 1 at time 0. */
-static double preroll_share(const Scene *scene, double time) {
-    return time >= 0 ? 1 : scene->preroll > 0 ? MAX(1 + time / scene->preroll, 0) : 0;
+static double preroll_share(const Scene *scene, const Agent *agent, double time) {
+    double seconds = time < 0 ? agent_preroll(scene, agent) : 0;
+    return seconds > 0 ? MAX(1 + time / seconds, 0) : 1;
 }
 
 /* In the pre-roll an agent speeds up from rest along the line on which it leaves its place at time 0. */
 Affine pose_place(const Scene *scene, const Agent *agent, double time) {
     if (time >= 0) return agent_affine(scene, agent, time);
-    const double moment = 0x1p-10, u = preroll_share(scene, time);
+    const double moment = 0x1p-10, u = preroll_share(scene, agent, time);
     Affine place = agent_affine(scene, agent, 0);
     Vec3 velocity = vec_scale(vec_sub(agent_placement(scene, agent, moment).position, place.origin), 1 / moment);
-    double seconds_behind = scene->preroll * (0.5 - u * u * u * (1 - u / 2)); /* the integral of the ease */
+    double seconds_behind =
+        agent_preroll(scene, agent) * (0.5 - u * u * u * (1 - u / 2)); /* the integral of the ease */
     place.origin = vec_along(place.origin, velocity, -seconds_behind);
     return place;
 }
@@ -54,7 +73,7 @@ void pose_set_clip(Pose *pose, const Body *body, int32_t clip, double clip_time,
 
 void pose_set(Pose *pose, const Cast *cast, int64_t agent, double time) {
     const Agent *own = cast_agent(cast, agent);
-    double u = preroll_share(cast->scene, time);
+    double u = preroll_share(cast->scene, own, time);
     pose_set_clip(pose, cast_body(cast, agent), own->clip, agent_clip_time(own, time), u * u * (3 - 2 * u));
     pose->simd = cast->simd;
     pose->place = pose_place(cast->scene, own, time);

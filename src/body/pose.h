@@ -17,6 +17,11 @@ typedef struct {
     ARRAY(Affine) joints;
 } Pose;
 
+/* Seconds simulated before frame 0 for an agent, or for a free garment with NULL. Where the scene has no pre-roll, an
+ * agent that starts out of the bind pose still takes a moment to dress: bending clothes there would cross them. */
+double agent_preroll(const Scene *scene, const Agent *agent);
+double longest_preroll(const Scene *scene);
+
 /* From the character's own space into the scene. */
 Affine pose_place(const Scene *scene, const Agent *agent, double time);
 

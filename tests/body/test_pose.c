@@ -99,6 +99,18 @@ static void preroll_starts_at_rest_in_the_bind_pose_and_joins_smoothly(void) {
     cast_close(cast);
 }
 
+static void only_dressed_agents_with_a_clip_take_time_to_dress(void) {
+    Cast *cast =
+        mannequin_cast("crowds: [{name: c, character: dressed, clip: walk, agents: [{clip: none}, {wears: []}, "
+                       "{simulate: false}, {}]}]");
+    for (int agent = 0; agent < 4; agent++)
+        CU_ASSERT_EQUAL(agent_preroll(cast->scene, cast_agent(cast, agent)) > 0, agent == 3);
+    CU_ASSERT_EQUAL(agent_preroll(cast->scene, NULL), 0);
+    Vec3 *start = skin_at(cast, 3, -longest_preroll(cast->scene));
+    CU_ASSERT(difference(start, affine_identity(), skin_at(cast, 0, 0), cast_body(cast, 0)->point_count) < 1e-6);
+    cast_close(cast);
+}
+
 static void bounds_hold_the_skin_and_little_more(void) {
     Cast *cast = mannequin_cast(
         "preroll: 0.4\ncrowds: [{name: c, character: bare, clip: jog, agents: [{speed: 3, rate: -1.5}, {clip: none}, "
@@ -224,7 +236,8 @@ static void a_body_that_is_inside_out_is_turned(void) {
 
 SUITE(TEST(slerp_turns_at_an_even_speed_the_short_way), TEST(matrices_split_into_their_parts),
       TEST(skinning_is_the_weighted_mean_and_the_same_in_every_build), TEST(fields_place_an_agent_even_far_away),
-      TEST(preroll_starts_at_rest_in_the_bind_pose_and_joins_smoothly), TEST(bounds_hold_the_skin_and_little_more),
+      TEST(preroll_starts_at_rest_in_the_bind_pose_and_joins_smoothly),
+      TEST(only_dressed_agents_with_a_clip_take_time_to_dress), TEST(bounds_hold_the_skin_and_little_more),
       TEST(nearby_agrees_with_looking_at_every_agent),
       TEST(bound_clothes_keep_their_shape_at_rest_and_hold_together_in_a_stride),
       TEST(caches_carry_clothes_and_loop_only_if_they_close), TEST(a_body_that_is_inside_out_is_turned))
