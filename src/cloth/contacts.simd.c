@@ -210,7 +210,7 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
         Wide3 total = {wide_from_int(wide_bits(sum.x)), wide_from_int(wide_bits(sum.y)),
                        wide_from_int(wide_bits(sum.z))};
         Wide3 moved = wide3_along(wide3_of(move), total, FIXED_METRES / wide_max(sharers, assumed));
-        if (what != RELAX_SUPPORT) moved = kept_off_planes(batch, at, moved, wide3_zero(), 1, 1);
+        if (what != RELAX_SUPPORT) moved = kept_off_planes(batch, at, STILL_PLANES, moved, wide3_zero(), 1, 1);
         move = wide3_row(wide3_select(pushed, moved, wide3_of(move)), move.w);
     }
     if (what != RELAX_SEPARATE) {

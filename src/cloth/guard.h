@@ -21,7 +21,7 @@ typedef struct {
     Indices touching; /* rows of pairs that have no sides, such as the two lips of an open seam */
 } Guard;
 
-enum { GUARD_PUSHING_ROUNDS = 4 };
+enum { GUARD_PUSHING_ROUNDS = 8 };
 
 /* Finds the collisions of a round, counted from 0. Returns whether there are any. */
 bool guard_check(Guard *guard, Island *island, int round);

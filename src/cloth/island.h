@@ -42,7 +42,7 @@ typedef struct {
     float sharers[BATCH]; /* how many contacts split the vertex's mass between them */
     PlaneLanes planes[2];
     _Alignas(64) int32_t first_row;
-    int32_t plane_count; /* no lane has more */
+    uint16_t plane_lanes[2][2]; /* [still or moving][plane]: the lanes that have one */
 } VertexBatch;
 
 /* Boxes that move linearly: [start or end of the step][axis][lane]. Motion that two of them share cancels. */

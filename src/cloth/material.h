@@ -33,4 +33,7 @@ SIMD_DECLARE(void, material_bend, const MaterialRun *run);
 /* One pass. Ghost rows of `move` must be exchanged after the first call. */
 SIMD_DECLARE(void, material_predict, const MaterialRun *run);
 SIMD_DECLARE(void, material_stretch, const MaterialRun *run);
+/* Moving solids act before contacts between cloth, and still ones after them. So cloth that is pinched keeps its order,
+ * and lets what moves overlap it. */
+SIMD_DECLARE(void, material_carry, const MaterialRun *run, int pass);
 SIMD_DECLARE(void, material_settle, const MaterialRun *run, int pass);

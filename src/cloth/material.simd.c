@@ -4,9 +4,11 @@
 
 static const float PRESSURE_DRAG = 1.2f, SKIN_DRAG = 0.02f;
 /* How an overlap with a solid is closed: by a share of it in each step, and no faster than this. */
-static const float MENDED_SHARE = 0.5f, MENDING_SPEED = 1.0f;
+static const float MENDED_SHARE = 0.5f, MENDING_SPEED = 0.3f;
 /* The room that pinched cloth keeps, in thicknesses. */
 static const float PINCH_ROOM = 1.6f;
+/* Metres; see yield_planes. */
+static const float HELD_GROUND = 3e-4f;
 
 static int batch_count(const MaterialRun *run) { return run->piece->first_ghost / BATCH; }
 
@@ -48,9 +50,8 @@ void WIDE_NAME(material_begin)(const MaterialRun *run) {
             acceleration = wide3_select(wide_less(wide_zero(), inverse_mass), acceleration, wide3_zero());
             lanes_store(&batch->acceleration, at, acceleration);
             lanes_store(&batch->moved, at, wide3_zero());
-            Wide3 expected =
-                wide3_scale(wide3_along(lanes_load(&batch->velocity, at), acceleration, 0.5f * seconds), seconds);
-            wide_store_rows(run->move + i * BATCH + at, wide3_row(expected, inverse_mass));
+            wide_store(batch->sharers + at, wide_all(1));
+            wide_store_rows(run->move + i * BATCH + at, wide3_row(expected_move(batch, at, seconds), inverse_mass));
         }
     }
     measure_spans(run);
@@ -111,14 +112,16 @@ WIDE_INLINE void take_planes(const MaterialRun *run, const TouchPlanes *touch, V
         lanes_store(&batch->planes[k].motion, at, wide3_select(there, wide3_of(surface[k]), wide3_zero()));
         wide_store(batch->planes[k].gap + at, wide_max(gap, wide_zero()));
         wide_store(batch->planes[k].friction + at, surface[k].w);
-        if (mask_any(there)) batch->plane_count = MAX(batch->plane_count, k + 1);
+        unsigned moving = mask_bits(wide_less(wide_zero(), wide3_dot(wide3_of(surface[k]), wide3_of(surface[k]))));
+        batch->plane_lanes[STILL_PLANES][k] |= (uint16_t)((mask_bits(there) & ~moving) << at);
+        batch->plane_lanes[MOVING_PLANES][k] |= (uint16_t)((mask_bits(there) & moving) << at);
     }
     lanes_store(&batch->push, at, push);
 }
 
 void WIDE_NAME(material_take_planes)(const MaterialRun *run, const TouchPlanes *touch) {
     for (int64_t i = 0; i < batch_count(run); i++) {
-        run->batches[i].plane_count = 0;
+        CLEAR(run->batches[i].plane_lanes, 2);
         for (int at = 0; at < BATCH; at += WIDE_LANES) take_planes(run, touch, &run->batches[i], i * BATCH + at, at);
     }
 }
@@ -233,15 +236,42 @@ void WIDE_NAME(material_stretch)(const MaterialRun *run) {
             stretch_edges(move, &batches[i], lanes_load(&spans[i], at), at, scale, softness);
 }
 
+static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;
+
+WIDE_INLINE bool has_moving_plane(const VertexBatch *batch, int at) {
+    return (batch->plane_lanes[MOVING_PLANES][0] | batch->plane_lanes[MOVING_PLANES][1]) >> at & ((1U << WIDE_LANES) - 1);
+}
+
+void WIDE_NAME(material_carry)(const MaterialRun *run, int pass) {
+    for (int64_t i = 0; i < batch_count(run); i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            const VertexBatch *batch = &run->batches[i];
+            if (!has_moving_plane(batch, at)) continue;
+            WideRow row = wide_load_rows(run->move + i * BATCH + at);
+            Wide3 moved = kept_off_planes(batch, at, MOVING_PLANES, wide3_of(row), lanes_load(&batch->moved, at), (float)(pass + 1) * PASS_SHARE, PASS_SHARE);
+            wide_store_rows(run->move + i * BATCH + at, wide3_row(moved, row.w));
+        }
+}
+
+/* Where other cloth has pressed a vertex behind a moving plane, the plane gives up all but a little of that ground. */
+WIDE_INLINE void yield_planes(VertexBatch *batch, int at, Wide3 moved, float share, float kept) {
+    for (int k = 0; k < 2; k++) {
+        PlaneLanes *plane = &batch->planes[k];
+        Wide lost = plane_depth(plane, at, moved, share) - kept, gap = wide_load(plane->gap + at);
+        WideMask yields = mask_and(mask_from_bits((unsigned)batch->plane_lanes[MOVING_PLANES][k] >> at), wide_less(wide_zero(), lost));
+        wide_store(plane->gap + at, wide_select(yields, gap + lost, gap));
+    }
+}
+
 void WIDE_NAME(material_settle)(const MaterialRun *run, int pass) {
-    float span = 1.0f / MATERIAL_PASSES, share = (float)(pass + 1) * span;
+    float share = (float)(pass + 1) * PASS_SHARE;
     Wide per_second = wide_all(MATERIAL_PASSES / run->step_seconds);
     for (int64_t i = 0; i < batch_count(run); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             VertexBatch *batch = &run->batches[i];
-            Wide3 before = lanes_load(&batch->moved, at);
-            Wide3 moved =
-                kept_off_planes(batch, at, wide3_of(wide_load_rows(run->move + i * BATCH + at)), before, share, span);
+            Wide3 before = lanes_load(&batch->moved, at), moved = wide3_of(wide_load_rows(run->move + i * BATCH + at));
+            moved = kept_off_planes(batch, at, STILL_PLANES, moved, before, share, PASS_SHARE);
+            if (pass % 2 && has_moving_plane(batch, at)) yield_planes(batch, at, moved, share, pass + 1 < MATERIAL_PASSES ? HELD_GROUND : 0);
             lanes_store(&batch->velocity, at, wide3_scale(wide3_sub(moved, before), per_second));
             lanes_store(&batch->moved, at, moved);
         }

@@ -4,8 +4,8 @@
 
 #include "cloth/island.h"
 
-/* Before the material passes: keeps the expected moves off solids, for the search. */
-SIMD_DECLARE(void, moves_foresee, Island *island);
+/* For a search before or between the material passes: fills the move rows with where the step is expected to end. */
+SIMD_DECLARE(void, moves_foresee, Island *island, float seconds_left);
 /* Cuts the material's motion into `runs` parts. Returns the batch of a vertex whose motion is not finite or is
  * absurd, after stopping it, or NULL. */
 SIMD_DECLARE(const VertexBatch *, moves_divide, Island *island, int runs);

@@ -7,14 +7,12 @@ static const float LONGEST_MOVE = 8;
 
 WIDE_INLINE WideMask is_sane(Wide3 move) { return wide_less(wide3_dot(move, move), wide_all(LONGEST_MOVE * LONGEST_MOVE)); }
 
-void WIDE_NAME(moves_foresee)(Island *island) {
+void WIDE_NAME(moves_foresee)(Island *island, float seconds_left) {
+    Wide seconds = wide_all(seconds_left);
     ARRAY_EACH(batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Row *rows = island->move.items + batch->first_row + at;
-            WideRow expected = wide_load_rows(rows);
-            Wide3 move = kept_off_planes(batch, at, wide3_of(expected), wide3_zero(), 1, 1);
-            wide_store_rows(rows, wide3_row(wide3_select(is_sane(move), move, wide3_zero()), expected.w));
-            wide_store(batch->sharers + at, wide_all(1));
+            Wide3 move = kept_off_solids(batch, at, expected_move(batch, at, seconds));
+            wide_store_rows(island->move.items + batch->first_row + at, wide3_row(wide3_select(is_sane(move), move, wide3_zero()), wide_load(batch->inverse_mass + at)));
         }
 }
 
@@ -27,8 +25,7 @@ const VertexBatch *WIDE_NAME(moves_divide)(Island *island, int runs) {
             WideMask sane = is_sane(moved);
             if (mask_any(mask_not(sane))) failed = batch;
             lanes_store(&batch->moved, at, wide3_select(sane, wide3_scale(moved, share), wide3_zero()));
-            for (int k = 0; k < batch->plane_count; k++)
-                lanes_store(&batch->planes[k].motion, at, wide3_scale(lanes_load(&batch->planes[k].motion, at), share));
+            for (int k = 0; k < 2 && runs > 1; k++) lanes_store(&batch->planes[k].motion, at, wide3_scale(lanes_load(&batch->planes[k].motion, at), share));
         }
     return failed;
 }
@@ -73,7 +70,7 @@ void WIDE_NAME(moves_take_pushes)(Island *island) {
 }
 
 WIDE_INLINE void carry_planes_on(VertexBatch *batch, int at, Wide3 move) {
-    for (int k = 0; k < batch->plane_count; k++) {
+    for (int k = 0; k < 2; k++) {
         PlaneLanes *plane = &batch->planes[k];
         Wide opened = wide3_dot(lanes_load(&plane->normal, at), wide3_sub(move, lanes_load(&plane->motion, at)));
         wide_store(plane->gap + at, wide_max(wide_load(plane->gap + at) + opened, wide_zero()));

@@ -1,7 +1,7 @@
 #include "cloth/rules.h"
 
 /* Even cloth with no thickness repels a little, so that the guard is left with gaps to work in. */
-static const double LEAST_DISTANCE = 4 * SURE_GAP;
+static const float LEAST_DISTANCE = 6 * SURE_GAP;
 
 bool garments_meet(const Island *island, const IslandGarment *first, const IslandGarment *second) {
     bool strangers = first->agent != second->agent && first->agent != NONE && second->agent != NONE;
@@ -70,8 +70,11 @@ static bool near_in_one_sheet(const Island *island, PairKind kind, const Fabric 
 void exclude_neighbours(Island *island, PairKind kind, const IslandGarment *garment, int64_t first_line) {
     if (island->settings->exclusion != EXCLUSION_MESH_RING) return;
     bool sliced = collision_runs(island->settings) > 1;
-    for (int64_t line = island->contacts[kind].count - 1; line >= first_line; line--)
-        if (an_edge_apart(island, kind, garment->fabric->pattern, line) ||
-            (sliced && near_in_one_sheet(island, kind, garment->fabric, line)))
-            columns_remove(&island->contacts[kind], line);
+    for (int64_t line = first_line; line < island->contacts[kind].count; line++) {
+        float *target = columns_float(&island->contacts[kind], CONTACT_TARGET, line);
+        if (*target <= LEAST_DISTANCE) continue;
+        if (!an_edge_apart(island, kind, garment->fabric->pattern, line) && !(sliced && near_in_one_sheet(island, kind, garment->fabric, line))) continue;
+        *columns_float(&island->contacts[kind], CONTACT_GAP, line) += *target - LEAST_DISTANCE;
+        *target = LEAST_DISTANCE;
+    }
 }

@@ -6,7 +6,8 @@
 bool garments_meet(const Island *island, const IslandGarment *first, const IslandGarment *second);
 ContactRule contact_rule(const Island *island, const IslandGarment *first, const IslandGarment *second);
 
-/* Removes, from the contacts within one garment that start at `first_line`, those that `mesh_ring` excludes. */
+/* Takes the thickness from those of the contacts within one garment, from `first_line` on, that `mesh_ring` excludes.
+ * They still keep a fold from closing altogether. */
 void exclude_neighbours(Island *island, PairKind kind, const IslandGarment *garment, int64_t first_line);
 
 static inline int collision_runs(const SelfCollision *settings) {

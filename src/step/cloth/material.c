@@ -100,6 +100,7 @@ void workshop_stretch(Workshop *shop, int pass) {
     for (const Job *job = shop->jobs.items; job < end; job++) {
         SIMD_PICK(simd, material_stretch)(&job->run);
         pins_pull(&job->run, &job->soft_pins, pass);
+        SIMD_PICK(simd, material_carry)(&job->run, pass);
     }
 }
 

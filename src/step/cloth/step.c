@@ -35,13 +35,18 @@ static bool relax(Workshop *shop, Relaxation what, float tolerance) {
     return changed;
 }
 
+static void search_ahead(Workshop *shop, Pairing what, float seconds_left) {
+    enter(shop, PHASE_SEARCH);
+    SIMD_PICK(shop->island.simd, moves_foresee)(&shop->island, seconds_left);
+    exchange_moves(shop);
+    search(shop, what);
+}
+
 static void find_contacts(Workshop *shop, Step step, Tangles *tangles) {
     enter(shop, PHASE_SEARCH);
     untangle(&shop->island, step.seconds, tangles);
     workshop_exchange(shop, &shop->all_ghosts, shop->island.start.items);
-    SIMD_PICK(shop->island.simd, moves_foresee)(&shop->island);
-    exchange_moves(shop);
-    search(shop, PAIRING_FIRST);
+    search_ahead(shop, PAIRING_FIRST, step.seconds);
 }
 
 static void support(Workshop *shop) {
@@ -51,12 +56,15 @@ static void support(Workshop *shop) {
     relax(shop, RELAX_SUPPORT, SUPPORT_TOLERANCE);
 }
 
-static void material_pass(const Cloth *cloth, int pass) {
+static void material_pass(const Cloth *cloth, Step step, int pass) {
     Workshop *shop = cloth->workshop;
+    const SelfCollision *settings = shop->island.settings;
+    if (settings->enabled && settings->mode != COLLISION_BASIC && pass == MATERIAL_PASSES / 2)
+        search_ahead(shop, PAIRING_AGAIN, step.seconds / 2);
     enter(shop, PHASE_MATERIAL);
     if (pass % cloth->fewest_passes_per_bend == 0) workshop_bend(shop, pass);
     workshop_stretch(shop, pass);
-    if (shop->island.settings->enabled) support(shop);
+    if (settings->enabled) support(shop);
     enter(shop, PHASE_MATERIAL);
     workshop_settle(shop, pass);
 }
@@ -128,7 +136,7 @@ void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles
     int runs = collision_runs(island->settings);
     workshop_begin_step(shop, step);
     if (island->settings->enabled) find_contacts(shop, step, tangles);
-    for (int pass = 0; pass < MATERIAL_PASSES; pass++) material_pass(cloth, pass);
+    for (int pass = 0; pass < MATERIAL_PASSES; pass++) material_pass(cloth, step, pass);
     const VertexBatch *failed = SIMD_PICK(island->simd, moves_divide)(island, runs);
     if (failed && cloth->failed_outfit == NONE) cloth->failed_outfit = island_garment_of(island, failed->first_row)->id;
     for (int run = 0; run < runs; run++) collision_run(shop, step.seconds / (float)runs, totals);
