@@ -9,7 +9,21 @@ typedef struct {
     const Wall *wall;
     const Stance *first, *last; /* of the step's legs */
     const TouchRun *run;
+    double offset;
 } Meeting;
+
+/* A gap of this share of the mean edge length around each vertex leaves no way through a cloth's triangles. */
+static const double CLOSED_MESH = 0.7;
+
+/* A rod or a ball that could pass between the vertices keeps them far enough off that it cannot. */
+static double offset_for(const Wall *wall, const Stance *stance, double spacing, double thickness) {
+    if (wall_is_plane(wall)) return wall->offset;
+    Vec3 size = box_size(wall->shape->bounds);
+    const Affine *pose = &stance->to_scene[0];
+    double x = size.x * vec_length(pose->x), y = size.y * vec_length(pose->y), z = size.z * vec_length(pose->z);
+    double girth = clamp(z, MIN(x, y), MAX(x, y));
+    return MAX(wall->offset, CLOSED_MESH * spacing - thickness - girth / 2);
+}
 
 static bool is_ball(const Shape *shape, const Affine *pose) {
     double x = vec_length(pose->x), y = vec_length(pose->y), z = vec_length(pose->z);
@@ -19,7 +33,7 @@ static bool is_ball(const Shape *shape, const Affine *pose) {
 static bool is_round(const Meeting *meeting) {
     const Stance *first = meeting->first, *last = meeting->last;
     if (meeting->wall->front != CROSS_FROM_FRONT || last->view.door.least < INFINITY || !first->active) return false;
-    return meeting->wall->solid->source->shape == SHAPE_PLANE ||
+    return wall_is_plane(meeting->wall) ||
            (is_ball(meeting->wall->shape, &first->to_scene[0]) && is_ball(meeting->wall->shape, &last->to_scene[1]));
 }
 
@@ -35,8 +49,8 @@ static void touch_round(const Meeting *meeting, Simd simd) {
     const Wall *wall = meeting->wall;
     Vec3 origin = meeting->run->origin, centre = meeting->first->to_scene[0].origin;
     RoundWall round = {.travel = travel_of(meeting), .friction = wall->friction};
-    round.radius = wall->offset + wall->shape->radius * vec_length(meeting->last->to_scene[1].x);
-    if (wall->shape->radius == 0) {
+    round.radius = meeting->offset + wall->shape->radius * vec_length(meeting->last->to_scene[1].x);
+    if (wall_is_plane(wall)) {
         Spot spot = stance_nearest(meeting->first, origin, INFINITY);
         round.normal = stance_touch(meeting->last, meeting->index, &spot, spot.outward, true).normal;
         centre = affine_point(&meeting->first->to_scene[0], spot.point);
@@ -53,7 +67,7 @@ static void offer(const Meeting *meeting, int32_t vertex, const Touch *touch, in
     Vec3 at_start = vec_along(touch->point, velocity, walls->span.from - walls->leg_ends.items[leg + 1]);
     Row from = meeting->run->from[vertex];
     double height = vec_dot(touch->normal, vec_sub(row_vec(from), vec_sub(at_start, meeting->run->origin)));
-    touch_offer(meeting->run, vertex, row_of(touch->normal, (float)(height - from.w - meeting->wall->offset)),
+    touch_offer(meeting->run, vertex, row_of(touch->normal, (float)(height - from.w - meeting->offset)),
                 row_of(vec_scale(velocity, walls->span.to - walls->span.from), (float)meeting->wall->friction));
 }
 
@@ -95,21 +109,38 @@ static void push_out_of_depth(const Meeting *meeting, int32_t vertex, Vec3 from)
     offer(meeting, vertex, &touch, 0);
 }
 
+/* A fast vertex can be past a slender wall by the end of a step. This is where it first comes within `gap` of it, as
+ * the wall stands at the end; else the end of the path. */
+static Vec3 first_approach(const Meeting *meeting, Move3 path, double gap) {
+    const Stance *last = meeting->last;
+    Vec3 from = affine_point(&meeting->first->to_own[0], path.from), to = affine_point(&last->to_own[1], path.to);
+    double length = vec_distance(from, to), near = gap * last->magnify;
+    for (double gone = 0; gone < length && last->active;) {
+        Vec3 point = vec_lerp(from, to, gone / length);
+        double distance = last->view.shape->methods->nearest(&last->view, point, length + near).distance;
+        if (distance < near) return affine_point(&last->to_scene[1], point);
+        gone += distance - 0.9 * near;
+    }
+    return path.to;
+}
+
 static void touch_vertex(const Meeting *meeting, int32_t vertex) {
     Walls *walls = meeting->walls;
     Row start = meeting->run->from[vertex];
     Vec3 from = vec_add(meeting->run->origin, row_vec(start)), stop, crossed = vec_all(0);
     Move3 path = {from, vec_add(from, row_vec(meeting->run->move[vertex]))};
     double reach = 3 * start.w + TOUCH_MARGIN;
-    Box bounds = walls->bounds[meeting->index], around = box_grown(box_with((Box){from, from}, path.to), reach);
-    if (bounds.low.x <= bounds.high.x && !box_overlaps(bounds, around)) return;
+    Box around = box_grown(box_with((Box){from, from}, path.to), reach + meeting->offset);
+    if (!wall_is_plane(meeting->wall) && !box_overlaps(walls->bounds[meeting->index], around)) return;
     int32_t leg = follow_path(meeting, vertex, path, &stop, &crossed);
     const Stance *stance = wall_stance(walls, meeting->index, stint_of_leg(leg), NULL);
     if (!stance->active) return;
-    walls->touches.count = 0;
-    wall_touch(walls, meeting->index, stance, stop, reach + meeting->wall->offset, true);
-    bool takes_back = stance->view.door.least == INFINITY && meeting->wall->solid->source->outside == OUTSIDE_HAUL;
     bool has_crossed = vec_dot(crossed, crossed) > 0;
+    if (!has_crossed && meeting->offset > meeting->wall->offset)
+        stop = first_approach(meeting, path, start.w + meeting->offset);
+    walls->touches.count = 0;
+    wall_touch(walls, meeting->index, stance, stop, reach + meeting->offset, true);
+    bool takes_back = stance->view.door.least == INFINITY && meeting->wall->solid->source->outside == OUTSIDE_HAUL;
     ARRAY_EACH (touch, walls->touches)
         if (vec_dot(touch->normal, crossed) < 0.99 && (touch->distance >= 0 || (takes_back && !has_crossed)))
             offer(meeting, vertex, touch, leg);
@@ -119,12 +150,12 @@ static void touch_vertex(const Meeting *meeting, int32_t vertex) {
 /* Whether the whole run stays in front of the wall and out of its reach. */
 static bool is_clear(const Meeting *meeting, Box reach) {
     const Wall *wall = meeting->wall;
-    if (wall->solid->source->shape == SHAPE_PLANE && wall->front == CROSS_FROM_FRONT) {
-        Box grown = box_grown(reach, wall->offset);
+    if (wall_is_plane(wall) && wall->front == CROSS_FROM_FRONT) {
+        Box grown = box_grown(reach, meeting->offset);
         return affine_box(&meeting->first->to_own[0], grown).low.y > 0 &&
                affine_box(&meeting->last->to_own[1], grown).low.y > 0;
     }
-    double radius = vec_length(box_size(reach)) / 2 + wall->offset;
+    double radius = vec_length(box_size(reach)) / 2 + meeting->offset;
     if (wall_clearance(meeting->walls, meeting->index, box_centre(reach), radius) < radius) return false;
     return wall->front != CROSS_FROM_FRONT || !meeting->last->active ||
            !stance_contains(meeting->last, box_centre(reach));
@@ -135,14 +166,12 @@ void collider_touch(Walls *walls, Simd simd, Groups groups, const TouchRun *run)
     float thickest = 0;
     for (int32_t vertex = 0; vertex < run->count; vertex++) thickest = MAX(thickest, run->from[vertex].w);
     Box reach = box_grown(run->bounds, 2 * thickest + TOUCH_MARGIN);
-    const Indices *found = walls_find(walls, groups, reach);
+    const Indices *found = walls_find(walls, groups, box_grown(reach, CLOSED_MESH * run->spacing));
     ARRAY_EACH (index, *found) {
-        Meeting meeting = {walls,
-                           *index,
-                           &walls->all.items[*index],
-                           wall_at_start(walls, *index),
-                           wall_stance(walls, *index, stint_of_leg(walls_leg_count(walls) - 1), NULL),
-                           run};
+        Meeting meeting = {.walls = walls, .index = *index, .wall = &walls->all.items[*index], .run = run};
+        meeting.first = wall_at_start(walls, *index);
+        meeting.last = wall_stance(walls, *index, stint_of_leg(walls_leg_count(walls) - 1), NULL);
+        meeting.offset = offset_for(meeting.wall, meeting.first, run->spacing, thickest);
         if (is_clear(&meeting, reach)) continue;
         if (!is_round(&meeting))
             for (int32_t vertex = 0; vertex < run->count; vertex++) touch_vertex(&meeting, vertex);

@@ -65,14 +65,15 @@ static bool is_active_container(Walls *walls, int32_t index, Groups groups) {
 
 static bool encloses(const Walls *walls, int32_t outer, int32_t inner) {
     Box a = walls->bounds[outer], b = walls->bounds[inner];
-    if (b.low.x > b.high.x) return false;
-    return a.low.x > a.high.x || (box_contains(a, b.low) && box_contains(a, b.high) && !box_contains(b, a.low));
+    if (wall_is_plane(&walls->all.items[inner])) return false;
+    return wall_is_plane(&walls->all.items[outer]) ||
+           (box_contains(a, b.low) && box_contains(a, b.high) && !box_contains(b, a.low));
 }
 
 static bool encloses_a_container(Walls *walls, int32_t outer, Groups groups) {
-    Box box = walls->bounds[outer];
+    Box box = wall_is_plane(&walls->all.items[outer]) ? bvh_bounds(&walls->tree) : walls->bounds[outer];
     walls->faces.count = 0;
-    bvh_overlaps(&walls->tree, box.low.x > box.high.x ? (Box){box.high, box.low} : box, &walls->faces);
+    bvh_overlaps(&walls->tree, box, &walls->faces);
     ARRAY_EACH (inner, walls->faces)
         if (is_active_container(walls, *inner, groups) && encloses(walls, outer, *inner)) return true;
     return false;

@@ -36,9 +36,9 @@ double walls_clearance(Walls *walls, Groups groups, Vec3 point, double limit) {
 }
 
 /* Planes are found everywhere, but matter only where the box is not wholly in front of them. */
-static bool is_beside_the_point(Walls *walls, int32_t index, Box box) {
+static bool is_plane_clear_of(Walls *walls, int32_t index, Box box) {
     const Wall *wall = &walls->all.items[index];
-    if (!wall->solid || wall->solid->source->shape != SHAPE_PLANE || !vec_finite(box_size(box))) return false;
+    if (!wall_is_plane(wall) || !vec_finite(box_size(box))) return false;
     wall_at_start(walls, index);
     Box grown = box_grown(box, wall->offset + 2 * WALL_SKIN);
     ARRAY_EACH (stance, wall->stances) {
@@ -54,7 +54,7 @@ bool walls_change_near(Walls *walls, Groups groups, Box box) {
     if (walls->are_constant) return false;
     const Indices *found = walls_find(walls, groups, box);
     ARRAY_EACH (index, *found)
-        if (wall_changes(walls, *index, walls->span) && !is_beside_the_point(walls, *index, box)) return true;
+        if (wall_changes(walls, *index, walls->span) && !is_plane_clear_of(walls, *index, box)) return true;
     return false;
 }
 
@@ -83,7 +83,7 @@ static double speed_of_deformation(const Roam *roam, const Stance *stance, Box b
 static double wall_speed(Walls *walls, int32_t index, Box box) {
     const Wall *wall = wall_placed(walls, index);
     Box bounds = walls->bounds[index];
-    if (bounds.low.x <= bounds.high.x) box = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
+    if (!wall_is_plane(wall)) box = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
     double rigid = 0, deforming = UNSET;
     for (int32_t leg = 0; leg < wall->stances.count; leg++) {
         const Stance *stance = &wall->stances.items[leg];
@@ -101,7 +101,7 @@ double walls_speed_near(Walls *walls, Groups groups, Box box) {
     double fastest = 0;
     const Indices *found = walls_find(walls, groups, box);
     ARRAY_EACH (index, *found) {
-        if (!wall_changes(walls, *index, walls->span) || is_beside_the_point(walls, *index, box)) continue;
+        if (!wall_changes(walls, *index, walls->span) || is_plane_clear_of(walls, *index, box)) continue;
         double speed = wall_speed(walls, *index, box);
         fastest = MAX(fastest, speed);
     }

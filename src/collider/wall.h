@@ -102,6 +102,7 @@ static inline double walls_era(const Walls *walls, int32_t leg) {
 
 static inline int64_t wall_agent(const Walls *walls, int32_t wall) { return wall - walls->colliders->solids.count; }
 
+static inline bool wall_is_plane(const Wall *wall) { return wall->solid && wall->solid->source->shape == SHAPE_PLANE; }
 static inline bool wall_is_container(const Wall *wall) { return wall->front == CROSS_FROM_BACK; }
 
 static inline double wall_threshold(const Walls *walls, const Wall *wall) {

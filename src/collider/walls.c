@@ -95,7 +95,7 @@ static bool enter_collider(Walls *walls, int32_t index) {
     const Scene *scene = walls->colliders->scene;
     const Wall *wall = &walls->all.items[index];
     const SceneCollider *source = wall->solid->source;
-    if (source->shape == SHAPE_PLANE)
+    if (wall_is_plane(wall))
         ARRAY_PUSH(walls->planes, index);
     else
         walls->bounds[index] = solid_bounds(walls->colliders, wall->solid, walls->window);
@@ -116,7 +116,7 @@ static bool enter_body(Walls *walls, int32_t index) {
 static bool enter_wall(Walls *walls, int32_t index) {
     Wall *wall = &walls->all.items[index];
     if (wall->posed_for < walls->first_span_of_window) wall_forget_deformation(wall);
-    if (wall->is_constant && walls->span_number > 1 && wall->solid->source->shape != SHAPE_PLANE) return false;
+    if (wall->is_constant && walls->span_number > 1 && !wall_is_plane(wall)) return false;
     walls->bounds[index] = box_empty();
     if (is_absent(walls, index, walls->window)) return false;
     bool deforms = wall->solid ? enter_collider(walls, index) : enter_body(walls, index);
