@@ -22,7 +22,7 @@ enum {
 
 /* Adds to a row's sum a shift that counts with a weight. */
 static inline void sum_add(FixedRow *sum, Vec3 shift, double weight) {
-    FixedRow part = fixed_row(fixed_point(vec_scale(shift, weight)), (uint32_t)rint(weight * SUM_WEIGHT));
+    FixedRow part = fixed_row(fixed_point(vec_scale(shift, weight)), (uint32_t)ceil(weight * SUM_WEIGHT));
     *sum = (FixedRow){sum->x + part.x, sum->y + part.y, sum->z + part.z, sum->w + part.w};
 }
 

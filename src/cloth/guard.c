@@ -77,13 +77,28 @@ static void push_apart(Island *island, const Collision *collision) {
     }
 }
 
+/* The push may not lead into a still solid; the other feature then gives way in the next round. */
+static Vec3 kept_off_solids(const Island *island, int32_t row, Vec3 move) {
+    const IslandGarment *garment = island_garment_of(island, row);
+    const VertexBatch *batch = island_batch(island, garment, row - garment->first_row);
+    int lane = row % BATCH;
+    for (int k = 1; k >= 0; k--) {
+        Vec3 normal = lanes_get(&batch->planes[k].normal, lane);
+        double depth = -(batch->planes[k].gap[lane] + vec_dot(normal, move));
+        if (batch->plane_lanes[STILL_PLANES][k] >> lane & 1 && depth > 0) move = vec_along(move, normal, depth);
+    }
+    return move;
+}
+
 void guard_push(Guard *guard, Island *island) {
     ARRAY_EACH (collision, guard->collisions) push_apart(island, collision);
     ARRAY_EACH (collision, guard->collisions)
         for (int k = 0; k < 4; k++) {
             int32_t row = collision->pair.row[k];
             Row *move = &island->move.items[row];
-            *move = row_of(vec_add(row_vec(*move), sum_take_mean(&island->sums.items[row])), move->w);
+            if (!island->sums.items[row].w) continue;
+            Vec3 pushed = vec_add(row_vec(*move), sum_take_mean(&island->sums.items[row]));
+            if (island_owns(island, row)) *move = row_of(kept_off_solids(island, row, pushed), move->w);
         }
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     float gap[BATCH], friction[BATCH];
 } PlaneLanes;
 
+typedef enum { STILL_PLANES, MOVING_PLANES } Planes;
+
 /* Owned vertices. */
 typedef struct {
     Lanes3 velocity;

@@ -47,7 +47,8 @@ WIDE_INLINE WideRow wide_fixed_moved(WideRow from, Wide3 move) {
 
 /* Since the start of the step, if nothing holds the vertices for some seconds more. */
 WIDE_INLINE Wide3 expected_move(const VertexBatch *batch, int at, Wide seconds) {
-    Wide3 mean_velocity = wide3_along(lanes_load(&batch->velocity, at), lanes_load(&batch->acceleration, at), 0.5f * seconds);
+    Wide3 mean_velocity =
+        wide3_along(lanes_load(&batch->velocity, at), lanes_load(&batch->acceleration, at), 0.5f * seconds);
     return wide3_along(lanes_load(&batch->moved, at), mean_velocity, seconds);
 }
 
@@ -58,20 +59,21 @@ WIDE_INLINE Wide plane_depth(const PlaneLanes *plane, int at, Wide3 moved, float
 
 /* Keeps vertices in front of one plane after a `share` of the step. Coulomb friction takes away the slip since they
  * had moved `before`, in which time the surface moved `span` of its way. */
-WIDE_INLINE Wide3 kept_off_plane(const PlaneLanes *plane, int at, WideMask lanes, Wide3 moved, Wide3 before, float share, float span) {
+WIDE_INLINE Wide3 kept_off_plane(const PlaneLanes *plane, int at, WideMask lanes, Wide3 moved, Wide3 before,
+                                 float share, float span) {
     Wide depth = plane_depth(plane, at, moved, share);
     WideMask inside = mask_and(lanes, wide_less(wide_zero(), depth));
     if (!mask_any(inside)) return moved;
-    Wide3 normal = lanes_load(&plane->normal, at), slip = wide3_along(wide3_sub(moved, before), lanes_load(&plane->motion, at), wide_all(-span));
+    Wide3 normal = lanes_load(&plane->normal, at),
+          slip = wide3_along(wide3_sub(moved, before), lanes_load(&plane->motion, at), wide_all(-span));
     slip = wide3_along(slip, normal, -wide3_dot(slip, normal));
     Wide grip = wide_min(wide_load(plane->friction + at) * depth / (wide3_length(slip) + TINY), wide_all(1));
     return wide3_select(inside, wide3_along(wide3_along(moved, normal, depth), slip, -grip), moved);
 }
 
-typedef enum { STILL_PLANES, MOVING_PLANES } Planes;
-
 /* The tighter plane has the last word. */
-WIDE_INLINE Wide3 kept_off_planes(const VertexBatch *batch, int at, Planes which, Wide3 moved, Wide3 before, float share, float span) {
+WIDE_INLINE Wide3 kept_off_planes(const VertexBatch *batch, int at, Planes which, Wide3 moved, Wide3 before,
+                                  float share, float span) {
     for (int k = 1; k >= 0; k--) {
         unsigned lanes = (unsigned)batch->plane_lanes[which][k] >> at & ((1U << WIDE_LANES) - 1);
         if (lanes) moved = kept_off_plane(&batch->planes[k], at, mask_from_bits(lanes), moved, before, share, span);
@@ -81,5 +83,6 @@ WIDE_INLINE Wide3 kept_off_planes(const VertexBatch *batch, int at, Planes which
 
 /* For a move through the whole step. */
 WIDE_INLINE Wide3 kept_off_solids(const VertexBatch *batch, int at, Wide3 move) {
-    return kept_off_planes(batch, at, STILL_PLANES, kept_off_planes(batch, at, MOVING_PLANES, move, wide3_zero(), 1, 1), wide3_zero(), 1, 1);
+    return kept_off_planes(batch, at, STILL_PLANES, kept_off_planes(batch, at, MOVING_PLANES, move, wide3_zero(), 1, 1),
+                           wide3_zero(), 1, 1);
 }

@@ -1,0 +1,158 @@
+/* The contact search against brute force, on sheets that are crumpled and thrown about at random. */
+#include "cloth/impact.h"
+#include "cloth/pairing.h"
+#include "core/hash.h"
+#include "core/sort.h"
+#include "partition/graph.h"
+#include "support/suite.h"
+
+enum { SIDE = 13 };
+
+typedef struct {
+    Mesh mesh;
+    Material material;
+    Garment garment;
+    SelfCollision settings;
+    Pattern pattern;
+    Fabric fabric;
+    Piece *piece;
+    Island island;
+} Sheet;
+
+static void make_mesh(Mesh *mesh, double edge) {
+    for (int32_t i = 0; i < SIDE * SIDE; i++) {
+        int32_t across = i % SIDE, along = i / SIDE;
+        ARRAY_PUSH(mesh->points, (Vec3){edge * across, 0, edge * along});
+        if (across && along) mesh_add_polygon(mesh, (int32_t[]){i, i - 1, i - 1 - SIDE, i - SIDE}, 4, 0);
+    }
+}
+
+static void make_island(Sheet *sheet) {
+    Indices patches = {0};
+    while (patches.count < sheet->pattern.patches.count) {
+        int32_t next = (int32_t)patches.count;
+        ARRAY_PUSH(patches, next);
+    }
+    sheet->piece = piece_create(&sheet->fabric, patches.items, (int32_t)patches.count);
+    island_add_garment(&sheet->island, (IslandGarment){&sheet->fabric, sheet->piece, 0, NONE, 1, .scale = 1});
+    int32_t row_of_slot[SIDE * SIDE];
+    for (int32_t slot = 0; slot < SIDE * SIDE; slot++) row_of_slot[slot] = slot;
+    ARRAY_EACH (patch, patches) island_add_patch(&sheet->island, *patch, *patch, row_of_slot);
+    island_finish(&sheet->island);
+    ARRAY_FREE(patches);
+}
+
+static Sheet *make_sheet(double edge, Simd simd) {
+    Sheet *sheet = NEW(Sheet, 1);
+    make_mesh(&sheet->mesh, edge);
+    sheet->material = (Material){0.15, 1000, 1e-5, 0.1, 0.1, 0};
+    sheet->garment =
+        (Garment){.materials = {&sheet->material, 1, 1}, .placement = placement_identity(), .thickness = edge / 10};
+    sheet->settings = (SelfCollision){.enabled = true, .edge_edge = true, .query_diameter = 2};
+    sheet->pattern = pattern_create(&sheet->mesh, graph_cut);
+    sheet->fabric = fabric_create(&sheet->garment, &sheet->pattern, &sheet->settings, 0.01);
+    sheet->island = (Island){.settings = &sheet->settings, .simd = simd};
+    make_island(sheet);
+    return sheet;
+}
+
+static void free_sheet(Sheet *sheet) {
+    island_free(&sheet->island);
+    piece_destroy(sheet->piece);
+    fabric_free(&sheet->fabric);
+    pattern_free(&sheet->pattern);
+    mesh_free(&sheet->mesh);
+    free(sheet);
+}
+
+/* Folds the sheet twice over itself, where the integers wrap, and gives it a large shared move. */
+static void crumple(Sheet *sheet, double edge, uint64_t seed) {
+    const Vec3 place = {128, -256, 0};
+    for (int32_t slot = 0; slot < SIDE * SIDE; slot++) {
+        Vec3 flat = sheet->fabric.rest[slot], noise[2];
+        for (int k = 0; k < 2; k++)
+            noise[k] =
+                (Vec3){hash_draw(&seed, -edge, edge), hash_draw(&seed, -edge, edge), hash_draw(&seed, -edge, edge)};
+        Vec3 folded = {fabs(flat.x - 6 * edge), flat.x / 4, fabs(flat.z - 6 * edge)};
+        sheet->island.start.items[slot] = fixed_row(fixed_point(vec_along(vec_add(place, folded), noise[0], 0.3)), 0);
+        sheet->island.move.items[slot] = row_of(vec_along((Vec3){1, 0, -0.5}, noise[1], 0.4), 1);
+    }
+    ARRAY_EACH (patch, sheet->island.patches) patch->anchor = fixed_point(place);
+}
+
+static uint64_t pair_key(PairKind kind, const int32_t *row) {
+    uint64_t sum[2] = {0, 0};
+    for (int k = 0; k < 4; k++) sum[k >= pair_first_corners(kind)] += hash_with(1, (uint64_t)row[k]);
+    return hash_with(1, sum[0]) + hash_with(1, sum[1]);
+}
+
+static Keyed *watched_keys(const Island *island, PairKind kind) {
+    const Columns *watched = &island->watched[kind];
+    Keyed *keys = NEW(Keyed, watched->count + 1);
+    for (int64_t line = 0; line < watched->count; line++)
+        keys[line].key = pair_key(kind, moving_pair(kind, watched, line, island->start.items, island->end.items).row);
+    sort_keyed(keys, watched->count);
+    return keys;
+}
+
+static bool comes_within(const Island *island, PairKind kind, int32_t *row, double range) {
+    for (int a = 0; a < pair_first_corners(kind); a++)
+        for (int b = pair_first_corners(kind); b < 4; b++)
+            if (row[a] == row[b]) return false;
+    MovingPair pair = moving_pair(kind, &(Columns){(unsigned char *)row, 1, 1, PAIR_COLUMNS}, 0, island->start.items,
+                                  island->end.items);
+    for (int i = 0; i <= 2; i++)
+        if (pair_closest(&pair, i / 2.0).distance < range) return true;
+    return false;
+}
+
+/* Feature `first` with feature `second`, counting vertices and triangles, or edges and edges. */
+static void pair_rows(const Sheet *sheet, PairKind kind, int32_t first, int32_t second, int32_t *row) {
+    for (int k = 0; k < 4; k++) {
+        if (kind == PAIR_EDGE_EDGE)
+            row[k] = sheet->pattern.edges.items[k < 2 ? first : second].slot[k % 2];
+        else
+            row[k] = k ? sheet->pattern.slot_of_vertex[sheet->mesh.triangles.items[second].corner[k - 1]] : first;
+    }
+}
+
+static void check_against_all_pairs(const Sheet *sheet, PairKind kind, bool each_once) {
+    const Island *island = &sheet->island;
+    int64_t count = island->watched[kind].count, close = 0, missed = 0, repeated = 0;
+    Keyed *keys = watched_keys(island, kind);
+    double range = 1.99 * island_reach(island, island->garments.items);
+    for (int32_t first = 0; first < (kind == PAIR_EDGE_EDGE ? sheet->pattern.edges.count : SIDE * SIDE); first++)
+        for (int32_t second = 0; second < (kind == PAIR_EDGE_EDGE ? first : sheet->mesh.triangles.count); second++) {
+            int32_t row[4];
+            pair_rows(sheet, kind, first, second, row);
+            if (!comes_within(island, kind, row, range)) continue;
+            close++;
+            missed += keys[sort_find(keys, count, pair_key(kind, row))].key != pair_key(kind, row);
+        }
+    for (int64_t i = 1; i < count; i++) repeated += keys[i].key == keys[i - 1].key;
+    CU_ASSERT(close > 50);
+    CU_ASSERT_EQUAL(missed, 0);
+    CU_ASSERT(!each_once || !repeated);
+    free(keys);
+}
+
+static void search_crumpled(double edge, Simd simd) {
+    Sheet *sheet = make_sheet(edge, simd);
+    CU_ASSERT(sheet->pattern.patches.count > 1);
+    crumple(sheet, edge, 7 + (uint64_t)simd);
+    CU_ASSERT(pairing_update(&sheet->island, PAIRING_FIRST));
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind, true);
+    CU_ASSERT_FALSE(pairing_update(&sheet->island, PAIRING_AGAIN));
+    for (int32_t row = 0; row < SIDE * SIDE; row += 23) sheet->island.move.items[row].y += (float)edge;
+    CU_ASSERT(pairing_update(&sheet->island, PAIRING_AGAIN));
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind, false);
+    free_sheet(sheet);
+}
+
+static void no_close_pair_is_missed(void) {
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) search_crumpled(0.02, simd);
+}
+
+static void nor_in_a_sheet_too_large_for_coarse_boxes(void) { search_crumpled(3, simd_best()); }
+
+SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_a_sheet_too_large_for_coarse_boxes))
