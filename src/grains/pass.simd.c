@@ -138,6 +138,7 @@ WIDE_INLINE void weigh(const Pass *pass, const int32_t *a, const int32_t *b, Sta
     pairs->least_crowd = wide_min(crowd_a, crowd_b);
     if (pass->alike) {
         pairs->meeting.share = wide_all(2) / (crowd_a + crowd_b);
+        pairs->share_a = wide_all(0.5F);
         return;
     }
     Wide light_a = lightness_of(motion_a.w), light_b = lightness_of(motion_b.w), both = light_a + light_b;

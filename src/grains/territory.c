@@ -1,12 +1,17 @@
 #include "grains/territory.h"
 
-enum { KNOWN_BLOCKS = 1 << 15 };
-typedef enum { BLOCK_UNKNOWN, BLOCK_OWNER_KNOWN, BLOCK_INLAND, BLOCK_BORDER } BlockState;
+#include "core/simd.h"
+
+enum { KNOWN_BLOCKS = 1 << 14 };
+typedef enum { BLOCK_UNKNOWN, BLOCK_OWNER_KNOWN, BLOCK_SURVEYED } BlockState;
+enum { SEVERAL = -1 };
 
 struct KnownBlock {
     uint64_t key;
     int32_t owner;
     BlockState state;
+    uint32_t foreign;  /* bit x + 3 y + 9 z, each from 0 to 2: another rank owns that of the blocks around */
+    int32_t neighbour; /* the owner of all those, or SEVERAL */
 };
 
 static const uint64_t EVERY_THIRD_BIT = 0x1249249249249249;
@@ -58,11 +63,12 @@ int territory_owner_of_code(const Territory *territory, uint64_t code) {
     return (int)territory->runs.items[MAX(after - 1, 0)].value;
 }
 
-static inline KnownBlock *known_block(Territory *territory, Cell block) {
+/* Inlined so that the block stays in registers: this runs twice a span for every particle. */
+static inline __attribute__((always_inline)) KnownBlock *known_block(Territory *territory, Cell block) {
     KnownBlock *known = &territory->known[cell_slot(block) % KNOWN_BLOCKS];
     uint64_t key = cell_key(block);
     if (known->key != key || known->state == BLOCK_UNKNOWN)
-        *known = (KnownBlock){key, territory_owner_of_code(territory, code_of(block)), BLOCK_OWNER_KNOWN};
+        *known = (KnownBlock){key, territory_owner_of_code(territory, code_of(block)), .state = BLOCK_OWNER_KNOWN};
     return known;
 }
 
@@ -70,27 +76,46 @@ int territory_owner(Territory *territory, Vec3 point) {
     return known_block(territory, cell_at(point, territory->per_block))->owner;
 }
 
-static int other_owners(Territory *territory, Cell low, Cell high, int owner, int ranks[MOST_NEIGHBOURS]) {
-    int count = 0;
-    EACH_CELL (block, low, high) {
-        int rank = known_block(territory, block)->owner;
-        bool listed = rank == owner;
-        for (int i = 0; i < count; i++) listed |= ranks[i] == rank;
-        if (!listed) ranks[count++] = rank;
+static int owner_around(Territory *territory, Cell block, unsigned bit) {
+    return known_block(territory, (Cell){block.x + bit % 3 - 1, block.y + bit / 3 % 3 - 1, block.z + bit / 9 - 1})
+        ->owner;
+}
+
+static KnownBlock survey(Territory *territory, Cell block) {
+    KnownBlock known = *known_block(territory, block);
+    for (unsigned bit = 0; bit < 27; bit++) {
+        int owner = owner_around(territory, block, bit);
+        if (owner == known.owner) continue;
+        known.neighbour = !known.foreign || known.neighbour == owner ? owner : SEVERAL;
+        known.foreign |= 1U << bit;
     }
-    return count;
+    known.state = BLOCK_SURVEYED;
+    return *known_block(territory, block) = known;
+}
+
+/* The layers of blocks along one axis that are within range, given the bits of the lowest layer. */
+static uint32_t layers_in_range(double share, double range, uint32_t lowest, int stride) {
+    return (lowest & -(uint32_t)(share <= range)) | lowest << stride |
+           (lowest << 2 * stride & -(uint32_t)(share + range >= 1));
 }
 
 int territory_neighbours(Territory *territory, Vec3 point, double range, int ranks[MOST_NEIGHBOURS]) {
     Cell block = cell_at(point, territory->per_block);
     KnownBlock known = *known_block(territory, block);
-    if (known.state == BLOCK_OWNER_KNOWN) {
-        Cell low = {block.x - 1, block.y - 1, block.z - 1}, high = {block.x + 1, block.y + 1, block.z + 1};
-        known.state = other_owners(territory, low, high, known.owner, ranks) ? BLOCK_BORDER : BLOCK_INLAND;
-        *known_block(territory, block) = known;
+    if (known.state != BLOCK_SURVEYED) known = survey(territory, block);
+    if (!known.foreign) return 0;
+    Vec3 share = vec_sub(vec_scale(point, territory->per_block), cell_box(block, 1).low);
+    range *= territory->per_block;
+    uint32_t reached = known.foreign & layers_in_range(share.x, range, 0111111111, 1) &
+                       layers_in_range(share.y, range, 0007007007, 3) & layers_in_range(share.z, range, 0000000777, 9);
+    ranks[0] = known.neighbour;
+    if (known.neighbour != SEVERAL) return reached != 0;
+    int count = 0;
+    EACH_BIT (bit, reached) {
+        int rank = owner_around(territory, block, bit);
+        bool listed = false;
+        for (int i = 0; i < count; i++) listed |= ranks[i] == rank;
+        if (!listed) ranks[count++] = rank;
     }
-    if (known.state == BLOCK_INLAND) return 0;
-    Box box = box_grown((Box){point, point}, range);
-    return other_owners(territory, cell_at(box.low, territory->per_block), cell_at(box.high, territory->per_block),
-                        known.owner, ranks);
+    return count;
 }

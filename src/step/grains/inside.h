@@ -84,6 +84,9 @@ static inline bool grains_are_split(const Grains *grains) { return ranks_count(g
 void swarm_migrate(Grains *grains, Swarm *swarm);
 /* Appends copies of other ranks' particles within `range` of this rank's space. The halo's rows are their indices. */
 Halo swarm_add_ghosts(Grains *grains, Swarm *swarm, double range);
+/* Not collective, but all ranks must call it. Makes a halo of particles into one of the rows of those in a border pair.
+ */
+void narrow_to_border(Halo *halo, const Company *company, const NearPairs *border);
 /* Maps the blocks afresh if that pays, counting `expected` births too, and migrates. */
 void swarm_balance(Grains *grains, Swarm *swarm, Spots expected);
 
@@ -98,7 +101,7 @@ void swarm_feel_air(Grains *grains, Swarm *swarm, Air *air, Stretch tick);
 
 /* motion.c */
 /* Asks the surfaces, if any, for the planes of the first `count` particles; they land in the workspace. */
-GrainSpan surfaces_touch(Grains *grains, const Swarm *swarm, int64_t count, Stretch span, Vec3 move);
+GrainSpan surfaces_touch(Grains *grains, const Swarm *swarm, int64_t count, Stretch stretch, Vec3 move);
 void surfaces_finish(Grains *grains, const GrainSurfaces *surfaces, const GrainSpan *span);
 /* Not collective. Looks for walls up to `limit` away. */
 void grain_renew_clearance(Grains *grains, Grain *grain, double limit);

@@ -6,8 +6,8 @@
 /* Atoms are cubes of blocks, as small as this many a rank allows. */
 enum { MOST_ATOMS = 2048, LARGEST_SHIFT = 3 * CELL_BITS - 3 };
 
-/* Work, as measured on a settling pile: that of a lone awake bead, of each of its contacts, and of a sleeper. */
-enum { AWAKE_WORK = 20, CONTACT_WORK = 2, ASLEEP_WORK = 1 };
+/* Work: that of a lone awake bead, of each of its contacts, and of a sleeper. */
+enum { AWAKE_WORK = 20, CONTACT_WORK = 3, ASLEEP_WORK = 1 };
 
 /* A new map must promise to save this share of the time, and the work of this many beads. */
 static const double LEAST_GAIN = 0.04, LEAST_BEADS = 32;
@@ -54,6 +54,39 @@ Halo swarm_add_ghosts(Grains *grains, Swarm *swarm, double range) {
     mail_free(&shown);
     mail_free(&seen);
     return halo;
+}
+
+/* Keeps the beads that are marked, and lists each one's place and motion. */
+static void keep_marked(Indices *beads, const int32_t *marks, int32_t mark, int32_t first_motion) {
+    int64_t kept = 0;
+    ARRAY_EACH (bead, *beads)
+        if (marks[*bead] == mark) beads->items[kept++] = *bead;
+    ARRAY_RESIZE(*beads, 2 * kept);
+    for (int64_t i = 0; i < kept; i++) beads->items[kept + i] = first_motion + beads->items[i];
+}
+
+/* Both ranks of a link find the same pairs across it, so they drop the same ghosts without a word. */
+void narrow_to_border(Halo *halo, const Company *company, const NearPairs *border) {
+    if (!halo->links.count) return;
+    int32_t *marks = NEW(int32_t, company->set->grains.count), mark = 0;
+    ARRAY_EACH (link, halo->links) {
+        mark++;
+        ARRAY_EACH (ghost, link->received) marks[*ghost] = -mark;
+    }
+    Keyed *pairs = NEW(Keyed, border->a.count);
+    for (int64_t i = 0; i < border->a.count; i++)
+        pairs[i] = (Keyed){(uint64_t)-marks[MAX(border->a.items[i], border->b.items[i])], i};
+    sort_keyed(pairs, border->a.count);
+    int32_t first_motion = (int32_t)((Row *)company->motions - (Row *)company->places);
+    const Keyed *pair = pairs;
+    for (mark = 1; mark <= halo->links.count; mark++) {
+        for (; pair < pairs + border->a.count && pair->key == (uint64_t)mark; pair++)
+            marks[border->a.items[pair->value]] = marks[border->b.items[pair->value]] = mark;
+        keep_marked(&halo->links.items[mark - 1].sent, marks, mark, first_motion);
+        keep_marked(&halo->links.items[mark - 1].received, marks, mark, first_motion);
+    }
+    free(pairs);
+    free(marks);
 }
 
 static int64_t work_of(const Grain *grain) {

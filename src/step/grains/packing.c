@@ -137,19 +137,6 @@ static void push_pairs(Grains *grains, const Company *company, const Pass *pass,
     SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, laws, list->batches.count);
 }
 
-/* Makes a halo of beads into one of their places and motions. */
-static void add_motions(Halo *halo, const Company *company) {
-    int32_t first_motion = (int32_t)((Row *)company->motions - (Row *)company->places);
-    ARRAY_EACH (link, halo->links) {
-        Indices *lists[] = {&link->sent, &link->received};
-        for (int k = 0; k < 2; k++) {
-            int64_t count = lists[k]->count;
-            ARRAY_RESIZE(*lists[k], 2 * count);
-            for (int64_t i = 0; i < count; i++) lists[k]->items[count + i] = first_motion + lists[k]->items[i];
-        }
-    }
-}
-
 /* The ghosts' rows travel while the contacts that need none are solved. */
 static void run_passes(Grains *grains, const Company *company, Halo *halo, Stretch span, double margin) {
     const World *world = grains->world;
@@ -169,7 +156,6 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
     float hurry = (float)(margin / (span.end_time - span.start_time));
     Lookout lookout = {PASSES_PER_LOOK + 1, hurry / 2 + 2 * pass.easing_speed, (float)family->range};
     Drives drives = load_drives(grains, company, span.pass_seconds);
-    add_motions(halo, company);
     for (int done = 0; done < span.end - span.first; done++) {
         if (done) halo_begin(world->ranks, halo, work->rows.items, sizeof(Row));
         push_pairs(grains, company, &pass, &contacts->inner, lookout, done);
@@ -230,6 +216,7 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
     search_pairs(grains, &company, margin);
     swarm_wake_struck(grains, swarm, &halo, span.end_time - span.start_time);
     contacts_begin(&work->contacts, &company);
+    narrow_to_border(&halo, &company, &work->contacts.border.near);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
     add_planes(grains, &company, span, margin);
