@@ -163,7 +163,15 @@ static void make_room_for_grips(Contacts *contacts, const Company *company) {
     grips_resize(&contacts->spare, first);
 }
 
+static void swap_grips(Grips *a, Grips *b) {
+    Grips kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) {
+    /* Only sleepers still need their old grips; without them the new ones take the same memory. */
+    if (!company->family->sleeps) swap_grips(&company->set->grips, &contacts->spare);
     make_room_for_grips(contacts, company);
     keep_pair_grips(contacts, simd, company, &contacts->inner);
     keep_pair_grips(contacts, simd, company, &contacts->border);
@@ -176,9 +184,7 @@ void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) 
         /* Which of too many to keep would depend on their order, so none is. */
         grain->grip_count = count <= UINT16_MAX ? (uint16_t)count : 0;
     }
-    Grips old = company->set->grips;
-    company->set->grips = contacts->spare;
-    contacts->spare = old;
+    swap_grips(&company->set->grips, &contacts->spare);
 }
 
 static void pair_list_free(PairList *list) {

@@ -2,8 +2,12 @@
 
 #include "grains/cell.h"
 
-static double per_cell(const Occupancy *occupancy) { return 1 / (2 * occupancy->family->usual); }
-static double usual_radius(const Occupancy *occupancy) { return occupancy->family->usual * 0.5001; }
+/* The largest bead may not cover too many cells. */
+static double usual_radius(const Occupancy *occupancy) {
+    return MAX(occupancy->family->usual, occupancy->family->reach / 64) * 0.5001;
+}
+
+static double per_cell(const Occupancy *occupancy) { return 1 / (4 * usual_radius(occupancy)); }
 
 static int32_t *first_of(const Occupancy *occupancy, Cell cell) {
     return &occupancy->first.items[cell_slot(cell) & (uint64_t)(occupancy->first.count - 1)];

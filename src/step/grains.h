@@ -33,4 +33,4 @@ void grains_count(Grains *grains, GrainCounts *counts);
 int64_t grains_owned(const Grains *grains);
 
 /* What a packed and an unpacked particle cost in memory, about, for estimates. */
-enum { GRAINS_BYTES_PACKED = 450, GRAINS_BYTES_UNPACKED = 200 };
+enum { GRAINS_BYTES_PACKED = 450, GRAINS_BYTES_UNPACKED = 160 };
