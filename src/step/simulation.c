@@ -1,6 +1,7 @@
 #include "step/simulation.h"
 
 #include "body/cast.h"
+#include "body/pose.h"
 #include "collider/colliders.h"
 
 typedef struct {
@@ -54,7 +55,9 @@ double simulation_time(const Simulation *simulation) {
 }
 
 /* The allowance keeps a pre-roll of a whole number of frames from growing by one through rounding. */
-int64_t simulation_first_frame(const Scene *scene) { return (int64_t)floor(1e-9 - scene->preroll * scene->fps); }
+int64_t simulation_first_frame(const Scene *scene) {
+    return (int64_t)floor(1e-9 - longest_preroll(scene) * scene->fps);
+}
 
 static bool create_solvers(Simulation *simulation, Error *error) {
     const World *world = &simulation->world;
