@@ -110,19 +110,19 @@ void island_finish(Island *island) {
     fill_last_batch(island);
     make_rows(island);
     make_batches(island);
-    ARRAY_RENEW(island->coarse_block_boxes, island->blocks.count / BATCH + 1);
+
     ARRAY_RENEW(island->feature_boxes, island->settings->enabled ? island->blocks.count : 0);
     ARRAY_RENEW(island->block_boxes, island->blocks.count / BATCH + 1);
     ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
 }
 
 void island_free(Island *island) {
-    void *arrays[] = {island->garments.items,      island->patches.items,        island->batches.items,
-                      island->start.items,         island->move.items,           island->end.items,
-                      island->sums.items,          island->rest.items,           island->slack.items,
-                      island->slot.items,          island->garment_of_row.items, island->blocks.items,
-                      island->block_states.items,  island->flags.items,          island->coarse_block_boxes.items,
-                      island->feature_boxes.items, island->block_boxes.items,    island->patch_boxes.items};
+    void *arrays[] = {island->garments.items,     island->patches.items,        island->batches.items,
+                      island->start.items,        island->move.items,           island->end.items,
+                      island->sums.items,         island->rest.items,           island->slack.items,
+                      island->slot.items,         island->garment_of_row.items, island->blocks.items,
+                      island->block_states.items, island->flags.items,          island->feature_boxes.items,
+                      island->block_boxes.items,  island->patch_boxes.items};
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);

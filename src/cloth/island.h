@@ -52,14 +52,16 @@ typedef struct {
     uint32_t low[2][3][BATCH], high[2][3][BATCH];
 } BoxLanes;
 
-/* The same, rounded outward to a quarter of a millimetre, so that one AVX2 register holds a whole batch. */
+/* Where features are during the step, seen from a frame that moves with their block: [axis][lane]. They are rounded
+ * outward to a quarter of a millimetre, so that one AVX2 register holds a whole batch. */
 typedef struct {
-    uint16_t low[2][3][BATCH], high[2][3][BATCH];
+    uint16_t low[3][BATCH], high[3][BATCH];
 } CoarseBoxLanes;
 
 typedef struct {
-    uint16_t used, flagged; /* lanes */
-    bool too_large;         /* for its coarse boxes to be trusted */
+    uint16_t low[3], high[3], motion[3]; /* coarse: around all its features, and the motion of their frame */
+    uint16_t used, flagged;              /* lanes */
+    bool too_large;                      /* for its coarse boxes to be trusted */
 } BlockState;
 
 typedef struct {
@@ -119,7 +121,7 @@ typedef struct {
     /* By block; the boxes of blocks and of patches take one lane each. */
     ARRAY(FeatureBlock) blocks;
     ARRAY(BlockState) block_states;
-    ARRAY(CoarseBoxLanes) feature_boxes, coarse_block_boxes;
+    ARRAY(CoarseBoxLanes) feature_boxes;
     ARRAY(BoxLanes) block_boxes, patch_boxes;
 
     Columns watched[PAIR_KINDS];  /* all pairs that come within the search range */

@@ -50,17 +50,29 @@ WIDE_INLINE unsigned blocks_meeting(const Island *island, int32_t base, int32_t 
     return lanes_meeting(&island->block_boxes.items[base / BATCH], boxes, index) & in_range;
 }
 
-/* The lanes of `many` that meet one lane of `boxes`. */
-WIDE_INLINE unsigned coarsely_meeting(const CoarseBoxLanes *many, const CoarseBoxLanes *boxes, unsigned lane) {
-    Halves apart = {0};
+typedef struct {
+    Halves low[3], high[3];
+} CoarseBoxes;
+
+/* A block's boxes as they sweep past the frame of another block. */
+WIDE_INLINE void load_swept(CoarseBoxes *into, const CoarseBoxLanes *boxes, const BlockState *own,
+                            const BlockState *viewer) {
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        apart |= (boxes->high[0][axis][lane] - HALVES_AT(many->low[0][axis])) &
-                 (boxes->high[1][axis][lane] - HALVES_AT(many->low[1][axis]));
-        apart |= (HALVES_AT(many->high[0][axis]) - boxes->low[0][axis][lane]) &
-                 (HALVES_AT(many->high[1][axis]) - boxes->low[1][axis][lane]);
+        int16_t sweep = (int16_t)(own->motion[axis] - viewer->motion[axis]);
+        into->low[axis] = HALVES_AT(boxes->low[axis]) + (uint16_t)MIN(sweep, 0);
+        into->high[axis] = HALVES_AT(boxes->high[axis]) + (uint16_t)MAX(sweep, 0);
     }
-    return ~halves_negative(&apart) & 0xffff;
+}
+
+/* The lanes of `many` that meet one box, whose axes are `stride` apart. */
+WIDE_INLINE unsigned coarsely_meeting(const CoarseBoxes *many, const uint16_t *low, const uint16_t *high,
+                                      ptrdiff_t stride) {
+    Halves apart = {0};
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++)
+        apart |= (high[axis * stride] - many->low[axis]) | (many->high[axis] - low[axis * stride]);
+    return halves_negative(&apart) ^ 0xffff;
 }
 
 /* A feature, and the lanes of another block that it meets. The search goes through stages that each fill a list of
@@ -99,22 +111,6 @@ WIDE_INLINE unsigned sharing_a_vertex(const Island *island, Meeting meeting, Fea
     return lanes;
 }
 
-/* Narrows each meeting to the features whose boxes meet, and drops those that are left with none. */
-WIDE_INLINE void test_boxes(Search *search) {
-    const CoarseBoxLanes *boxes = search->island->feature_boxes.items;
-    const BlockState *states = search->island->block_states.items;
-    int kept = 0;
-    for (int i = 0, count = search->count; i < count; i++) {
-        Meeting meeting = search->meetings[i];
-        unsigned trusted = !(states[meeting.block].too_large | states[meeting.other].too_large);
-        meeting.lanes &=
-            (uint16_t)(coarsely_meeting(&boxes[meeting.other], &boxes[meeting.block], meeting.lane) | (trusted - 1));
-        search->meetings[kept] = meeting;
-        kept += meeting.lanes != 0;
-    }
-    search->count = kept;
-}
-
 WIDE_INLINE void drop_neighbours(Search *search, FeatureKind kind, FeatureKind other_kind) {
     int kept = 0;
     for (int i = 0, count = search->count; i < count; i++) {
@@ -134,48 +130,56 @@ WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_
         Meeting meeting = search->meetings[i];
 #pragma GCC unroll 2
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            WideMask taken = mask_from_bits((unsigned)meeting.lanes >> at);
+            unsigned taken = (unsigned)meeting.lanes >> at & ((1U << WIDE_LANES) - 1);
             WideInt cells[PAIR_COLUMNS] = {
                 wide_int_all(meeting.block * BATCH + meeting.lane),
-                wide_int_compress(taken, wide_int_lanes() + (uint32_t)(meeting.other * BATCH + at))};
+                wide_int_pick(taken, wide_int_lanes() + (uint32_t)(meeting.other * BATCH + at))};
 #pragma GCC unroll 4
             for (int k = 0; k < PAIR_COLUMNS; k++) {
                 if (!finds_piercings(kind, other_kind) && k < feature_corners(kind))
                     cells[k] = wide_int_all(blocks[meeting.block].corner[k][meeting.lane]);
                 if (!finds_piercings(kind, other_kind) && k >= feature_corners(kind))
-                    cells[k] = wide_int_compress(
+                    cells[k] = wide_int_pick(
                         taken, wide_int_load(blocks[meeting.other].corner[k - feature_corners(kind)] + at));
             }
 #pragma GCC unroll 4
             for (int k = 0; k < PAIR_COLUMNS; k++) wide_int_store(columns_int(&found, k, found.count), cells[k]);
-            found.count += mask_count(taken);
+            found.count += __builtin_popcount(taken);
         }
     }
     search->island->candidates.count = found.count;
 }
 
 WIDE_INLINE void finish_meetings(Search *search, FeatureKind kind, FeatureKind other_kind) {
-    test_boxes(search);
+
     if (search->one_garment) drop_neighbours(search, kind, other_kind);
     list_pairs(search, kind, other_kind);
     search->count = 0;
 }
 
-/* Lists the features of one block that come near another block, each with the lanes there that it may pair with. */
+/* Lists the features of one block that meet some of another's, and may pair with them. */
 WIDE_INLINE void meet_blocks(Search *search, int32_t block, int32_t other, bool both_flagged) {
     const Island *island = search->island;
-    BlockState own = island->block_states.items[block], others = island->block_states.items[other];
-    unsigned lanes = both_flagged ? (others.flagged ? own.flagged : 0) : (others.flagged ? own.used : own.flagged);
+    const BlockState *own = &island->block_states.items[block], *others = &island->block_states.items[other];
+    unsigned used = others->used, flagged = others->flagged, free_lanes = both_flagged ? 0 : own->flagged;
+    unsigned lanes = both_flagged ? (flagged ? own->flagged : 0) : (flagged ? own->used : own->flagged);
     if (!lanes) return;
-    if (!own.too_large && !others.too_large)
-        lanes &= coarsely_meeting(&island->feature_boxes.items[block], &island->coarse_block_boxes.items[other / BATCH],
-                                  (unsigned)other % BATCH);
+    const CoarseBoxLanes *own_boxes = &island->feature_boxes.items[block];
+    const uint16_t *low = (const uint16_t *)own_boxes->low, *high = (const uint16_t *)own_boxes->high;
+    unsigned untrusted = own->too_large || others->too_large ? ~0U : 0;
+    CoarseBoxes boxes;
+    load_swept(&boxes, own_boxes, own, others);
+    lanes &= untrusted | coarsely_meeting(&boxes, others->low, others->high, 1);
+    load_swept(&boxes, &island->feature_boxes.items[other], others, own);
     Meeting *next = search->meetings + search->count;
-    search->count += __builtin_popcount(lanes);
     EACH_BIT (lane, lanes) {
-        unsigned partners = !both_flagged && own.flagged >> lane & 1 ? others.used : others.flagged;
-        *next++ = (Meeting){block, other, (uint16_t)lane, (uint16_t)(partners & (block == other ? ~1U << lane : ~0U))};
+        unsigned met = (untrusted | coarsely_meeting(&boxes, low + lane, high + lane, BATCH)) &
+                       (free_lanes >> lane & 1 ? used : flagged);
+        met &= block == other ? ~1U << lane : ~0U;
+        *next = (Meeting){block, other, (uint16_t)lane, (uint16_t)met};
+        next += met != 0;
     }
+    search->count = (int)(next - search->meetings);
 }
 
 WIDE_INLINE void pair_block(Search *search, int32_t block, FeatureKind kind, const IslandPatch *other,

@@ -42,92 +42,97 @@ static uint32_t marks_of(const Island *island, const IslandPatch *patch, Feature
     return marks;
 }
 
-/* Extents are taken from the first corner, so that they are right across the wrap of the integers. */
-WIDE_INLINE WideInt fit_features(const FixedRow *rows, const FeatureBlock *block, int corners, int at, WideInt reach,
-                                 BoxLanes *boxes, int time) {
-    WideRow first = wide_gather_rows(rows, block->corner[0] + at);
-    WideInt origin[3] = {wide_bits(first.x), wide_bits(first.y), wide_bits(first.z)}, flags = wide_bits(first.w);
-    WideInt low[3] = {0}, high[3] = {0};
-#pragma GCC unroll 2
-    for (int k = 1; k < corners; k++) {
-        WideRow row = wide_gather_rows(rows, block->corner[k] + at);
-        WideInt offset[3] = {wide_bits(row.x) - origin[0], wide_bits(row.y) - origin[1], wide_bits(row.z) - origin[2]};
-        flags |= wide_bits(row.w);
+/* Coarse boxes wrap every 16 m, so two can be compared while each is under 2 m wide and moves less than that. */
+enum { COARSE_SHIFT = 12, LARGEST_SWEEP = (1 << (COARSE_SHIFT + 13)) - (4 << COARSE_SHIFT) };
+
+/* A block's frame starts at its first corner and moves as that does, in whole coarse units. Extents are taken from
+ * there, so that they are right across the wrap of the integers. */
+typedef struct {
+    uint32_t origin[3], motion[3];
+} BlockFrame;
+
+static BlockFrame frame_of(const Island *island, const FeatureBlock *block) {
+    FixedRow from = island->start.items[block->corner[0][0]], to = island->end.items[block->corner[0][0]];
+    const uint32_t whole = ~0U << COARSE_SHIFT;
+    return (BlockFrame){{from.x, from.y, from.z},
+                        {(to.x - from.x) & whole, (to.y - from.y) & whole, (to.z - from.z) & whole}};
+}
+
+typedef struct {
+    WideInt low[3], high[3];
+} Extents;
+
+WIDE_INLINE Extents no_extents(void) {
+    WideInt most = wide_int_all(INT32_MAX), least = wide_int_all(-INT32_MAX);
+    return (Extents){{most, most, most}, {least, least, least}};
+}
+
+WIDE_INLINE void extend(Extents *extents, int axis, WideInt low, WideInt high) {
+    extents->low[axis] = wide_int_min(extents->low[axis], low);
+    extents->high[axis] = wide_int_max(extents->high[axis], high);
+}
+
+/* Returns the features' flags. */
+WIDE_INLINE WideInt fit_features(const Island *island, const FeatureBlock *block, int corners, int at,
+                                 const BlockFrame *frame, Extents *extents) {
+    WideInt flags = wide_int_all(0);
+#pragma GCC unroll 6
+    for (int k = 0; k < 2 * corners; k++) {
+        WideRow row = wide_gather_rows(k % 2 ? island->end.items : island->start.items, block->corner[k / 2] + at);
+        const Wide position[3] = {row.x, row.y, row.z};
+        if (k % 2) flags |= wide_bits(row.w);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            low[axis] = wide_int_min(low[axis], offset[axis]);
-            high[axis] = wide_int_max(high[axis], offset[axis]);
+            WideInt offset = wide_bits(position[axis]) - (frame->origin[axis] + (k % 2 ? frame->motion[axis] : 0));
+            extend(extents, axis, offset, offset);
         }
-    }
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        wide_int_store(boxes->low[time][axis] + at, origin[axis] + low[axis] - reach);
-        wide_int_store(boxes->high[time][axis] + at, origin[axis] + high[axis] + reach);
     }
     return flags;
 }
 
-/* The box around all lanes of `boxes` goes into one lane of `into`. */
-WIDE_INLINE void enclose_lanes(const BoxLanes *boxes, BoxLanes *into, int lane) {
-    for (int time = 0; time < 2; time++)
-        for (int axis = 0; axis < 3; axis++) {
-            uint32_t origin = boxes->low[time][axis][0];
-            WideInt below = wide_int_all(0), above = wide_int_all(0);
-            for (int at = 0; at < BATCH; at += WIDE_LANES) {
-                below = wide_int_min(below, wide_int_load(boxes->low[time][axis] + at) - origin);
-                above = wide_int_min(above, origin - wide_int_load(boxes->high[time][axis] + at));
-            }
-            into->low[time][axis][lane] = origin + (uint32_t)wide_int_least(below);
-            into->high[time][axis][lane] = origin - (uint32_t)wide_int_least(above);
+WIDE_INLINE void fit_block(Island *island, int32_t block, const BlockFrame *frame, const Extents *all, uint32_t reach) {
+    BoxLanes *boxes = &island->block_boxes.items[block / BATCH];
+    BlockState *state = &island->block_states.items[block];
+    state->too_large = false;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t low = frame->origin[axis] + (uint32_t)wide_int_least(all->low[axis]) - reach;
+        uint32_t high = frame->origin[axis] - (uint32_t)wide_int_least(0 - all->high[axis]) + reach,
+                 motion = frame->motion[axis];
+        for (uint32_t time = 0; time < 2; time++) {
+            boxes->low[time][axis][block % BATCH] = low + time * motion;
+            boxes->high[time][axis][block % BATCH] = high + time * motion;
         }
-}
-
-/* Coarse boxes wrap every 16 m, so two can be compared while each sweeps less than a quarter of that. */
-enum { COARSE_SHIFT = 12, LARGEST_SWEEP = (1 << (COARSE_SHIFT + 14)) - (4 << COARSE_SHIFT) };
-
-WIDE_INLINE void coarsen(const BoxLanes *boxes, CoarseBoxLanes *coarse) {
-    for (int k = 0; k < 6; k++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            wide_int_store_halves(coarse->low[k / 3][k % 3] + at,
-                                  wide_int_load(boxes->low[k / 3][k % 3] + at) >> COARSE_SHIFT);
-            wide_int_store_halves(coarse->high[k / 3][k % 3] + at,
-                                  wide_int_load(boxes->high[k / 3][k % 3] + at) >> COARSE_SHIFT);
-        }
-}
-
-static bool sweeps_too_far(const BoxLanes *boxes, int lane) {
-    bool too_far = false;
-    for (int k = 0; k < 12; k++)
-        too_far |= (int32_t)(boxes->high[k & 1][k / 4][lane] - boxes->low[k >> 1 & 1][k / 4][lane]) > LARGEST_SWEEP;
-    return too_far;
-}
-
-WIDE_INLINE void fit_blocks(Island *island, const IslandPatch *patch, FeatureKind kind, WideInt reach) {
-    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++) {
-        _Alignas(64) BoxLanes boxes;
-        unsigned flagged = 0;
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            fit_features(island->start.items, &island->blocks.items[block], feature_corners(kind), at, reach, &boxes,
-                         0);
-            WideInt flags = fit_features(island->end.items, &island->blocks.items[block], feature_corners(kind), at,
-                                         reach, &boxes, 1);
-            flagged |= mask_bits(wide_int_negative(flags)) << at;
-        }
-        island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
-        enclose_lanes(&boxes, &island->block_boxes.items[block / BATCH], block % BATCH);
-        coarsen(&boxes, &island->feature_boxes.items[block]);
+        state->low[axis] = (uint16_t)(low >> COARSE_SHIFT);
+        state->high[axis] = (uint16_t)(high >> COARSE_SHIFT);
+        state->motion[axis] = (uint16_t)(motion >> COARSE_SHIFT);
+        state->too_large |= high - low > LARGEST_SWEEP || motion + LARGEST_SWEEP > 2 * LARGEST_SWEEP;
     }
 }
 
-static void finish_blocks(Island *island, int32_t index) {
-    const IslandPatch *patch = &island->patches.items[index];
-    int32_t first = patch->first_block[0], end = patch->first_block[FEATURE_KINDS];
-    for (int32_t batch = first / BATCH; batch * BATCH < end; batch++)
-        coarsen(&island->block_boxes.items[batch], &island->coarse_block_boxes.items[batch]);
-    bool large = sweeps_too_far(&island->patch_boxes.items[index / BATCH], index % BATCH);
-    for (int32_t block = first; block < end; block++)
-        island->block_states.items[block].too_large =
-            large && sweeps_too_far(&island->block_boxes.items[block / BATCH], block % BATCH);
+WIDE_INLINE void fit_blocks(Island *island, const IslandPatch *patch, FeatureKind kind, uint32_t reach) {
+    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++) {
+        CoarseBoxLanes *boxes = &island->feature_boxes.items[block];
+        BlockFrame frame = frame_of(island, &island->blocks.items[block]);
+        Extents all = no_extents();
+        unsigned flagged = 0;
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Extents own = no_extents();
+            flagged |= mask_bits(wide_int_negative(
+                           fit_features(island, &island->blocks.items[block], feature_corners(kind), at, &frame, &own)))
+                       << at;
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; axis++) {
+                wide_int_store_halves(boxes->low[axis] + at,
+                                      (own.low[axis] + (frame.origin[axis] - reach)) >> COARSE_SHIFT);
+                wide_int_store_halves(boxes->high[axis] + at,
+                                      (own.high[axis] + (frame.origin[axis] + reach)) >> COARSE_SHIFT);
+                extend(&all, axis, own.low[axis], own.high[axis]);
+            }
+        }
+        island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
+        fit_block(island, block, &frame, &all, reach);
+    }
 }
 
 static void widen_by_blocks(Island *island, int32_t index, FeatureKind kind) {
@@ -170,12 +175,10 @@ void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
         return;
     }
     patch->marks = marks_of(island, patch, FEATURE_VERTEX) | marks_of(island, patch, FEATURE_RIM);
-    WideInt reach =
-        wide_int_all((int32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE));
+    uint32_t reach = (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
     fit_blocks(island, patch, FEATURE_VERTEX, reach);
     fit_blocks(island, patch, FEATURE_EDGE, reach);
     fit_blocks(island, patch, FEATURE_TRIANGLE, reach);
     fit_blocks(island, patch, FEATURE_RIM, reach);
     fit_patch(island, index);
-    finish_blocks(island, index);
 }

@@ -57,6 +57,9 @@ WIDE_INLINE WideInt wide_int_select(WideMask mask, WideInt yes, WideInt no) {
     return wide_bits(wide_select(mask, wide_of_bits(yes), wide_of_bits(no)));
 }
 
+WIDE_INLINE WideInt wide_int_pick(unsigned lanes, WideInt a) { return wide_bits(wide_pick(lanes, wide_of_bits(a))); }
+WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) { return wide_pick(mask_bits(mask), a); }
+
 WIDE_INLINE WideInt wide_int_compress(WideMask mask, WideInt a) {
     return wide_bits(wide_compress(mask, wide_of_bits(a)));
 }

@@ -44,8 +44,8 @@ WIDE_INLINE int32_t wide_int_least(WideInt a) {
     return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
 }
 
-WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) {
-    uint64_t chosen_bytes = _pdep_u64(mask_bits(mask), UINT64_C(0x0101010101010101)) * 0xff;
+WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) {
+    uint64_t chosen_bytes = _pdep_u64(lanes, UINT64_C(0x0101010101010101)) * 0xff;
     uint64_t order = _pext_u64(UINT64_C(0x0706050403020100), chosen_bytes);
     return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order)));
 }

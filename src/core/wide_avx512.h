@@ -36,7 +36,7 @@ WIDE_INLINE WideMask mask_not(WideMask a) { return (WideMask)~a; }
 WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
 WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return (WideMask)bits; }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm512_mask_blend_ps(mask, no, yes); }
-WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) { return _mm512_mask_compress_ps(a, mask, a); }
+WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) { return _mm512_mask_compress_ps(a, (WideMask)lanes, a); }
 
 WIDE_INLINE Wide wide_gather(const void *items, WideInt index) { return _mm512_i32gather_ps((__m512i)index, items, 4); }
 

@@ -44,9 +44,9 @@ WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
 WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return bits & 1; }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return mask ? yes : no; }
 
-/* The chosen lanes, moved to the front in order; the lanes after them are unspecified. */
-WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) {
-    (void)mask;
+/* The lanes whose bits are set, moved to the front in order; the lanes after them are unspecified. */
+WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) {
+    (void)lanes;
     return a;
 }
 
