@@ -1,5 +1,6 @@
 #include "body/binding.h"
 
+#include "body/cover.h"
 #include "core/bvh.h"
 #include "core/closest.h"
 
@@ -20,6 +21,8 @@ typedef struct {
 struct Binding {
     Anchor *anchors;
     ARRAY(Tie) ties;
+    float *cover; /* by site */
+    int32_t slot;
 };
 
 typedef struct {
@@ -115,36 +118,46 @@ static void tie_to_triangle(const Body *body, Anchor *anchor, Vec3 point) {
     anchor->offset = (Vec3){vec_dot(away, frame.x), vec_dot(away, frame.y), vec_dot(away, frame.z)};
 }
 
-static Binding *binding_create(Binder *binder, const Mesh *mesh, Affine placement) {
+/* `guess` bounds the search. */
+static Anchor anchor_at(Binder *binder, Binding *binding, Vec3 point, int32_t guess) {
     const Body *body = binder->body;
+    double distance = distance_to_skin(body, guess, point);
+    int32_t nearer = bvh_nearest(&binder->triangles, point, distance_to_skin, body, &distance);
+    Anchor anchor = {.triangle = nearer >= 0 ? nearer : guess};
+    anchor.weights = closest_on_skin(body, anchor.triangle, point).weights;
+    if (body->rig)
+        tie_to_bones(binder, binding, &anchor, point, distance);
+    else
+        tie_to_triangle(body, &anchor, point);
+    return anchor;
+}
+
+static Binding *binding_create(Binder *binder, const Scene *scene, int32_t slot) {
+    const Garment *garment = &binder->body->character->wears.items[slot];
+    const Mesh *mesh = &scene->meshes.items[garment->mesh];
+    int32_t count = (int32_t)mesh->points.count, *homes = NEW(int32_t, count);
+    Affine placement = placement_affine(garment->placement);
+    Vec3 *points = NEW(Vec3, count);
     Binding *binding = NEW(Binding, 1);
-    binding->anchors = NEW(Anchor, mesh->points.count);
-    int32_t triangle = 0;
-    for (int64_t v = 0; v < mesh->points.count; v++) {
-        Vec3 point = affine_point(&placement, mesh->points.items[v]);
-        double distance = distance_to_skin(body, triangle, point); /* the last vertex's triangle is a good bound */
-        int32_t nearer = bvh_nearest(&binder->triangles, point, distance_to_skin, body, &distance);
-        if (nearer >= 0) triangle = nearer;
-        Anchor *anchor = &binding->anchors[v];
-        *anchor = (Anchor){.triangle = triangle, .weights = closest_on_skin(body, triangle, point).weights};
-        if (body->rig)
-            tie_to_bones(binder, binding, anchor, point, distance);
-        else
-            tie_to_triangle(body, anchor, point);
+    *binding = (Binding){.anchors = NEW(Anchor, count), .slot = slot};
+    for (int32_t v = 0; v < count; v++) {
+        points[v] = affine_point(&placement, mesh->points.items[v]);
+        binding->anchors[v] = anchor_at(binder, binding, points[v], homes[MAX(v - 1, 0)]);
+        homes[v] = binding->anchors[v].triangle;
     }
+    SkinMesh placed = {points, mesh->triangles.items, count, (int32_t)mesh->triangles.count};
+    binding->cover = cover_of_sites(binder->body, placed, homes);
+    free(points);
+    free(homes);
     return binding;
 }
 
 Binding **bindings_create(const Scene *scene, const Body *body) {
-    const Garments *wears = &body->character->wears;
-    Binding **bindings = NEW(Binding *, wears->count);
-    if (!wears->count) return bindings;
+    int64_t count = body->character->wears.count;
+    Binding **bindings = NEW(Binding *, count);
+    if (!count) return bindings;
     Binder binder = binder_create(body);
-    for (int64_t g = 0; g < wears->count; g++) {
-        const Garment *garment = &wears->items[g];
-        bindings[g] =
-            binding_create(&binder, &scene->meshes.items[garment->mesh], placement_affine(garment->placement));
-    }
+    for (int32_t slot = 0; slot < count; slot++) bindings[slot] = binding_create(&binder, scene, slot);
     binder_free(&binder);
     return bindings;
 }
@@ -153,6 +166,7 @@ void bindings_destroy(Binding **bindings, const Body *body) {
     for (int64_t g = 0; g < body->character->wears.count; g++) {
         free(bindings[g]->anchors);
         ARRAY_FREE(bindings[g]->ties);
+        free(bindings[g]->cover);
         free(bindings[g]);
     }
     free(bindings);
@@ -175,3 +189,9 @@ Vec3 binding_point(const Binding *binding, const Pose *pose, int32_t vertex) {
 }
 
 int32_t binding_triangle(const Binding *binding, int32_t vertex) { return binding->anchors[vertex].triangle; }
+
+int32_t binding_slot(const Binding *binding) { return binding->slot; }
+
+float binding_cover(const Binding *binding, const Body *body, int32_t triangle) {
+    return binding->cover[body->faces[triangle].site];
+}

@@ -108,7 +108,7 @@ static void claim_around(const Face *faces, int32_t seed, int32_t site, double r
         }
 }
 
-Sites surface_sites(SkinMesh mesh, const Face *faces) {
+Sites surface_sites(SkinMesh mesh, Face *faces) {
     const double reach = sqrt(area_of(mesh)) / 40; /* 3 cm on a person */
     Claim *claims = NEW(Claim, mesh.triangle_count);
     Indices queue = {0};
@@ -121,7 +121,8 @@ Sites surface_sites(SkinMesh mesh, const Face *faces) {
         claim_around(faces, t, (int32_t)sites.count, reach, claims, &queue);
     }
     for (int32_t t = 0; t < mesh.triangle_count && sites.items; t++) {
-        Site *site = &sites.items[claims[t].site - 1];
+        faces[t].site = claims[t].site - 1;
+        Site *site = &sites.items[faces[t].site];
         for (int c = 0; c < 3; c++) {
             float distance = (float)vec_distance(corner_of(mesh, t, c), mesh.points[site->point]);
             site->radius = MAX(site->radius, distance);

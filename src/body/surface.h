@@ -10,10 +10,10 @@ typedef struct {
     int32_t point_count, triangle_count;
 } SkinMesh;
 
-/* A triangle as two rows for kernels; the fourth numbers are padding. */
+/* A triangle as two rows for kernels. */
 typedef struct {
-    int32_t corner[4];
-    int32_t across[4]; /* the triangle beyond the edge opposite each corner, or -1 */
+    int32_t corner[3], site;
+    int32_t across[3], padding; /* the triangle beyond the edge opposite each corner, or -1 */
 } Face;
 
 /* A small connected piece of skin. Searches for the nearest skin start from these. */
@@ -30,5 +30,5 @@ bool surface_is_inside_out(SkinMesh mesh);
 Vec3 *surface_normals(SkinMesh mesh);
 /* A face for each triangle, in a new block. Points in one place count as one, so seams do not interrupt the surface. */
 Face *surface_faces(SkinMesh mesh);
-/* About a thousand sites that cover the surface, whatever its size. */
-Sites surface_sites(SkinMesh mesh, const Face *faces);
+/* About a thousand sites that cover the surface, whatever its size. Tells each face its site. */
+Sites surface_sites(SkinMesh mesh, Face *faces);

@@ -63,7 +63,7 @@ bool WIDE_NAME(skin_follow_homes)(const MovingSkin *shared, const TouchRun *run,
         }
         WideInt home = wide_int_load(homes);
         WideMask real = mask_first(run->count - v), has_home = mask_and(real, mask_not(wide_int_equal(home, zero)));
-        WideMask has_guest = mask_and(real, mask_not(wide_int_equal(wide_int_load(guests), zero)));
+        WideMask has_guest = mask_and(real, mask_not(wide_int_equal(wide_int_load(guests) & TRACK_TRIANGLE, zero)));
         WideMask wanted = skin.searches ? real : mask_or(has_guest, mask_and(real, wide_int_less(zero, home)));
         if (!mask_any(wanted)) continue;
         any_guests = any_guests || mask_any(has_guest);

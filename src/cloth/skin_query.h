@@ -21,9 +21,11 @@ typedef struct {
 
 /* A worn vertex follows two sheets of skin: its home, which it started on, and the nearest other one, its guest. The
  * low half of its memory is for the home and the high half for the guest: each a triangle + 1, or 0, and a flag. */
-#define TRACK_TRIANGLE UINT32_C(0x7fffffff)
-#define HOME_IS_FAR (~TRACK_TRIANGLE)   /* there is nothing to do until the next search */
-#define GUEST_PASSING (~TRACK_TRIANGLE) /* it has gone through the cloth: ignore it until it has come back or left */
+#define TRACK_TRIANGLE UINT32_C(0x1ffffff)
+#define HOME_IS_FAR (UINT32_C(1) << 31)   /* there is nothing to do until the next search */
+#define GUEST_PASSING (UINT32_C(1) << 31) /* it has gone through the cloth: ignore it until it is back or has left */
+/* Bits of the high half that never change: the garment's slot + 1 if it goes all around the vertex's home, else 0. */
+enum { WRAPPER_SHIFT = 25, WRAPPER_MASK = 63 };
 
 static inline uint32_t home_of(SkinMemory memory) { return (uint32_t)memory; }
 static inline uint32_t guest_of(SkinMemory memory) { return (uint32_t)(memory >> 32); }

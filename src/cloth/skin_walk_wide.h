@@ -49,11 +49,11 @@ WIDE_INLINE Wide3 end_point(const MovingSkin *skin, const int32_t *index, Wide3 
 WIDE_INLINE void load_facet(const MovingSkin *skin, WideInt triangle, Wide3 origin, Facet *facet) {
     int32_t row[WIDE_LANES];
     wide_int_store(row, triangle + triangle);
-    WideRow corners = wide_gather_rows(skin->body->faces->corner, row);
+    WideRow corners = wide_gather_rows(skin->body->faces, row);
     wide_store(facet->index[0], corners.x);
     wide_store(facet->index[1], corners.y);
     wide_store(facet->index[2], corners.z);
-    facet->across = wide_gather_rows(skin->body->faces->across, row);
+    facet->across = wide_gather_rows((const Row *)skin->body->faces + 1, row);
     facet->a = start_corner(skin, facet->index[0], origin);
     facet->b = start_corner(skin, facet->index[1], origin);
     facet->c = start_corner(skin, facet->index[2], origin);

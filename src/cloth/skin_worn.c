@@ -5,9 +5,23 @@
 /* Metres under a guest's skin at which it counts as having gone through the cloth. */
 #define GUEST_THROUGH 0.012f
 
+/* Shares of all directions (body/cover.h): a garment goes all around skin above the first, and skin below the second
+ * is outside it. */
+#define WRAPPED 0.5f
+#define UNCOVERED 0.05f
+
 SkinMemory skin_first_memory(const Body *body, const Binding *binding, int32_t vertex) {
-    (void)body;
-    return memory_of(track_on(binding_triangle(binding, vertex)), 0);
+    int32_t home = binding_triangle(binding, vertex);
+    uint32_t wrapper = binding_cover(binding, body, home) > WRAPPED ? (uint32_t)binding_slot(binding) + 1 : 0;
+    return memory_of(track_on(home), (wrapper & WRAPPER_MASK) << WRAPPER_SHIFT);
+}
+
+/* A hand that pushes a skirt outward has got under it through the hip, and would be caught there for good. */
+static bool pushes_from_wrong_side(const Skin *skin, int32_t probe, uint32_t wrapper) {
+    if (!wrapper || row_dot(skin->probes.plane[probe], skin->seekers.known[skin->probed[probe]]) < 0) return false;
+    const Body *body = skin->moving.body;
+    const Binding *binding = cast_binding(skin->cast, skin->agent, &body->character->wears.items[wrapper - 1]);
+    return binding_cover(binding, body, skin->probes.triangle[probe]) < UNCOVERED;
 }
 
 /* Whether the probe found skin that is not the vertex's home, and that may come close before the next search. */
@@ -28,28 +42,29 @@ static int32_t better_guest(const Skin *skin, const TouchRun *run, int32_t old, 
 }
 
 static SkinMemory meet_guest(const Skin *skin, const TouchRun *run, int32_t old, int32_t found, SkinMemory memory) {
-    uint32_t home = home_of(memory);
+    uint32_t home = home_of(memory), wrapper = guest_of(memory) >> WRAPPER_SHIFT & WRAPPER_MASK;
     if (old != NONE && !can_be_guest(skin, run, old)) old = NONE;
     int32_t probe = better_guest(skin, run, old, found, home ? GUEST_THROUGH : HOME_LOST);
-    if (probe == NONE) return memory_of(home, 0);
+    if (probe == NONE) return memory_of(home, wrapper << WRAPPER_SHIFT);
     Row plane = skin->probes.plane[probe];
     bool come_back = plane.w > 0 && row_dot(plane, skin->seekers.known[skin->probed[probe]]) < 0;
     bool was_passing = old != NONE && (guest_of(memory) & GUEST_PASSING);
     bool passing = home && !come_back && (was_passing || plane.w < -GUEST_THROUGH * skin->moving.scale);
-    if (!passing) skin_offer(skin, run, probe);
+    if (!passing && !(home && pushes_from_wrong_side(skin, probe, wrapper))) skin_offer(skin, run, probe);
     uint32_t track = track_on(skin->probes.triangle[probe]);
-    return home ? memory_of(home, track | (passing ? GUEST_PASSING : 0)) : memory_of(track, 0);
+    if (!home) return memory_of(track, wrapper << WRAPPER_SHIFT);
+    return memory_of(home, track | wrapper << WRAPPER_SHIFT | (passing ? GUEST_PASSING : 0));
 }
 
 static void follow_guests(Skin *skin, const TouchRun *run, SkinMemory *memory) {
     for (int32_t v = 0; v < run->count; v++) {
-        if (guest_of(memory[v])) skin_add_probe(skin, v, track_triangle(guest_of(memory[v])));
+        if (guest_of(memory[v]) & TRACK_TRIANGLE) skin_add_probe(skin, v, track_triangle(guest_of(memory[v])));
         if (skin->moving.searches && skin->seekers.triangle[v] != NONE)
             skin_add_probe(skin, v, skin->seekers.triangle[v]);
     }
     skin_follow_probes(skin, &skin->probes);
     for (int32_t p = 0; p < skin->probes.count;) {
-        int32_t v = skin->probed[p], old = guest_of(memory[v]) ? p++ : NONE;
+        int32_t v = skin->probed[p], old = guest_of(memory[v]) & TRACK_TRIANGLE ? p++ : NONE;
         int32_t found = p < skin->probes.count && skin->probed[p] == v ? p++ : NONE;
         memory[v] = meet_guest(skin, run, old, found, memory[v]);
     }

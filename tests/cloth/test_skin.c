@@ -226,6 +226,34 @@ static void a_stranger_presses_clothes_but_never_carries_them_off(void) {
     cast_close(cast);
 }
 
+/* The vertex comes from near the hip, but now lies on the near or the far side of the hand. */
+static void a_hand_pushes_a_cape_outward_but_not_a_skirt(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}]}]");
+    const Body *body = cast_body(cast, 0);
+    Skin *skin = skin_create(cast);
+    Dust *dust = NEW(Dust, 1);
+    for (int slot = 0; slot < 3; slot += 2)
+        for (int outside = 0; outside < 2; outside++) {
+            const Garment *garment = &body->character->wears.items[slot];
+            const Points *points = &cast->scene->meshes.items[garment->mesh].points;
+            const Vec3 hip = {0.2, 0.9, slot ? -0.1 : 0};
+            int32_t nearest = 0;
+            for (int32_t v = 0; v < points->count; v++)
+                if (vec_distance(points->items[v], hip) < vec_distance(points->items[nearest], hip)) nearest = v;
+            *dust = (Dust){1, {{outside ? 0.645f : 0.575f, 0.97f, 0, THICKNESS}}};
+            dust->memory[0] = skin_first_memory(body, cast_binding(cast, 0, garment), nearest);
+            for (int step = 0; step < 20; step++) {
+                skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
+                TouchRun run = run_of(dust, 0, 1);
+                skin_touch_worn(skin, &run, dust->memory);
+            }
+            CU_ASSERT_EQUAL(dust->plane[0][0].w < 0.01, slot || !outside);
+        }
+    free(dust);
+    skin_destroy(skin);
+    cast_close(cast);
+}
+
 static void an_open_body_ends_at_its_rim(void) {
     scratch_write("tile.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4\n");
     Cast *cast = cast_of_scene(
@@ -252,4 +280,5 @@ static void an_open_body_ends_at_its_rim(void) {
 
 SUITE(TEST(planes_foretell_the_distance_to_a_moving_body), TEST(planes_do_not_depend_on_runs_or_instruction_sets),
       TEST(a_fast_body_sweeps_loose_vertices_aside), TEST(cloth_that_starts_inside_is_told_the_way_out),
-      TEST(a_stranger_presses_clothes_but_never_carries_them_off), TEST(an_open_body_ends_at_its_rim))
+      TEST(a_stranger_presses_clothes_but_never_carries_them_off), TEST(a_hand_pushes_a_cape_outward_but_not_a_skirt),
+      TEST(an_open_body_ends_at_its_rim))
