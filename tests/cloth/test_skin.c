@@ -24,13 +24,12 @@ static TouchRun run_of(Dust *dust, int32_t first, int32_t count) {
         dust->plane[0][v] = dust->plane[1][v] = (Row){.w = TOUCH_NONE};
         dust->surface[0][v] = dust->surface[1][v] = (Row){0};
     }
-    return (TouchRun){
-        vec_all(0),
-        dust->from + first,
-        dust->move + first,
-        {vec_all(-9), vec_all(9)},
-        count,
-        {{dust->plane[0] + first, dust->surface[0] + first}, {dust->plane[1] + first, dust->surface[1] + first}}};
+    return (TouchRun){.from = dust->from + first,
+                      .move = dust->move + first,
+                      .bounds = {vec_all(-9), vec_all(9)},
+                      .count = count,
+                      .touch = {{dust->plane[0] + first, dust->surface[0] + first},
+                                {dust->plane[1] + first, dust->surface[1] + first}}};
 }
 
 static void obey_planes(Dust *dust) {
@@ -240,7 +239,7 @@ static void a_hand_pushes_a_cape_outward_but_not_a_skirt(void) {
             int32_t nearest = 0;
             for (int32_t v = 0; v < points->count; v++)
                 if (vec_distance(points->items[v], hip) < vec_distance(points->items[nearest], hip)) nearest = v;
-            *dust = (Dust){1, {{outside ? 0.645f : 0.575f, 0.97f, 0, THICKNESS}}};
+            *dust = (Dust){.count = 1, .from = {{outside ? 0.645f : 0.575f, 0.97f, 0, THICKNESS}}};
             dust->memory[0] = skin_first_memory(body, cast_binding(cast, 0, garment), nearest);
             for (int step = 0; step < 20; step++) {
                 skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);

@@ -13,7 +13,7 @@ static void clothes_go_along_and_pins_stay_on_the_skin(void) {
     play_to(throng, 6);
     ThrongPoints cloth = throng_cloth(throng);
     Pose pose = {0};
-    double pinned = 0, loose = 0;
+    double pinned = 0, shirt = 0;
     int64_t row = 0;
     for (GarmentUse use = {0}; scene_next_garment(cast->scene, &use);) {
         int64_t agent = use.agent - cast->scene->agents.items;
@@ -21,12 +21,13 @@ static void clothes_go_along_and_pins_stay_on_the_skin(void) {
         for (int32_t v = 0; v < use.mesh->points.count; v++) {
             Vec3 on_skin = binding_point(cast_binding(cast, agent, use.garment), &pose, v);
             bool held = !use.agent->simulate || (use.garment->pins.count && use.mesh->points.items[v].y > 1.05);
-            double *most = held ? &pinned : &loose;
-            *most = fmax(*most, vec_distance(position_of(cloth, row++), on_skin));
+            double away = vec_distance(position_of(cloth, row++), on_skin);
+            if (held) pinned = fmax(pinned, away);
+            if (!use.garment->pins.count) shirt = fmax(shirt, away);
         }
     }
     CU_ASSERT(pinned < 1e-4);
-    CU_ASSERT(loose > 0.02 && loose < 0.4);
+    CU_ASSERT(shirt > 0.01 && shirt < 0.15);
     pose_free(&pose);
     cast_close(cast);
     throng_close(throng);
