@@ -5,7 +5,7 @@ static const double LEAST_REACH = 0.0005;
 
 float island_reach(const Island *island, const IslandGarment *garment) {
     double diameter = island->settings->query_diameter;
-    return (float)fmax(garment->fabric->garment->thickness * (1 + diameter * diameter / 16), LEAST_REACH);
+    return (float)fmax(garment->fabric->garment->thickness * fmax(diameter / 2, 1 + diameter / 20), LEAST_REACH);
 }
 
 void island_clear(Island *island) {
