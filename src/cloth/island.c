@@ -33,22 +33,19 @@ void island_add_garment(Island *island, IslandGarment garment) {
 }
 
 static void add_block(Island *island, const FeatureBlock *of_slots, int size, int32_t *row_of_slot) {
+    const IslandGarment *garment = &island->garments.items[island->garments.count - 1];
+    int32_t owned_end = garment->first_row + (garment->piece ? garment->piece->owned_count : 0);
     ARRAY_RESIZE(island->blocks, island->blocks.count + 1);
-    ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)((1U << size) - 1)});
     FeatureBlock *block = &island->blocks.items[island->blocks.count - 1];
+    unsigned used = (1U << size) - 1, owned = 0;
     for (int k = 0; k < 4; k++)
         for (int lane = 0; lane < BATCH; lane++) {
             int32_t slot = of_slots->corner[k][lane];
             if (row_of_slot[slot] == NONE) row_of_slot[slot] = add_row(island, slot);
             block->corner[k][lane] = row_of_slot[slot];
+            owned |= (unsigned)(row_of_slot[slot] < owned_end) << lane;
         }
-}
-
-static bool rim_is_partly_owned(const Island *island, const IslandPatch *patch) {
-    for (int32_t block = patch->first_block[FEATURE_RIM]; block < patch->first_block[FEATURE_KINDS]; block++)
-        for (int lane = 0; lane < BATCH; lane++)
-            if (island_owns(island, island->blocks.items[block].corner[0][lane])) return true;
-    return false;
+    ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)used, .owned = (uint16_t)(owned & used)});
 }
 
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
@@ -61,7 +58,8 @@ void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of
         add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
     added.first_row = row_of_slot[source->first_slot];
     added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
-    added.involved = added.row_count || rim_is_partly_owned(island, &added);
+    for (int32_t block = added.first_block[0]; block < added.first_block[FEATURE_RIM]; block++)
+        added.involved |= island->block_states.items[block].owned != 0;
     ARRAY_PUSH(island->patches, added);
 }
 

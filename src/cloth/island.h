@@ -60,7 +60,7 @@ typedef struct {
 
 typedef struct {
     uint16_t low[3], high[3], motion[3]; /* coarse: around all its features, and the motion of their frame */
-    uint16_t used, flagged;              /* lanes */
+    uint16_t used, owned, flagged;       /* lanes: with a feature, one with an owned vertex, one with a flagged row */
     bool too_large;                      /* for its coarse boxes to be trusted */
 } BlockState;
 

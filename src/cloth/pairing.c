@@ -5,7 +5,7 @@
 #include "cloth/sides.h"
 
 /* The cost of a candidate pair and of a contact, in vertices. */
-static const double CANDIDATE_WORK = 0.02, CONTACT_WORK = 0.15;
+static const double CANDIDATE_WORK = 0.07, CONTACT_WORK = 0.3;
 
 static bool wanted(const Island *island, BvhPair pair) {
     const IslandPatch *a = &island->patches.items[pair.a], *b = &island->patches.items[pair.b];

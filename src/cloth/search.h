@@ -19,7 +19,7 @@ SIMD_DECLARE(void, search_refit, Island *island, int32_t patch, bool anyway);
 SIMD_DECLARE(bool, search_patches_meet, const Island *island, int32_t first, int32_t second);
 
 /* Replaces island->candidates by the pairs of a feature of each patch that share no vertex, and of which at least one
- * has a flagged row. Within one patch, a pair of edges comes once. */
+ * has a flagged row and one an owned vertex. Within one patch, a pair of edges comes once. */
 SIMD_DECLARE(void, search_pairs, Island *island, PairKind kind, int32_t first, int32_t second);
 
 /* The same for an edge and a triangle that both have a flagged row. Each is given as block * BATCH + lane. */
