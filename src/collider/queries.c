@@ -1,5 +1,6 @@
 /* Questions to all the walls near a place, which move nothing. */
 #include "collider/wall.h"
+#include "core/closest.h"
 
 static Box around(Vec3 point, double radius) { return box_grown((Box){point, point}, radius); }
 
@@ -25,13 +26,31 @@ WallContacts walls_contacts(Walls *walls, Groups groups, Vec3 centre, double rea
     return (WallContacts){walls->contacts.items, walls->contacts.count};
 }
 
+typedef struct {
+    Walls *walls;
+    Groups groups;
+    const double *least; /* so far */
+} ClearanceSearch;
+
+static double clearance_of_wall(const void *context, int32_t index, Vec3 point) {
+    const ClearanceSearch *search = context;
+    const Wall *wall = &search->walls->all.items[index];
+    if (!(wall->groups & search->groups)) return INFINITY;
+    double margin = wall->offset + 2 * WALL_SKIN, limit = *search->least + margin;
+    double distance = wall_clearance(search->walls, index, point, limit);
+    if (distance >= limit) return INFINITY;
+    Box bounds = search->walls->bounds[index];
+    double to_bounds = wall_is_plane(wall) ? 0 : vec_distance(point, closest_in_box(bounds, point));
+    return MAX(distance - margin, to_bounds);
+}
+
 double walls_clearance(Walls *walls, Groups groups, Vec3 point, double limit) {
-    const Indices *found = walls_find(walls, groups, around(point, limit));
-    ARRAY_EACH (index, *found) {
-        double margin = walls->all.items[*index].offset + 2 * WALL_SKIN;
-        double distance = wall_clearance(walls, *index, point, limit + margin);
-        if (distance < limit + margin) limit = MAX(distance - margin, 0);
+    ClearanceSearch search = {walls, groups, &limit};
+    ARRAY_EACH (plane, walls->planes) {
+        double clearance = clearance_of_wall(&search, *plane, point);
+        limit = MIN(limit, clearance);
     }
+    bvh_nearest(&walls->tree, point, clearance_of_wall, &search, &limit);
     return limit;
 }
 

@@ -1,6 +1,8 @@
 /* Keeps the span, its legs and the broad phase. */
 #include "collider/wall.h"
 
+enum { MOST_EVENTS_A_FRAME = 32 };
+
 static Wall collider_wall(const Scene *scene, const Solid *solid) {
     const SceneCollider *source = solid->source;
     CrossingSides closed_front = source->faces == FACES_INNER ? CROSS_FROM_BACK : CROSS_FROM_FRONT;
@@ -124,12 +126,25 @@ static bool enter_wall(Walls *walls, int32_t index) {
     return deforms;
 }
 
+/* Thousands of colliders, each keyed at its own moments, would make thousands of legs. A leg over a bend in a wall's
+ * motion only cuts the corner. */
+static void thin_out(Times *events, Span window, double fps) {
+    double apart = 1 / (MOST_EVENTS_A_FRAME * fps);
+    if ((double)events->count * apart <= window.to - window.from) return;
+    times_sort(events);
+    int64_t kept = 1;
+    for (int64_t i = 1; i < events->count; i++)
+        if (events->items[i] >= events->items[kept - 1] + apart) events->items[kept++] = events->items[i];
+    events->count = kept;
+}
+
 static void set_window(Walls *walls, Span window) {
     walls->window = window;
     walls->planes.count = walls->events.count = 0;
     walls->turn_rate = 0;
     bool has_knots = false;
     for (int32_t index = 0; index < walls->all.count; index++) has_knots |= enter_wall(walls, index);
+    thin_out(&walls->events, window, walls->colliders->scene->fps);
     double rate = knots_per_second(walls->colliders->scene);
     for (int64_t knot = (int64_t)rint(window.from * rate); has_knots && (double)knot < window.to * rate; knot++)
         times_add_within(&walls->events, window, (double)knot / rate);

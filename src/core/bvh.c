@@ -168,7 +168,7 @@ typedef struct {
     Vec3 point;
     BvhDistance *measure;
     const void *context;
-    double distance;
+    double *distance;
     int32_t item;
 } NearestSearch;
 
@@ -179,7 +179,7 @@ static double squared_gap(Box box, Vec3 point) {
 
 /* The slack keeps rounding from hiding an equally near item, so that the answer does not depend on the build. */
 static bool may_be_nearer(const NearestSearch *search, double squared) {
-    return squared <= search->distance * search->distance * (1 + 1e-9) && squared < INFINITY;
+    return squared <= *search->distance * *search->distance * (1 + 1e-9) && squared < INFINITY;
 }
 
 static void nearest_in_leaf(NearestSearch *search, const BvhNode *leaf) {
@@ -188,9 +188,10 @@ static void nearest_in_leaf(NearestSearch *search, const BvhNode *leaf) {
         if (!may_be_nearer(search, squared)) continue;
         int32_t item = search->tree->items[slot];
         double distance = search->measure ? search->measure(search->context, item, search->point) : sqrt(squared);
-        if (distance < search->distance ||
-            (distance == search->distance && (search->item < 0 || item < search->item))) {
-            search->distance = distance;
+        if (distance == INFINITY) continue;
+        if (distance < *search->distance ||
+            (distance == *search->distance && (search->item < 0 || item < search->item))) {
+            *search->distance = distance;
             search->item = item;
         }
     }
@@ -209,8 +210,7 @@ static void nearest_below(NearestSearch *search, const BvhNode *node) {
 }
 
 int32_t bvh_nearest(const Bvh *tree, Vec3 point, BvhDistance *measure, const void *context, double *distance) {
-    NearestSearch search = {tree, point, measure, context, *distance, -1};
+    NearestSearch search = {tree, point, measure, context, distance, -1};
     if (tree->node_count) nearest_below(&search, tree->nodes);
-    *distance = search.distance;
     return search.item;
 }

@@ -42,9 +42,9 @@ void bvh_along(const Bvh *tree, Vec3 from, Vec3 to, double margin, Indices *foun
  * A tree against itself gives each pair of different items once, with a < b. */
 void bvh_pairs(const Bvh *a, const Bvh *b, double margin, BvhPairs *found);
 
-/* The distance from `point` to an item; never less than the distance to its box. */
+/* The distance from `point` to an item; never less than the distance to its box. INFINITY passes it over. */
 typedef double BvhDistance(const void *context, int32_t item, Vec3 point);
 
-/* The nearest item within `*distance`, which becomes its distance; the lowest of equals; -1 if there is none.
- * Without a `measure`, items are their boxes. */
+/* The nearest item within `*distance`, which falls to its distance as the search goes on; the lowest of equals; -1 if
+ * there is none. Without a `measure`, items are their boxes. */
 int32_t bvh_nearest(const Bvh *tree, Vec3 point, BvhDistance *measure, const void *context, double *distance);

@@ -4,6 +4,8 @@
 #include "support/stage.h"
 #include "support/suite.h"
 
+#include <glib.h>
+
 static bool admits(const Stage *stage, Vec3 point, double radius) {
     return walls_admit(stage->walls, 1, &point, radius);
 }
@@ -156,7 +158,32 @@ static void clearance_holds_throughout_the_span(void) {
     stage_close(&stage);
 }
 
+static void a_thousand_colliders_answer_as_each_would(void) {
+    enum { COUNT = 1000 };
+    static Vec3 centres[COUNT];
+    GString *list = g_string_new("colliders:\n");
+    uint64_t state = 4;
+    for (int i = 0; i < COUNT; i++) {
+        Vec3 at = centres[i] = random_point(&state, 1);
+        g_string_append_printf(
+            list,
+            "- {name: c%d, sphere: {radius: 0.05}, position: [%.9f, %.9f, %.9f], groups: [%s], active: [%g, 2]}\n", i,
+            at.x, at.y, at.z, i % 2 ? "other" : "default", 1 + i * 1e-5);
+    }
+    Stage stage = stage_open("%s", list->str);
+    g_string_free(list, true);
+    walls_set(stage.walls, 1, 1.04);
+    for (int trial = 0; trial < 200; trial++) {
+        Vec3 point = random_point(&state, 1.5);
+        double least = INFINITY;
+        for (int i = 0; i < COUNT; i += 2) least = fmin(least, fabs(vec_distance(point, centres[i]) - 0.05));
+        CU_ASSERT_DOUBLE_EQUAL(walls_clearance(stage.walls, 1, point, 10), least, 1e-5);
+    }
+    stage_close(&stage);
+}
+
 SUITE(TEST(births_are_clipped), TEST(a_point_on_a_face_belongs_to_its_front),
       TEST(surface_births_are_even_and_in_front), TEST(a_late_container_hauls_or_leaves),
       TEST(hauling_does_not_pull_through_other_walls), TEST(artworks_are_frozen_fitted_or_followed),
-      TEST(changes_are_noticed_when_and_where_they_happen), TEST(clearance_holds_throughout_the_span))
+      TEST(changes_are_noticed_when_and_where_they_happen), TEST(clearance_holds_throughout_the_span),
+      TEST(a_thousand_colliders_answer_as_each_would))
