@@ -9,7 +9,7 @@ typedef struct {
     const Wall *wall;
     const Stance *first, *last; /* of the step's legs */
     const TouchRun *run;
-    double offset;
+    double offset, margin; /* see RoundWall */
 } Meeting;
 
 /* A gap of this share of the mean edge length around each vertex leaves no way through a cloth's triangles. */
@@ -23,6 +23,16 @@ static double offset_for(const Wall *wall, const Stance *stance, double spacing,
     double x = size.x * vec_length(pose->x), y = size.y * vec_length(pose->y), z = size.z * vec_length(pose->z);
     double girth = clamp(z, MIN(x, y), MAX(x, y));
     return MAX(wall->offset, CLOSED_MESH * spacing - thickness - girth / 2);
+}
+
+static const double LEAST_MARGIN = 0.003, PLANE_MARGIN = 0.1, MOST_MESH_MARGIN = 0.03;
+
+/* A vertex that is struck goes farther than expected, so planes are offered early: the more so, the cheaper they are.
+ */
+static double margin_for(const Wall *wall, double longest_move) {
+    double margin = LEAST_MARGIN + longest_move;
+    if (wall_is_plane(wall)) return MAX(margin, PLANE_MARGIN);
+    return wall->shape->triangles.count ? MIN(margin, MOST_MESH_MARGIN) : margin;
 }
 
 static bool is_ball(const Shape *shape, const Affine *pose) {
@@ -48,7 +58,7 @@ static Affine travel_of(const Meeting *meeting) {
 static void touch_round(const Meeting *meeting, Simd simd) {
     const Wall *wall = meeting->wall;
     Vec3 origin = meeting->run->origin, centre = meeting->first->to_scene[0].origin;
-    RoundWall round = {.travel = travel_of(meeting), .friction = wall->friction};
+    RoundWall round = {.travel = travel_of(meeting), .friction = wall->friction, .margin = meeting->margin};
     round.radius = meeting->offset + wall->shape->radius * vec_length(meeting->last->to_scene[1].x);
     if (wall_is_plane(wall)) {
         Spot spot = stance_nearest(meeting->first, origin, INFINITY);
@@ -129,7 +139,7 @@ static void touch_vertex(const Meeting *meeting, int32_t vertex) {
     Row start = meeting->run->from[vertex];
     Vec3 from = vec_add(meeting->run->origin, row_vec(start)), stop, crossed = vec_all(0);
     Move3 path = {from, vec_add(from, row_vec(meeting->run->move[vertex]))};
-    double reach = 3 * start.w + TOUCH_MARGIN;
+    double reach = 3 * start.w + meeting->margin;
     Box around = box_grown(box_with((Box){from, from}, path.to), reach + meeting->offset);
     if (!wall_is_plane(meeting->wall) && !box_overlaps(walls->bounds[meeting->index], around)) return;
     int32_t leg = follow_path(meeting, vertex, path, &stop, &crossed);
@@ -141,10 +151,14 @@ static void touch_vertex(const Meeting *meeting, int32_t vertex) {
     walls->touches.count = 0;
     wall_touch(walls, meeting->index, stance, stop, reach + meeting->offset, true);
     bool takes_back = stance->view.door.least == INFINITY && meeting->wall->solid->source->outside == OUTSIDE_HAUL;
-    ARRAY_EACH (touch, walls->touches)
-        if (vec_dot(touch->normal, crossed) < 0.99 && (touch->distance >= 0 || (takes_back && !has_crossed)))
-            offer(meeting, vertex, touch, leg);
-    if (walls->touches.count == 0 && !has_crossed) push_out_of_depth(meeting, vertex, from);
+    double deepest = takes_back && !has_crossed ? 3 * start.w + LEAST_MARGIN : 0;
+    bool is_placed = has_crossed;
+    ARRAY_EACH (touch, walls->touches) {
+        if (vec_dot(touch->normal, crossed) > 0.99 || touch->distance < -deepest) continue;
+        offer(meeting, vertex, touch, leg);
+        is_placed = true;
+    }
+    if (!is_placed) push_out_of_depth(meeting, vertex, from);
 }
 
 /* Whether the whole run stays in front of the wall and out of its reach. */
@@ -163,16 +177,23 @@ static bool is_clear(const Meeting *meeting, Box reach) {
 
 void collider_touch(Walls *walls, Simd simd, Groups groups, const TouchRun *run) {
     if (walls->all.count == 0) return;
-    float thickest = 0;
-    for (int32_t vertex = 0; vertex < run->count; vertex++) thickest = MAX(thickest, run->from[vertex].w);
-    Box reach = box_grown(run->bounds, 2 * thickest + TOUCH_MARGIN);
-    const Indices *found = walls_find(walls, groups, box_grown(reach, CLOSED_MESH * run->spacing));
+    float thickest = 0, squared = 0;
+    for (int32_t vertex = 0; vertex < run->count; vertex++) {
+        Row move = run->move[vertex];
+        thickest = MAX(thickest, run->from[vertex].w);
+        squared = MAX(squared, move.x * move.x + move.y * move.y + move.z * move.z);
+    }
+    double longest_move = sqrtf(squared);
+    Box reach = box_grown(run->bounds, 2 * thickest);
+    const Indices *found =
+        walls_find(walls, groups, box_grown(reach, LEAST_MARGIN + longest_move + CLOSED_MESH * run->spacing));
     ARRAY_EACH (index, *found) {
         Meeting meeting = {.walls = walls, .index = *index, .wall = &walls->all.items[*index], .run = run};
         meeting.first = wall_at_start(walls, *index);
         meeting.last = wall_stance(walls, *index, stint_of_leg(walls_leg_count(walls) - 1), NULL);
         meeting.offset = offset_for(meeting.wall, meeting.first, run->spacing, thickest);
-        if (is_clear(&meeting, reach)) continue;
+        meeting.margin = margin_for(meeting.wall, longest_move);
+        if (is_clear(&meeting, box_grown(reach, meeting.margin))) continue;
         if (!is_round(&meeting))
             for (int32_t vertex = 0; vertex < run->count; vertex++) touch_vertex(&meeting, vertex);
         else if (meeting.last->active)

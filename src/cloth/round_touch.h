@@ -3,9 +3,6 @@
 
 #include "cloth/touch.h"
 
-/* How far beyond its thickness a vertex is offered a plane: this, plus twice the thickness. */
-#define TOUCH_MARGIN 0.003f
-
 /* All is relative to the run's origin, and at the start of the step unless it says otherwise. */
 typedef struct {
     Vec3 normal;   /* a plane's, at the end of the step; zero for a ball */
@@ -13,6 +10,7 @@ typedef struct {
     double radius; /* with the offset */
     Affine travel; /* from a point to how far the collider's motion carries it in the step */
     double friction;
+    double margin; /* a vertex is offered the plane if its room is under this plus twice its thickness */
 } RoundWall;
 
 SIMD_DECLARE(void, touch_round_wall, const RoundWall *wall, const TouchRun *run);

@@ -53,7 +53,7 @@ void WIDE_NAME(touch_round_wall)(const RoundWall *wall, const TouchRun *run) {
         /* The gap is such that the plane is where it should be at the end of the step. */
         Wide gap = wide3_dot(normal, wide3_add(apart, wide3_sub(surface, centre_travel))) - radius;
         Planes offer = {wide3_row(normal, gap), wide3_row(surface, wide_all((float)wall->friction))};
-        Wide margin = wide_fma(from.w, wide_all(2), wide_all(TOUCH_MARGIN));
+        Wide margin = wide_fma(from.w, wide_all(2), wide_all((float)wall->margin));
         WideMask near = mask_and(mask_first(run->count - first), wide_less(room_of(offer, move), margin));
         if (!mask_any(near)) continue;
         offer.plane.w = wide_select(near, gap, wide_all(2 * TOUCH_NONE));
