@@ -4,6 +4,7 @@
 #include "core/sort.h"
 
 static const double DAMPING_SECONDS = 0.02; /* at damping 1 */
+/* The most that a sweep may look ahead, as the square of the angle through which a hinge would flap meanwhile. */
 static const double BEND_RESOLUTION = 0.6;
 static const double LEAST_AREA = 1e-12;
 static const float NO_STIFFNESS = 1e20f;
@@ -107,9 +108,10 @@ static double brisk_frequency_squared(const Fabric *fabric) {
  * damped as much, as three hinges in four allow. */
 static void time_bending(Fabric *fabric, double step_seconds) {
     double most = BEND_RESOLUTION / (brisk_frequency_squared(fabric) + 1), seconds = step_seconds;
-    for (fabric->passes_per_bend = MATERIAL_PASSES; fabric->passes_per_bend > 1 && 2 * seconds * seconds > most;
-         seconds /= 2)
-        fabric->passes_per_bend /= 2;
+    for (fabric->passes_per_bend = MATERIAL_PASSES; fabric->passes_per_bend > 1; fabric->passes_per_bend /= 2) {
+        if (2 * seconds * seconds <= most) break;
+        seconds /= 2;
+    }
     fabric->damping = clamp(most / seconds - seconds, 0, fabric->damping);
 }
 

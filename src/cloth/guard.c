@@ -125,18 +125,21 @@ static Row zone_for(const Guard *guard, const Island *island, const MovingPair *
     return zone.w > 0 ? zone : row_of(vec_add(vec_scale(momentum, 1 / total), vec_all(0)), (float)round);
 }
 
-void guard_tie(Guard *guard, Island *island, int round) {
+bool guard_tie(Guard *guard, Island *island, int round) {
+    bool any = false;
     Row *offers = NEW(Row, guard->collisions.count);
     for (int64_t i = 0; i < guard->collisions.count; i++)
         offers[i] = zone_for(guard, island, &guard->collisions.items[i].pair, round);
     for (int64_t i = 0; i < guard->collisions.count; i++)
         for (int k = 0; k < 4; k++) {
             int32_t row = guard->collisions.items[i].pair.row[k];
-            if (!precedes(offers[i], guard->zones.items[row])) continue;
+            if (!island_owns(island, row) || !precedes(offers[i], guard->zones.items[row])) continue;
+            any = true;
             guard->zones.items[row] = offers[i];
             island->move.items[row] = row_of(row_vec(offers[i]), island->move.items[row].w);
         }
     free(offers);
+    return any;
 }
 
 void guard_finish(Guard *guard, Island *island) {

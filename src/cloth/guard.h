@@ -27,8 +27,8 @@ enum { GUARD_PUSHING_ROUNDS = 8 };
 bool guard_check(Guard *guard, Island *island, int round);
 /* Changes the moves of the owned vertices in those collisions. Ghost rows of `move` must be exchanged after it. */
 void guard_push(Guard *guard, Island *island);
-/* The same by zones. Ghost rows of `zones` must be exchanged too. */
-void guard_tie(Guard *guard, Island *island, int round);
+/* The same by zones. Ghost rows of `zones` must be exchanged too. Returns whether an owned vertex changed zone. */
+bool guard_tie(Guard *guard, Island *island, int round);
 /* Marks what touched as tangled, so that it is set free if it has crossed. */
 void guard_finish(Guard *guard, Island *island);
 void guard_free(Guard *guard);

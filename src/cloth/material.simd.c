@@ -239,7 +239,8 @@ void WIDE_NAME(material_stretch)(const MaterialRun *run) {
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;
 
 WIDE_INLINE bool has_moving_plane(const VertexBatch *batch, int at) {
-    return (batch->plane_lanes[MOVING_PLANES][0] | batch->plane_lanes[MOVING_PLANES][1]) >> at & ((1U << WIDE_LANES) - 1);
+    return (batch->plane_lanes[MOVING_PLANES][0] | batch->plane_lanes[MOVING_PLANES][1]) >> at &
+           ((1U << WIDE_LANES) - 1);
 }
 
 void WIDE_NAME(material_carry)(const MaterialRun *run, int pass) {
@@ -248,7 +249,8 @@ void WIDE_NAME(material_carry)(const MaterialRun *run, int pass) {
             const VertexBatch *batch = &run->batches[i];
             if (!has_moving_plane(batch, at)) continue;
             WideRow row = wide_load_rows(run->move + i * BATCH + at);
-            Wide3 moved = kept_off_planes(batch, at, MOVING_PLANES, wide3_of(row), lanes_load(&batch->moved, at), (float)(pass + 1) * PASS_SHARE, PASS_SHARE);
+            Wide3 moved = kept_off_planes(batch, at, MOVING_PLANES, wide3_of(row), lanes_load(&batch->moved, at),
+                                          (float)(pass + 1) * PASS_SHARE, PASS_SHARE);
             wide_store_rows(run->move + i * BATCH + at, wide3_row(moved, row.w));
         }
 }
@@ -258,7 +260,8 @@ WIDE_INLINE void yield_planes(VertexBatch *batch, int at, Wide3 moved, float sha
     for (int k = 0; k < 2; k++) {
         PlaneLanes *plane = &batch->planes[k];
         Wide lost = plane_depth(plane, at, moved, share) - kept, gap = wide_load(plane->gap + at);
-        WideMask yields = mask_and(mask_from_bits((unsigned)batch->plane_lanes[MOVING_PLANES][k] >> at), wide_less(wide_zero(), lost));
+        WideMask yields = mask_and(mask_from_bits((unsigned)batch->plane_lanes[MOVING_PLANES][k] >> at),
+                                   wide_less(wide_zero(), lost));
         wide_store(plane->gap + at, wide_select(yields, gap + lost, gap));
     }
 }
@@ -271,7 +274,8 @@ void WIDE_NAME(material_settle)(const MaterialRun *run, int pass) {
             VertexBatch *batch = &run->batches[i];
             Wide3 before = lanes_load(&batch->moved, at), moved = wide3_of(wide_load_rows(run->move + i * BATCH + at));
             moved = kept_off_planes(batch, at, STILL_PLANES, moved, before, share, PASS_SHARE);
-            if (pass % 2 && has_moving_plane(batch, at)) yield_planes(batch, at, moved, share, pass + 1 < MATERIAL_PASSES ? HELD_GROUND : 0);
+            if (pass % 2 && has_moving_plane(batch, at))
+                yield_planes(batch, at, moved, share, pass + 1 < MATERIAL_PASSES ? HELD_GROUND : 0);
             lanes_store(&batch->velocity, at, wide3_scale(wide3_sub(moved, before), per_second));
             lanes_store(&batch->moved, at, moved);
         }

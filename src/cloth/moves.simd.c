@@ -5,14 +5,18 @@
 /* Metres in one step; more would outrun the 32 bits of a position. */
 static const float LONGEST_MOVE = 8;
 
-WIDE_INLINE WideMask is_sane(Wide3 move) { return wide_less(wide3_dot(move, move), wide_all(LONGEST_MOVE * LONGEST_MOVE)); }
+WIDE_INLINE WideMask is_sane(Wide3 move) {
+    return wide_less(wide3_dot(move, move), wide_all(LONGEST_MOVE * LONGEST_MOVE));
+}
 
 void WIDE_NAME(moves_foresee)(Island *island, float seconds_left) {
     Wide seconds = wide_all(seconds_left);
-    ARRAY_EACH(batch, island->batches)
+    ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide3 move = kept_off_solids(batch, at, expected_move(batch, at, seconds));
-            wide_store_rows(island->move.items + batch->first_row + at, wide3_row(wide3_select(is_sane(move), move, wide3_zero()), wide_load(batch->inverse_mass + at)));
+            wide_store_rows(
+                island->move.items + batch->first_row + at,
+                wide3_row(wide3_select(is_sane(move), move, wide3_zero()), wide_load(batch->inverse_mass + at)));
         }
 }
 
@@ -25,7 +29,8 @@ const VertexBatch *WIDE_NAME(moves_divide)(Island *island, int runs) {
             WideMask sane = is_sane(moved);
             if (mask_any(mask_not(sane))) failed = batch;
             lanes_store(&batch->moved, at, wide3_select(sane, wide3_scale(moved, share), wide3_zero()));
-            for (int k = 0; k < 2 && runs > 1; k++) lanes_store(&batch->planes[k].motion, at, wide3_scale(lanes_load(&batch->planes[k].motion, at), share));
+            for (int k = 0; k < 2 && runs > 1; k++)
+                lanes_store(&batch->planes[k].motion, at, wide3_scale(lanes_load(&batch->planes[k].motion, at), share));
         }
     return failed;
 }
@@ -45,8 +50,10 @@ void WIDE_NAME(moves_begin)(Island *island) {
 WIDE_INLINE void kick(VertexBatch *batch, int at, Wide3 change, float run_seconds) {
     change = wide3_select(wide_less(wide_zero(), wide_load(batch->inverse_mass + at)), change, wide3_zero());
     Wide3 moved = wide3_add(lanes_load(&batch->moved, at), change), velocity = lanes_load(&batch->velocity, at);
-    Wide lag = wide3_dot(wide3_along(moved, velocity, wide_all(-run_seconds)), change) / (wide3_dot(change, change) + TINY);
-    lanes_store(&batch->velocity, at, wide3_along(velocity, change, wide_clamp(lag, wide_zero(), wide_all(1)) / run_seconds));
+    Wide lag =
+        wide3_dot(wide3_along(moved, velocity, wide_all(-run_seconds)), change) / (wide3_dot(change, change) + TINY);
+    lanes_store(&batch->velocity, at,
+                wide3_along(velocity, change, wide_clamp(lag, wide_zero(), wide_all(1)) / run_seconds));
     lanes_store(&batch->moved, at, moved);
 }
 

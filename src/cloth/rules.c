@@ -73,7 +73,9 @@ void exclude_neighbours(Island *island, PairKind kind, const IslandGarment *garm
     for (int64_t line = first_line; line < island->contacts[kind].count; line++) {
         float *target = columns_float(&island->contacts[kind], CONTACT_TARGET, line);
         if (*target <= LEAST_DISTANCE) continue;
-        if (!an_edge_apart(island, kind, garment->fabric->pattern, line) && !(sliced && near_in_one_sheet(island, kind, garment->fabric, line))) continue;
+        if (!an_edge_apart(island, kind, garment->fabric->pattern, line) &&
+            !(sliced && near_in_one_sheet(island, kind, garment->fabric, line)))
+            continue;
         *columns_float(&island->contacts[kind], CONTACT_GAP, line) += *target - LEAST_DISTANCE;
         *target = LEAST_DISTANCE;
     }

@@ -49,9 +49,9 @@ void cloth_keep_faces(Cloth *cloth);
  * runs over this rank's patches and holds until the next cloth_advance. Valid after a slice of one step. */
 int64_t cloth_patch_count(const Cloth *cloth);
 /* Holds the patch's triangles, with their thickness, through the last step. */
-Box cloth_patch_bounds(const Cloth *cloth, int64_t patch, uint64_t *groups);
+Box cloth_patch_bounds(const Cloth *cloth, int64_t index, uint64_t *groups);
 /* Appends the patch's triangles. */
-void cloth_patch_faces(const Cloth *cloth, int64_t patch, ClothFaces *faces);
+void cloth_patch_faces(const Cloth *cloth, int64_t index, ClothFaces *faces);
 
 /* Collective. Loads on one vertex add up in fixed point, so their order and the ranks that give them do not matter. */
 void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count);

@@ -81,26 +81,47 @@ static void accept_outcome(Cloth *cloth, HeldPatch *patch) {
 }
 
 /* Worn clothes that are not simulated follow the skin; a free garment that is not active waits where it is. */
+static void leave_idle(Cloth *cloth, Slice slice, int64_t first, int64_t end) {
+    const Agent *agent = held_outfit(cloth, &cloth->held.items[first])->agent;
+    bool stored = slice.frame >= 0 && (slice.index + 1) * cloth->world->scene->output.samples % slice.count == 0;
+    if (agent && (stored || agent->simulate)) cloth_place(cloth, first, end, cloth->time);
+    for (HeldPatch *patch = &cloth->held.items[first]; patch < cloth->held.items + end; patch++) {
+        for (int32_t i = 0; !agent && i < patch->vertex_count; i++) CLEAR(patch->vertices[i].drift, 3);
+        patch->kept.count = 0;
+        patch->work = IDLE_WORK * patch->vertex_count;
+    }
+}
+
 static void finish_slice(Cloth *cloth, Slice slice) {
-    const Scene *scene = cloth->world->scene;
-    bool stored = (slice.index + 1) * scene->output.samples % slice.count == 0 && slice.frame >= 0;
-    cloth->time = slice_end(slice, scene->fps);
+    cloth->time = slice_end(slice, cloth->world->scene->fps);
     timers_enter(cloth->world->timers, PHASE_BODIES);
     for (int64_t first = 0, end; first < cloth->held.count; first = end) {
         end = cloth_outfit_end(cloth, first);
-        const Outfit *outfit = held_outfit(cloth, &cloth->held.items[first]);
-        bool simulated = outfit_simulated(cloth, outfit, slice);
-        if (!simulated && outfit->agent && (stored || outfit->agent->simulate))
-            cloth_place(cloth, first, end, cloth->time);
-        for (HeldPatch *patch = &cloth->held.items[first]; patch < cloth->held.items + end; patch++) {
-            if (simulated) accept_outcome(cloth, patch);
-            for (int32_t i = 0; !simulated && !outfit->agent && i < patch->vertex_count; i++)
-                CLEAR(patch->vertices[i].drift, 3);
-            if (!simulated) patch->kept.count = 0, patch->work = IDLE_WORK * patch->vertex_count;
-            free(patch->loads);
-            patch->loads = NULL;
-        }
+        bool simulated = outfit_simulated(cloth, held_outfit(cloth, &cloth->held.items[first]), slice);
+        if (!simulated) leave_idle(cloth, slice, first, end);
+        for (int64_t i = first; simulated && i < end; i++) accept_outcome(cloth, &cloth->held.items[i]);
     }
+    ARRAY_EACH (patch, cloth->held) {
+        free(patch->loads);
+        patch->loads = NULL;
+    }
+}
+
+/* Plans until a plan holds good. */
+static bool step_slice(Cloth *cloth, Slice slice, const Winds *winds, Error *error) {
+    double fps = cloth->world->scene->fps;
+    cloth->workshop->island.agents_meet = slice.frame > 0;
+    nearby_prepare(cloth->workshop->nearby, slice_start(slice, fps), slice_end(slice, fps));
+    plan_stake_claims(cloth, slice);
+    bool finite = true;
+    for (bool good = false; finite && !good;) {
+        Plan plan = plan_make(cloth, slice, false);
+        step_crews(cloth, slice, &plan, winds);
+        finite = cloth_check_finite(cloth, slice, error);
+        good = finite && plan_held_good(cloth, slice, &plan);
+        plan_free(&plan);
+    }
+    return finite;
 }
 
 bool cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air, Error *error) {
@@ -111,18 +132,7 @@ bool cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air, Error *error)
     timers_enter(timers, PHASE_AIR);
     Winds winds = sample_winds(cloth, air);
     timers_enter(timers, PHASE_SEARCH);
-    cloth->workshop->island.agents_meet = slice.frame > 0;
-    nearby_prepare(cloth->workshop->nearby, slice_start(slice, cloth->world->scene->fps),
-                   slice_end(slice, cloth->world->scene->fps));
-    plan_stake_claims(cloth, slice);
-    bool finite = true;
-    for (bool good = false; finite && !good;) {
-        Plan plan = plan_make(cloth, slice, false);
-        step_crews(cloth, slice, &plan, &winds);
-        finite = cloth_check_finite(cloth, slice, error);
-        good = finite && plan_held_good(cloth, slice, &plan);
-        plan_free(&plan);
-    }
+    bool finite = step_slice(cloth, slice, &winds, error);
     free(winds.velocities);
     free(winds.first_of_held);
     if (finite) finish_slice(cloth, slice);

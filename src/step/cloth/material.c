@@ -70,12 +70,12 @@ static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, i
 
 void workshop_begin_step(Workshop *shop, Step step) {
     int64_t batches = 0;
-    ARRAY_EACH(garment, shop->island.garments) batches += garment->piece ? garment->piece->stretch.count : 0;
+    ARRAY_EACH (garment, shop->island.garments) batches += garment->piece ? garment->piece->stretch.count : 0;
     ARRAY_RENEW(shop->spans, batches);
     Lanes3 *spans = shop->spans.items;
     walls_set(shop->walls, step.from, step.to);
     shop->job_count = 0;
-    ARRAY_EACH(garment, shop->island.garments) {
+    ARRAY_EACH (garment, shop->island.garments) {
         if (!garment->piece) continue;
         begin_job(shop, garment, step, shop->job_count++, spans);
         spans += garment->piece->stretch.count;
@@ -105,5 +105,6 @@ void workshop_stretch(Workshop *shop, int pass) {
 }
 
 void workshop_settle(Workshop *shop, int pass) {
-    for (int64_t i = 0; i < shop->job_count; i++) SIMD_PICK(shop->island.simd, material_settle)(&shop->jobs.items[i].run, pass);
+    for (int64_t i = 0; i < shop->job_count; i++)
+        SIMD_PICK(shop->island.simd, material_settle)(&shop->jobs.items[i].run, pass);
 }

@@ -31,7 +31,7 @@ typedef struct {
     float velocity[3];
     uint32_t marks;
     float drift[3]; /* the mean velocity over the last step, for the output: contacts leave `velocity` a step behind */
-    float spare;
+    float padding;  /* zero */
 } ClothVertex;
 
 /* Waits for the next step; see ClothLoad. */

@@ -102,15 +102,15 @@ static void separate(Workshop *shop) {
     }
 }
 
+/* The zones end when no owner changes one. That is when no pair collides, and it comes even if the plan has missed a
+ * pair, so that the owners of its vertices disagree about it. */
 static void run_guard(Workshop *shop) {
     enter(shop, PHASE_GUARD);
-    for (int round = 0; anywhere(shop, guard_check(&shop->guard, &shop->island, round)); round++) {
-        if (round < GUARD_PUSHING_ROUNDS) {
-            guard_push(&shop->guard, &shop->island);
-        } else {
-            guard_tie(&shop->guard, &shop->island, round);
-            workshop_exchange(shop, &shop->all_ghosts, shop->guard.zones.items);
-        }
+    for (int round = 0;; round++) {
+        bool pushing = round < GUARD_PUSHING_ROUNDS, going = guard_check(&shop->guard, &shop->island, round);
+        if (pushing) guard_push(&shop->guard, &shop->island);
+        if (!anywhere(shop, pushing ? going : guard_tie(&shop->guard, &shop->island, round))) break;
+        if (!pushing) workshop_exchange(shop, &shop->all_ghosts, shop->guard.zones.items);
         exchange_moves(shop);
     }
     guard_finish(&shop->guard, &shop->island);

@@ -82,7 +82,7 @@ void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
 /* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
 Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);
 /* After material_begin: gives the garment's vertices their planes from bodies and colliders. */
-void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *run, Step step);
+void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *material, Step step);
 
 /* Finds each garment's forces and planes, and leaves the expected motion in the move rows. */
 void workshop_begin_step(Workshop *shop, Step step);

@@ -1,0 +1,79 @@
+/* The cloth gives the same bits on any ranks, with any instruction set, and anywhere in the world. */
+#include "support/launch.h"
+#include "support/mannequin.h"
+#include "support/scratch.h"
+#include "support/sheets.h"
+#include "support/suite.h"
+
+static const char *sheets_on_a_ball(int away) {
+    scratch_sheet("sheet.obj", 19, 0.36);
+    return scratch_text(
+        "frames: 8\noutput: {precision: double}\nself_collision: {friction: 0.3, mode: advanced, collision_substeps: "
+        "2}\n"
+        "colliders: [{name: ball, sphere: {radius: 0.08}, position: [%d, -0.1, 0]}]\ngarments:\n"
+        "- {name: a, mesh: sheet.obj, position: [%d, 0, 0]}\n"
+        "- {name: b, mesh: sheet.obj, position: [%d, 0.02, 0], rotation: [0, 30, 0], material: leather}\n",
+        away, away, away);
+}
+
+static void sheets_in_contact_split_over_ranks(void) {
+    const char *alone = run_scene(1, sheets_on_a_ball(0));
+    CU_ASSERT(same_frames(alone, run_scene(2, sheets_on_a_ball(0))));
+    CU_ASSERT(same_frames(alone, run_scene(5, sheets_on_a_ball(0))));
+}
+
+static void every_instruction_set(void) {
+    const char *best = run_scene(1, sheets_on_a_ball(0));
+    for (Simd simd = SIMD_SCALAR; simd < simd_best(); simd++) {
+        setenv("THRONG_SIMD", simd_name(simd), 1);
+        CU_ASSERT(same_frames(best, run_scene(1, sheets_on_a_ball(0))));
+    }
+    unsetenv("THRONG_SIMD");
+}
+
+static void ten_kilometres_out_the_cloth_does_the_same(void) {
+    Throng *near = play("%s", sheets_on_a_ball(0)), *far = play("%s", sheets_on_a_ball(10000));
+    CU_ASSERT_EQUAL(most_crossings_until(far, 0, 8, 19), 0);
+    play_to(near, 8);
+    int64_t count = throng_cloth(near).count;
+    CU_ASSERT(vec_distance(vec_add(mean_position(near, 0, count), (Vec3){10000, 0, 0}), mean_position(far, 0, count)) <
+              0.01);
+    throng_close(near);
+    throng_close(far);
+}
+
+/* Its pins snatch a resting sheet half a metre in one frame, which no claim foresees. */
+static void a_surprise_meeting_is_not_missed(void) {
+    scratch_sheet("sheet.obj", 13, 0.24);
+    const char *scene =
+        "frames: 3\ngravity: [0, 0, 0]\ngarments:\n- {name: still, mesh: sheet.obj, position: [0, 0.4, 0]}\n"
+        "- {name: snatched, mesh: sheet.obj, pins: [{box: [[-1, -1, -1], [1, 1, 1]], keys: "
+        "[{time: 0.0417, position: [0, 0, 0]}, {time: 0.0833, position: [0, 0.5, 0]}]}]}\n";
+    Throng *throng = play("%s", scene);
+    play_to(throng, 2);
+    CU_ASSERT(mean_position(throng, 0, 169).y > 0.49);
+    throng_close(throng);
+    CU_ASSERT(same_frames(run_scene(1, scene), run_scene(3, scene)));
+}
+
+static void agents_who_brush_past_each_other(void) {
+    const char *scene = scratch_text(
+        "frames: 8\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, speed: 1.1, "
+        "agents: [{position: [0, 0, -0.3]}, {position: [0.42, 0, 0.3], heading: 180}]}]\n",
+        mannequin_characters());
+    CU_ASSERT(same_frames(run_scene(1, scene), run_scene(3, scene)));
+}
+
+static void absurd_motion_ends_the_run_and_names_the_garment(void) {
+    scratch_sheet("sheet.obj", 3, 0.1);
+    const char *scene = scratch_write(
+        "wild.yaml",
+        "frames: 4\nair: {density: 0}\ngarments: [{name: rag, mesh: sheet.obj, velocity: [5000, 0, 0]}]\n");
+    Outcome outcome = THRONG(2, "run", scene, "-o", scratch_path("wild"));
+    CU_ASSERT(ended_with(outcome, 1));
+    CU_ASSERT_PTR_NOT_NULL(strstr(outcome.output, "\"rag\" is no longer finite in frame 1"));
+}
+
+SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(every_instruction_set),
+      TEST(ten_kilometres_out_the_cloth_does_the_same), TEST(a_surprise_meeting_is_not_missed),
+      TEST(agents_who_brush_past_each_other), TEST(absurd_motion_ends_the_run_and_names_the_garment))
