@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -185,6 +186,7 @@ typedef struct {
     const char *const *names;
     int64_t count;
     bool *used;
+    GHashTable *wearers; /* the names of agents whose bodies come along */
 } Choice;
 
 static bool name_picks(const char *name, const char *whole) {
@@ -195,7 +197,7 @@ static bool name_picks(const char *name, const char *whole) {
 }
 
 static bool choice_picks(const Choice *choice, const char *whole) {
-    bool picked = false;
+    bool picked = g_hash_table_contains(choice->wearers, whole);
     for (int64_t i = 0; i < choice->count; i++)
         if (name_picks(choice->names[i], whole)) picked = choice->used[i] = true;
     return picked;
@@ -213,13 +215,21 @@ static void choose_parts(Surface *surface, const Choice *choice) {
     number_parts(surface);
 }
 
-bool shot_choose(Shot *shot, const char *const *names, int64_t count, Error *error) {
+static void note_wearers(const Surface *cloth, GHashTable *wearers) {
+    ARRAY_EACH (garment, cloth->parts) {
+        const char *worn = strrchr(garment->name, '/');
+        if (worn) g_hash_table_add(wearers, g_strndup(garment->name, (gsize)(worn - garment->name)));
+    }
+}
+
+bool shot_choose(Shot *shot, const char *const *names, int64_t count, bool with_wearers, Error *error) {
     if (count == 0) return true;
     char *example = memory_format("%s", shot->cloth.parts.count ? shot->cloth.parts.items->name
                                         : shot->systems.count   ? shot->systems.items->name
                                                                 : "crowd/0");
-    Choice choice = {names, count, NEW(bool, count)};
+    Choice choice = {names, count, NEW(bool, count), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     choose_parts(&shot->cloth, &choice);
+    if (with_wearers) note_wearers(&shot->cloth, choice.wearers);
     choose_parts(&shot->bodies, &choice);
     ARRAY_EACH (system, shot->systems) system->chosen = choice_picks(&choice, system->name);
     bool known = true;
@@ -229,6 +239,7 @@ bool shot_choose(Shot *shot, const char *const *names, int64_t count, Error *err
                     error, STATUS_BAD_INPUT,
                     "--only %s: %s has no garment, agent, crowd or particle system of that name; it has, for one, `%s`",
                     names[i], shot->folder, example);
+    g_hash_table_destroy(choice.wearers);
     free(choice.used);
     free(example);
     return known;

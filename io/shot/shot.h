@@ -67,8 +67,9 @@ bool shot_open(Shot *shot, const char *folder, Error *error);
 void shot_free(Shot *shot);
 
 /* Keeps the garments, bodies and particle systems that any of the names picks, or all if there are none. A name is a
- * whole one, a crowd, an agent, or the name of a garment in `wears`. Call it before anything else is read. */
-bool shot_choose(Shot *shot, const char *const *names, int64_t count, Error *error);
+ * whole one, a crowd, an agent, or the name of a garment in `wears`. `with_wearers` keeps each chosen garment's body
+ * too. Call it before anything else is read. */
+bool shot_choose(Shot *shot, const char *const *names, int64_t count, bool with_wearers, Error *error);
 void surface_drop_parts(Surface *surface);
 bool shot_has_particles(const Shot *shot);
 bool shot_read_surfaces(Shot *shot, Error *error);

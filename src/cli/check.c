@@ -7,7 +7,7 @@ static bool run_check(const Arguments *arguments, Ranks *ranks, Error *error) {
     Shot shot;
     Verdict verdict = {0};
     bool opened = shot_open(&shot, arguments->operands[0], error) &&
-                  shot_choose(&shot, only->items, only->count, error) && shot_read_surfaces(&shot, error);
+                  shot_choose(&shot, only->items, only->count, true, error) && shot_read_surfaces(&shot, error);
     bool checked = ranks_agree(ranks, opened, error) && check_shot(ranks, &shot, &verdict, error);
     if (checked && ranks_self(ranks) == 0)
         (arguments_flag(arguments, "--json") ? verdict_print_json : verdict_print)(&verdict, &shot, stdout);

@@ -14,7 +14,7 @@ static bool run_export(const Arguments *arguments, Ranks *ranks, Error *error) {
     Exported exported;
     bool written = arguments_integer(arguments, "--frame", 0, INT32_MAX, &frame, error) &&
                    shot_open(&shot, arguments->operands[0], error) &&
-                   shot_choose(&shot, only->items, only->count, error) &&
+                   shot_choose(&shot, only->items, only->count, false, error) &&
                    export_shot(&shot, path, frame, &exported, error);
     shot_free(&shot);
     if (!written) return false;

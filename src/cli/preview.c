@@ -71,7 +71,7 @@ static bool run_preview(const Arguments *arguments, Ranks *ranks, Error *error) 
         return false;
     const Words *only = arguments_all(arguments, "--only");
     const char *path = arguments_text(arguments, "--output");
-    bool written = shot_choose(&shot, only->items, only->count, error);
+    bool written = shot_choose(&shot, only->items, only->count, true, error);
     if (arguments_flag(arguments, "--bare")) {
         surface_drop_parts(&shot.bodies);
         surface_drop_parts(&shot.colliders);
