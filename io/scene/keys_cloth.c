@@ -4,7 +4,8 @@
 
 // clang-format off
 static const Field material_fields[] = {
-    {"like", FIELD_NAME, .otherwise = "`cotton`", .help = "The material, built in or your own, that this one starts from."},
+    {"like", FIELD_NAME, .otherwise = "`cotton`",
+     .help = "The material, built in or your own, that this one starts from."},
     {"density", FIELD_NUMBER, .unit = "kg/m²", .low = 1e-6, .high = 1e4, AT(Material, density),
      .help = "Mass for each area."},
     {"stretch", FIELD_NUMBER, .unit = "N/m", .positive = true, .high = 1e12, AT(Material, stretch),
@@ -28,7 +29,8 @@ static const Field pin_fields[] = {
     {"vertices", FIELD_INTEGER, LIST_OF, .high = 1e9, .help = "Selects vertices by number, counted from 0."},
     {"weights", FIELD_CHOICE, .choices = WORDS("red", "green", "blue"),
      .help = "Selects by painted vertex colour, which scales the strength."},
-    {"strength", FIELD_NUMBER, .high = 1, .fallback = "1", AT(Pin, strength), .help = "How firmly it holds; 1 is exact."},
+    {"strength", FIELD_NUMBER, .high = 1, .fallback = "1", AT(Pin, strength),
+     .help = "How firmly it holds; 1 is exact."},
     {"max_distance", FIELD_NUMBER, .quantity = QUANTITY_LENGTH, .fallback = "0", AT(Pin, max_distance),
      .help = "How far a point may stray before the pin pulls."},
     KEYS_FIELD("Moves the points rigidly, about the garment's origin. Not on a worn garment."),

@@ -17,9 +17,11 @@ static const Section plane_section = {"plane", "`plane`", .about =
     "An endless plane through the origin, facing up. It has no keys: write `plane: {}`."};
 
 static const Field sphere_fields[] = {
-    {"radius", FIELD_NUMBER, LENGTH, .positive = true, .required = true, AT(SceneCollider, radius), .help = "Its radius."},
+    {"radius", FIELD_NUMBER, LENGTH, .positive = true, .required = true, AT(SceneCollider, radius),
+     .help = "Its radius."},
 };
-static const Section sphere_section = {"sphere", "`sphere`", FIELDS(sphere_fields), .about = "A ball about the origin."};
+static const Section sphere_section = {"sphere", "`sphere`", FIELDS(sphere_fields), .about =
+    "A ball about the origin."};
 
 static const Field box_fields[] = {
     {"size", FIELD_VECTOR, LENGTH, .positive = true, .required = true, AT(SceneCollider, box_size),
@@ -28,7 +30,8 @@ static const Field box_fields[] = {
 static const Section box_section = {"box", "`box`", FIELDS(box_fields), .about = "A box centred on the origin."};
 
 static const Field capsule_fields[] = {
-    {"radius", FIELD_NUMBER, LENGTH, .positive = true, .required = true, AT(SceneCollider, radius), .help = "Its radius."},
+    {"radius", FIELD_NUMBER, LENGTH, .positive = true, .required = true, AT(SceneCollider, radius),
+     .help = "Its radius."},
     {"length", FIELD_NUMBER, LENGTH, .required = true, AT(SceneCollider, length),
      .help = "From the centre of one cap to the centre of the other."},
 };

@@ -46,7 +46,8 @@ const Section agent_section = {"agent", "an agent", FIELDS(agent_fields), .inher
     "each agent then draws its own, from the `seed`, the crowd's name and its index alone."};
 
 static const Field agent_grid_fields[] = {
-    {"count", FIELD_COUNTS, .low = 1, .required = true, AT(AgentGrid, count), .help = "Agents along x, and rows of them."},
+    {"count", FIELD_COUNTS, .low = 1, .required = true, AT(AgentGrid, count),
+     .help = "Agents along x, and rows of them."},
     {"spacing", FIELD_PAIR, .quantity = QUANTITY_LENGTH, .required = true, AT(AgentGrid, spacing),
      .help = "The distance between agents, and between rows."},
 };

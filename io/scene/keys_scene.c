@@ -19,7 +19,8 @@ const Section key_section = {"key", "a key", FIELDS(key_fields), .inherits = tru
 
 static const Field output_fields[] = {
     {"precision", FIELD_CHOICE, .choices = WORDS("single", "double"), .fallback = "single",
-     AT(OutputSettings, precision), .help = "How positions and velocities are stored. Use `double` far from the origin."},
+     AT(OutputSettings, precision),
+     .help = "How positions and velocities are stored. Use `double` far from the origin."},
     {"bodies", FIELD_FLAG, .fallback = "false", AT(OutputSettings, bodies),
      .help = "Also store the agents' posed bodies."},
     {"samples", FIELD_INTEGER, .low = 1, .high = 64, .fallback = "1", AT(OutputSettings, samples),
@@ -86,7 +87,8 @@ static const Field scene_fields[] = {
     {"gravity", FIELD_VECTOR, .quantity = QUANTITY_ACCELERATION, .any_sign = true, .otherwise = "9.81 m/s² down",
      AT(Scene, gravity), .help = "The acceleration of free fall."},
     {"preroll", FIELD_NUMBER, .quantity = QUANTITY_TIME, .high = 3600, .fallback = "0", AT(Scene, preroll),
-     .help = "Time simulated before frame 0, in which cloth settles and agents ease from the bind pose into their clip."},
+     .help = "Time simulated before frame 0, in which cloth settles and agents ease from the bind pose into their "
+             "clip. At 0, dressed agents with a clip still take a quarter of a second to get into it."},
     {"substeps", FIELD_INTEGER, .low = 1, .high = 1e5, .otherwise = "chosen by the solver", AT(Scene, substeps),
      .help = "Cloth steps in a frame."},
     {"output", FIELD_SECTION, .section = &output_section, .fallback = "{}", AT(Scene, output),

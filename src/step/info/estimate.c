@@ -8,6 +8,7 @@
 static const struct {
     double process, mpi, cloth, rig;           /* once on each rank */
     double distinct_vertex;                    /* on each rank, however many wear its mesh */
+    double prepared_vertex;                    /* more, for those of them that the rank simulates */
     double simulated_vertex, following_vertex; /* on the rank that owns it */
     double body_vertex;                        /* if bodies are stored */
     double point, scattered_bead, piled_bead, air_cell;
@@ -16,7 +17,8 @@ static const struct {
                .mpi = 9e6,
                .cloth = 6e6,
                .rig = 7e6,
-               .distinct_vertex = 1250,
+               .distinct_vertex = 490,
+               .prepared_vertex = 760,
                .simulated_vertex = 400,
                .following_vertex = 210,
                .body_vertex = 50,
@@ -107,12 +109,18 @@ static Totals totals_of(const Scene *scene, Population population) {
 
 static Share even_share(int64_t count, int ranks) { return (Share){count / ranks, (count + ranks - 1) / ranks}; }
 
+static double distinct_vertices(const Scene *scene) {
+    double count = 0;
+    ARRAY_EACH (mesh, scene->meshes) count += (double)mesh->points.count;
+    return count;
+}
+
 /* What every rank holds: the scene with its files, and the tables that all wearers of a mesh share. */
 static double shared_memory(const Scene *scene, const Estimate *estimate) {
     double bytes = memory_of.process + (estimate->ranks > 1) * memory_of.mpi +
                    (estimate->totals.vertices > 0) * memory_of.cloth + (scene->rigs.count > 0) * memory_of.rig +
                    (double)scene->agents.count * sizeof(Agent);
-    ARRAY_EACH (mesh, scene->meshes) bytes += (double)mesh->points.count * memory_of.distinct_vertex;
+    bytes += distinct_vertices(scene) * memory_of.distinct_vertex;
     ARRAY_EACH (cache, scene->caches) bytes += 3.0 * sizeof(float) * (double)(cache->point_count * cache->times.count);
     ARRAY_EACH (system, scene->particles)
         ARRAY_EACH (emitter, system->emitters) bytes += (double)emitter->points.count * sizeof(Vec3);
@@ -132,10 +140,11 @@ static void estimate_ranks(const Scene *scene, Population population, Estimate *
     estimate->whole_agents = partition_cloth(scene, estimate->ranks, shares);
     estimate->vertices = (Share){INT64_MAX, 0};
     double even = shared_memory(scene, estimate) + spread_memory(scene, population, estimate) / estimate->ranks;
+    double distinct = distinct_vertices(scene);
     for (const ClothShare *share = shares; share < shares + estimate->ranks; share++) {
         int64_t vertices = (int64_t)rint(share->simulated + share->following);
-        double bytes = even + share->simulated * memory_of.simulated_vertex +
-                       share->following * memory_of.following_vertex +
+        double bytes = even + MIN(share->simulated, distinct) * memory_of.prepared_vertex +
+                       share->simulated * memory_of.simulated_vertex + share->following * memory_of.following_vertex +
                        (estimate->ranks > 1) * (double)vertices * memory_of.exchanged_vertex;
         estimate->vertices = (Share){MIN(estimate->vertices.least, vertices), MAX(estimate->vertices.most, vertices)};
         estimate->memory_per_rank = MAX(estimate->memory_per_rank, bytes);
@@ -158,8 +167,8 @@ static void estimate_disk(const Scene *scene, Population population, Estimate *e
     estimate->frames_disk =
         constants + moment * ((double)scene->frames * scene->output.samples + 1) + owners * (scene->frames + 1);
     estimate->checkpoints_disk =
-        CHECKPOINTS_KEPT * (disk_of.file + vertices * disk_of.saved_vertex + population.most_saved +
-                            (double)totals->air_cells * disk_of.saved_air_cell);
+        MIN(scene->frames, CHECKPOINTS_KEPT) * (disk_of.file + vertices * disk_of.saved_vertex + population.most_saved +
+                                                (double)totals->air_cells * disk_of.saved_air_cell);
 }
 
 Estimate estimate_run(const Scene *scene, int ranks) {
