@@ -114,7 +114,7 @@ WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Me
         wide_store_rows(shares[k], (WideRow){wide_of_bits(wide_round(impulse.x * scale)),
                                              wide_of_bits(wide_round(impulse.y * scale)),
                                              wide_of_bits(wide_round(impulse.z * scale)),
-                                             wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT))});
+                                             wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
     }
     SumRow *sums = (SumRow *)pass->sums;
     EACH_BIT (lane, mask_bits(active)) {
@@ -203,6 +203,7 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
     WideRow sum = wide_load_rows(island->sums.items + row);
     WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
     if (!mask_any(pushed)) return;
+    CLEAR(island->sums.items + row, WIDE_LANES);
     WideRow move = wide_load_rows(island->move.items + row);
     Wide sharers = wide_max(wide_from_int(wide_bits(sum.w)) / SUM_WEIGHT, wide_all(FEWEST_SHARERS)),
          assumed = wide_load(batch->sharers + at);
@@ -223,7 +224,12 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
 void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(island, what, batch, at);
-    CLEAR(island->sums.items, island->sums.count);
+    ARRAY_EACH (garment, island->garments) {
+        int32_t first_ghost = garment->first_row + (garment->piece ? garment->piece->first_ghost : 0);
+        int64_t end =
+            garment + 1 < island->garments.items + island->garments.count ? garment[1].first_row : island->sums.count;
+        CLEAR(island->sums.items + first_ghost, end - first_ghost);
+    }
 }
 
 void WIDE_NAME(contacts_split_masses)(Island *island) {

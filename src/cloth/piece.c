@@ -1,7 +1,7 @@
 #include "cloth/piece.h"
 
 /* A batch that reads what the one just before it wrote would stall the processor. */
-enum { BATCHES_BETWEEN_DEPENDENTS = 2 };
+enum { BATCHES_BETWEEN_DEPENDENTS = 4 };
 
 typedef struct {
     const Fabric *fabric;
