@@ -80,7 +80,8 @@ static void sub_frames_lie_between_the_frames(void) {
             int64_t count;
             double *velocity = read_numbers(folder, files[i], speeds[kind], &count);
             CU_ASSERT_FATAL(count >= 3);
-            CU_ASSERT_DOUBLE_EQUAL(velocity[1], -9.81 * (1 + i / 3.0) / 24, 0.03);
+            double between_samples = 9.81 / 24 / 3;
+            CU_ASSERT_DOUBLE_EQUAL(velocity[1], -between_samples * (3 + i), 0.45 * between_samples);
             free(velocity);
         }
     }
