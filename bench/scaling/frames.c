@@ -1,12 +1,20 @@
 /* Times frames of a scene on a cluster that SimGrid models: the real solvers run, and the clock is the model's.
  *
- *   smpirun ... frames SCENE WARM_UP_FRAMES
+ *   smpirun ... frames SCENE WARM_UP_FRAMES [phases]
  *
- * It prints the seconds a frame after the warm-up, then the ranks' mean and most seconds a frame in each phase. */
+ * It prints the seconds a frame after the warm-up, and if asked the ranks' mean and most in each phase. */
 #include "io/scene.h"
 #include "step/simulation.h"
+#include "wraps.h"
 
 #include <mpi.h>
+
+static bool times_phases;
+
+/* Reading the model's clock hands the processor to another rank, which empties the caches as no real node would. */
+WRAPS(Phase, timers_enter, Timers *timers, Phase phase) {
+    return times_phases ? real_timers_enter(timers, phase) : timers->current;
+}
 
 /* All ranks live in one process here, so they can share the constant scene instead of reading it a thousand times. */
 static Scene *load_once(Ranks *ranks, const char *path, Error *error) {
@@ -24,7 +32,7 @@ static bool advance_to(Simulation *simulation, int64_t frame, Error *error) {
         timers_enter(simulation->world.timers, PHASE_EXCHANGE);
         ok = ranks_agree(simulation->world.ranks, ok, error);
     }
-    timers_enter(simulation->world.timers, PHASE_EXCHANGE);
+    real_timers_enter(simulation->world.timers, PHASE_EXCHANGE);
     return ok;
 }
 
@@ -39,18 +47,18 @@ static void print_times(Ranks *ranks, const Timers *timers, double frames) {
     if (ranks_self(ranks) != 0) return;
     printf("%.6f\n", total);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
-        if (most[phase] > total / 200)
+        if (times_phases && most[phase] > total / 200)
             printf("  %-12s %10.6f %10.6f\n", timers_phase_name((Phase)phase), sum[phase] / ranks_count(ranks),
                    most[phase]);
 }
 
+/* The simulation is left for the end of the process, because its ranks share tables. */
 static bool time_frames(World *world, int64_t warm_up, Error *error) {
     Simulation *simulation = simulation_create(world, error);
     bool ok = simulation && advance_to(simulation, warm_up, error);
     *world->timers = timers_start();
     ok = ok && advance_to(simulation, world->scene->frames, error);
     if (ok) print_times(world->ranks, world->timers, (double)(world->scene->frames - warm_up));
-    simulation_destroy(simulation);
     return ok;
 }
 
@@ -59,8 +67,9 @@ int main(int argc, char **argv) {
     MPI_Comm everyone = MPI_COMM_WORLD;
     Timers timers = timers_start();
     World world = {.ranks = ranks_open(&everyone), .timers = &timers};
-    Error error = {STATUS_BAD_INPUT, "usage: frames SCENE WARM_UP_FRAMES"};
-    if (argc == 3 && simd_choose(&world.simd, &error)) world.scene = load_once(world.ranks, argv[1], &error);
+    Error error = {STATUS_BAD_INPUT, "usage: frames SCENE WARM_UP_FRAMES [phases]"};
+    times_phases = argc > 3;
+    if (argc >= 3 && simd_choose(&world.simd, &error)) world.scene = load_once(world.ranks, argv[1], &error);
     bool ok = world.scene && time_frames(&world, strtol(argv[2], NULL, 10), &error);
     if (!ok && ranks_self(world.ranks) == 0) fprintf(stderr, "%s\n", error.message);
     ranks_close(world.ranks);
