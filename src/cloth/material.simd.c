@@ -255,7 +255,8 @@ void WIDE_NAME(material_carry)(const MaterialRun *run, int pass) {
         }
 }
 
-/* Where other cloth has pressed a vertex behind a moving plane, the plane gives up all but a little of that ground. */
+/* Where other cloth has pressed a vertex behind a moving plane, the plane gives up all but a little of that ground,
+ * and does not push to regain any in this step. */
 WIDE_INLINE void yield_planes(VertexBatch *batch, int at, Wide3 moved, float share, float kept) {
     for (int k = 0; k < 2; k++) {
         PlaneLanes *plane = &batch->planes[k];
@@ -263,6 +264,7 @@ WIDE_INLINE void yield_planes(VertexBatch *batch, int at, Wide3 moved, float sha
         WideMask yields = mask_and(mask_from_bits((unsigned)batch->plane_lanes[MOVING_PLANES][k] >> at),
                                    wide_less(wide_zero(), lost));
         wide_store(plane->gap + at, wide_select(yields, gap + lost, gap));
+        if (kept > 0) lanes_store(&batch->push, at, wide3_select(yields, wide3_zero(), lanes_load(&batch->push, at)));
     }
 }
 
