@@ -6,6 +6,8 @@
 static const float SLOP = 0.01f;
 /* A deep overlap is opened this share wider, or the ripples that the push leaves would knock the layers apart. */
 static const float DEEP = 0.1f, OVERSHOOT = 0.08f;
+/* The most that one pass separates. What an impact left unresolved is for the guard. */
+static const float LONGEST_PUSH = 0.35f;
 /* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
 static const float FEWEST_SHARERS = 0.7f;
 
@@ -172,7 +174,8 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
             Wide target = column_load(&pass.contacts, CONTACT_TARGET, line),
                  overlap = -(start_gap + now.opening) - SLOP * target;
             active = mask_and(active, wide_less(SLOP * target, overlap));
-            overlap += wide_clamp(overlap - DEEP * target, wide_zero(), OVERSHOOT * target);
+            overlap = wide_min(overlap + wide_clamp(overlap - DEEP * target, wide_zero(), OVERSHOOT * target),
+                               LONGEST_PUSH * target);
             change = wide3_scale(now.normal, overlap / (now.give + TINY));
         }
         if (mask_any(active)) scatter(kind, &pass, line, &now, active, change);

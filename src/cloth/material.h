@@ -5,12 +5,18 @@
 #include "cloth/island.h"
 #include "cloth/touch.h"
 
+/* A stretch batch's edges at the start of the step. */
+typedef struct {
+    Lanes3 edge;
+    float forgiven[BATCH]; /* length that is not pulled back in this step */
+} Spans;
+
 typedef struct {
     const Piece *piece;
     VertexBatch *batches;
     const FixedRow *start; /* the piece's rows */
     Row *move;
-    Lanes3 *spans; /* scratch, one for each stretch batch: its edges at the start of the step */
+    Spans *spans; /* scratch, one for each stretch batch */
     float scale;
     float step_seconds;
     float air_density;

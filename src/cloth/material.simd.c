@@ -7,6 +7,8 @@ static const float PRESSURE_DRAG = 1.2f, SKIN_DRAG = 0.02f;
 static const float MENDED_SHARE = 0.5f, MENDING_SPEED = 0.3f;
 /* The room that pinched cloth keeps, in thicknesses. */
 static const float PINCH_ROOM = 1.6f;
+/* See measure_spans: a multiple of the longest length, and a share of what is beyond that. */
+static const float TORN = 1.15f, FORGIVEN_SHARE = 0.85f;
 /* Metres; see yield_planes. */
 static const float HELD_GROUND = 3e-4f;
 
@@ -30,11 +32,17 @@ WIDE_INLINE Wide3 air_acceleration(const MaterialRun *run, const VertexBatch *ba
     return wide3_along(wide3_scale(flow, skin / (1 + pressure * run->step_seconds)), normal, across);
 }
 
+/* An edge that the guard or a solid has left far past its limit comes back over several steps. All at once, it would
+ * whip its neighbours into a worse state than its own. */
 static void measure_spans(const MaterialRun *run) {
     for (int64_t i = 0; i < run->piece->stretch.count; i++) {
         const StretchBatch *batch = &run->piece->stretch.items[i];
-        for (int at = 0; at < BATCH; at += WIDE_LANES)
-            lanes_store(&run->spans[i], at, between_rows(run, batch->row[1] + at, batch->row[0] + at));
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Wide3 edge = between_rows(run, batch->row[1] + at, batch->row[0] + at);
+            Wide torn = wide_fma(wide_load(batch->longest + at), wide_all(-TORN * run->scale), wide3_length(edge));
+            lanes_store(&run->spans[i].edge, at, edge);
+            wide_store(run->spans[i].forgiven + at, FORGIVEN_SHARE * wide_max(torn, wide_zero()));
+        }
     }
 }
 
@@ -213,13 +221,15 @@ void WIDE_NAME(material_predict)(const MaterialRun *run) {
 }
 
 /* A spring up to the stretch limit, and a rope beyond it. */
-WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, Wide3 span, int at, float scale, float softness) {
+WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, const Spans *spans, int at, float scale,
+                               float softness) {
     WideRow from = wide_gather_rows(move, batch->row[0] + at), to = wide_gather_rows(move, batch->row[1] + at);
-    Wide3 edge = wide3_add(span, wide3_sub(wide3_of(to), wide3_of(from)));
+    Wide3 edge = wide3_add(lanes_load(&spans->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
     Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = from.w + to.w + 1e-6f;
     Wide soft = give_of(hard, wide_load(batch->compliance + at) * softness);
-    Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), length);
-    Wide beyond = wide_fma(wide_load(batch->longest + at), wide_all(-scale), length);
+    Wide felt = length - wide_load(spans->forgiven + at);
+    Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), felt);
+    Wide beyond = wide_fma(wide_load(batch->longest + at), wide_all(-scale), felt);
     WideMask taut = wide_less(wide_max(excess * hard, wide_zero()), beyond * soft);
     Wide impulse = wide_select(taut, beyond, excess) / (wide_select(taut, hard, soft) * length);
     wide_scatter_rows(move, batch->row[0] + at, wide3_row(wide3_along(wide3_of(from), edge, impulse * from.w), from.w));
@@ -229,11 +239,10 @@ WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, Wide3 span,
 void WIDE_NAME(material_stretch)(const MaterialRun *run) {
     float seconds = run->step_seconds / MATERIAL_PASSES, softness = 1 / (seconds * seconds), scale = run->scale;
     const StretchBatch *batches = run->piece->stretch.items;
-    const Lanes3 *spans = run->spans;
+    const Spans *spans = run->spans;
     Row *move = run->move;
     for (int64_t i = 0, count = run->piece->stretch.count; i < count; i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES)
-            stretch_edges(move, &batches[i], lanes_load(&spans[i], at), at, scale, softness);
+        for (int at = 0; at < BATCH; at += WIDE_LANES) stretch_edges(move, &batches[i], &spans[i], at, scale, softness);
 }
 
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;

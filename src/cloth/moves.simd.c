@@ -4,6 +4,8 @@
 
 /* Metres in one step; more would outrun the 32 bits of a position. */
 static const float LONGEST_MOVE = 8;
+/* A vertex whose move the guard changes by more metres than this keeps no speed but that of the new move. */
+static const float HARD_CUT = 1e-3f;
 
 WIDE_INLINE WideMask is_sane(Wide3 move) {
     return wide_less(wide3_dot(move, move), wide_all(LONGEST_MOVE * LONGEST_MOVE));
@@ -92,6 +94,10 @@ void WIDE_NAME(moves_finish)(Island *island, float run_seconds, MoveTotals *tota
             Wide3 move = wide3_of(wide_load_rows(island->move.items + row)),
                   change = wide3_sub(move, lanes_load(&batch->push, at));
             kick(batch, at, change, run_seconds);
+            WideMask stopped = wide_less(wide_all(HARD_CUT * HARD_CUT), wide3_dot(change, change));
+            lanes_store(
+                &batch->velocity, at,
+                wide3_select(stopped, wide3_scale(move, wide_all(1 / run_seconds)), lanes_load(&batch->velocity, at)));
             carry_planes_on(batch, at, move);
             lanes_store(&batch->push, at, wide3_zero());
             wide_store_rows(island->start.items + row,

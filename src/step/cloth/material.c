@@ -45,7 +45,7 @@ static const PinTarget *aim_pins(Workshop *shop, const IslandGarment *garment, S
     return targets;
 }
 
-static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, int64_t index, Lanes3 *spans) {
+static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, int64_t index, Spans *spans) {
     const Island *island = &shop->island;
     const Fabric *fabric = garment->fabric;
     if (index == shop->jobs.count) ARRAY_PUSH(shop->jobs, (Job){0});
@@ -72,7 +72,7 @@ void workshop_begin_step(Workshop *shop, Step step) {
     int64_t batches = 0;
     ARRAY_EACH (garment, shop->island.garments) batches += garment->piece ? garment->piece->stretch.count : 0;
     ARRAY_RENEW(shop->spans, batches);
-    Lanes3 *spans = shop->spans.items;
+    Spans *spans = shop->spans.items;
     walls_set(shop->walls, step.from, step.to);
     shop->job_count = 0;
     ARRAY_EACH (garment, shop->island.garments) {

@@ -41,7 +41,7 @@ struct Workshop {
 
     ARRAY(Job) jobs; /* as many as were ever needed at once */
     int64_t job_count;
-    ARRAY(Lanes3) spans;
+    ARRAY(Spans) spans;
     ARRAY(PinTarget) pin_targets;
     Pose pin_pose;
 
