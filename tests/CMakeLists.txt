@@ -10,6 +10,9 @@ add_library(test_support STATIC ${support_sources})
 add_kernels(test_support ${support_kernels})
 target_link_libraries(test_support PUBLIC libthrong PkgConfig::CUNIT)
 
+set(environment THRONG=${PROJECT_BINARY_DIR}/throng THRONG_SOURCE=${PROJECT_SOURCE_DIR}
+                LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+
 # Each tests/FOLDER/test_NAME.c is one CUnit program, known to ctest as FOLDER.NAME.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(suite ${suites})
@@ -17,6 +20,5 @@ foreach(suite ${suites})
   add_executable(${name} ${suite})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-                       "THRONG=${PROJECT_BINARY_DIR}/throng;THRONG_SOURCE=${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()

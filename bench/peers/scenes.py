@@ -49,10 +49,10 @@ def mannequin(folder: Path) -> Scene:
     generator = Path(__file__).resolve().parents[2] / "jobs/mannequin"
     subprocess.run([sys.executable, generator, folder, "--edge", "0.02"], check=True)
 
-    def above(height: float) -> list[Scene]:
-        return [{"box": [[-1, height, -1], [1, 2, 1]]}]
+    def above(height: float, half_width: float = 1) -> list[Scene]:
+        return [{"box": [[-half_width, height, -1], [half_width, 2, 1]]}]
     wears = [{"name": "skirt", "mesh": "skirt.obj", "pins": above(1.05)}, {"name": "shirt", "mesh": "shirt.obj"},
-             {"name": "cape", "mesh": "cape.obj", "pins": above(1.47)}]
+             {"name": "cape", "mesh": "cape.obj", "pins": above(1.47, 0.08)}]
     walker = {"name": "walk", "character": "mannequin", "clip": "walk", "speed": 1.1,
               "agents": [{"position": [0, 0, 0]}]}
     return {"frames": 36, "preroll": 0.5, "output": {"bodies": True}, "crowds": [walker],

@@ -22,9 +22,11 @@ def character_job(scene: scenes.Scene, ours: Path, rest: np.ndarray) -> dict[str
     still = ours.with_name("bind")
     shots.simulate(scenes.save(scene | {"frames": 1, "preroll": 0, "crowds": [standing]}, still.with_suffix(".yaml")),
                    still)
-    pin_heights = [garment["pins"][0]["box"][0][1] if "pins" in garment else np.inf
-                   for garment in scene["characters"][0]["wears"]]
-    pinned = rest[:, 1] >= np.repeat(pin_heights, shots.read(ours / "scene.h5", "garments/count"))
+    counts = shots.read(ours / "scene.h5", "garments/count")
+    owner, pinned = np.repeat(np.arange(len(counts)), counts), np.zeros(len(rest), bool)
+    for index, garment in enumerate(scene["characters"][0]["wears"]):
+        for low, high in (pin["box"] for pin in garment.get("pins", [])):
+            pinned |= (owner == index) & (rest >= low).all(axis=1) & (rest <= high).all(axis=1)
     targets = with_preroll(scene, rest, shots.read_frames(ours, "cloth/position"))
     skin = with_preroll(scene, shots.read_frames(still, "bodies/position")[0],
                         shots.read_frames(ours, "bodies/position"))
