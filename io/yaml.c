@@ -163,6 +163,7 @@ static bool finish_map(Reader *reader, int64_t first) {
             merged = items[k + 1];
             continue;
         }
+        items[k].kind = NODE_TEXT; /* a key that is spelt like a null is still a word */
         items[kept++] = items[k];
         items[kept++] = items[k + 1];
     }

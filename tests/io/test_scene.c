@@ -169,8 +169,9 @@ static void fingerprint_follows_meaning(void) {
 
 static void stored_copy_is_the_same_scene(void) {
     write_quilt();
-    Scene *scene = scene_of(two_garments, SETS("garments.a.name='null'", "particles=[{name: 'é: \"<p>\"', emitters: "
-                                                                         "[{points: [[1, 2, 3 mm]]}]}]"));
+    Scene *scene = scene_of(two_garments, SETS("garments.a.name='null'", "materials={~: {}}",
+                                               "particles=[{name: 'é: \"<p>\"', emitters: "
+                                               "[{points: [[1, 2, 3 mm]]}]}]"));
     CU_ASSERT_EQUAL(scene->fingerprint, fingerprint_of(scene->resolved, NULL));
     CU_ASSERT(strstr(scene->resolved, "thickness: 0.15 in") && !strstr(scene->resolved, "<<"));
     scene_free(scene);
