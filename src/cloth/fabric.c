@@ -65,6 +65,7 @@ static void weigh_down_slivers(Fabric *fabric) {
     for (int32_t slot = 0; slot < pattern->slot_count; slot++)
         for (int32_t i = pattern->first_neighbour[slot]; i < pattern->first_neighbour[slot + 1]; i++)
             fabric->mass[slot] = MAX(fabric->mass[slot], mass[pattern->neighbours[i]] / 8);
+    for (int32_t slot = 0; slot < pattern->slot_count; slot++) fabric->heaviest = MAX(fabric->heaviest, mass[slot]);
     free(mass);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     Vec3 centre; /* of the rest shape */
     Row *normal; /* at rest; outward, where the garment is worn */
     float *mass, *area, *friction;
+    float heaviest;      /* the largest of the masses */
     float *reach;        /* by patch: the longest edge that touches it */
     double spacing;      /* the mean edge length */
     double damping;      /* seconds by which bending looks ahead */

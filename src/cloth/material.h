@@ -21,6 +21,7 @@ typedef struct {
     float step_seconds;
     float air_density;
     float thickness;
+    float heaviest; /* the largest mass of a vertex, without loads */
     float bend_seconds, bend_look_ahead;
 } MaterialRun;
 

@@ -220,12 +220,13 @@ void WIDE_NAME(material_predict)(const MaterialRun *run) {
         }
 }
 
-/* A spring up to the stretch limit, and a rope beyond it. */
+/* A spring up to the stretch limit, and a rope beyond it. Mass that particles add to the ends must not stiffen an edge
+ * that is already stretched, which would give it energy; `least_give` binds only then. */
 WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, const Spans *spans, int at, float scale,
-                               float softness) {
+                               float softness, float least_give) {
     WideRow from = wide_gather_rows(move, batch->row[0] + at), to = wide_gather_rows(move, batch->row[1] + at);
     Wide3 edge = wide3_add(lanes_load(&spans->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
-    Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = from.w + to.w + 1e-6f;
+    Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = wide_max(from.w + to.w, wide_all(least_give));
     Wide soft = give_of(hard, wide_load(batch->compliance + at) * softness);
     Wide felt = length - wide_load(spans->forgiven + at);
     Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), felt);
@@ -238,11 +239,13 @@ WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, const Spans
 
 void WIDE_NAME(material_stretch)(const MaterialRun *run) {
     float seconds = run->step_seconds / MATERIAL_PASSES, softness = 1 / (seconds * seconds), scale = run->scale;
+    float least_give = 1 / run->heaviest;
     const StretchBatch *batches = run->piece->stretch.items;
     const Spans *spans = run->spans;
     Row *move = run->move;
     for (int64_t i = 0, count = run->piece->stretch.count; i < count; i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) stretch_edges(move, &batches[i], &spans[i], at, scale, softness);
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            stretch_edges(move, &batches[i], &spans[i], at, scale, softness, least_give);
 }
 
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;

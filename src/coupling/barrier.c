@@ -91,7 +91,8 @@ typedef struct {
 static void meet(Sweep *sweep, const Stop *stop) {
     Vec3 surface = vec_sub(face_point(stop->face, stop->weights, 1), face_point(stop->face, stop->weights, 0));
     double approach = vec_dot(vec_sub(surface, sweep->velocity), stop->normal);
-    if (approach > 0) sweep->velocity = vec_along(sweep->velocity, stop->normal, approach);
+    double firmness = face_firmness(stop->face, stop->weights, sweep->flight->mass);
+    if (approach > 0) sweep->velocity = vec_along(sweep->velocity, stop->normal, approach * firmness);
     sweep->ride = vec_scale(surface, sweep->flight->to - sweep->flight->from);
     sweep->stopped = true;
 }

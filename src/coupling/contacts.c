@@ -90,7 +90,7 @@ static bool offer_planes(const ContactSearch *search, const Sheets *sheets, cons
         /* A plane reaches further than its cloth, so one that the flight only passes, or leaves, must not hold it. */
         bool approached = contact.gap > nearest->gap && (nearest->gap < 0 || share == 1);
         if (share == 0 || approached) offer(contacts, contact);
-        struck |= nearest->gap < 0 && contact_depth(&contact, flight) > CLOTH_MARGIN;
+        struck |= nearest->gap < 0 && contact_approach(&contact, flight->move) - contact.gap > CLOTH_MARGIN;
     }
     return struck;
 }

@@ -13,6 +13,7 @@ typedef struct {
     Vec3 position, move;
     double radius;
     double from, to;
+    double mass; /* 0 for a point, to which all cloth is a wall */
 } Flight;
 
 /* A tangent plane that moves with one point of a triangle. */
@@ -44,7 +45,19 @@ void contact_search_free(ContactSearch *search);
  * of a smooth sheet. They and their order do not depend on the ranks. */
 void contacts_find(ContactSearch *search, const SheetView *view, const Flight *flight, ClothContacts *contacts);
 
-/* How much deeper than touching the flight would end; negative if it stays clear of the plane. */
-static inline double contact_depth(const ClothContact *contact, const Flight *flight) {
-    return vec_dot(vec_sub(contact->move, flight->move), contact->normal) - contact->gap;
+/* How much nearer to the plane a move takes the particle. */
+static inline double contact_approach(const ClothContact *contact, Vec3 move) {
+    return vec_dot(vec_sub(contact->move, move), contact->normal);
+}
+
+/* How much nearer it may come in `seconds`. Cloth changes shape under a bead, and the overlap that this leaves must
+ * not become speed, so it is taken out slowly. */
+static inline double contact_room(const ClothContact *contact, double seconds) {
+    const double eased_share = 0.3, easing_speed = 0.1;
+    return contact->gap > 0 ? contact->gap : MAX(eased_share * contact->gap, -easing_speed * seconds);
+}
+
+/* Whether the particle would end a move touching the plane, or all but. */
+static inline bool contact_holds(const ClothContact *contact, Vec3 move, double seconds) {
+    return contact_approach(contact, move) > contact_room(contact, seconds) - CLOTH_MARGIN / 10;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t vertex[3];
     Vec3 from[3], to[3];
-    float mass[3];    /* 0 for a vertex that nothing can move */
+    float mass[3];    /* with what particles had added; 0 for a vertex that nothing can move */
     int32_t owner[3]; /* the rank of each vertex, for ClothLoad */
     float thickness, friction;
     uint64_t groups;
@@ -17,8 +17,8 @@ typedef struct {
 typedef ARRAY(ClothFace) ClothFaces;
 
 /* What particles do to a vertex. In the next step the vertex weighs `mass` more, takes `kick` at once, and takes
- * `impulse` evenly over that step (both N s). The added mass is inertia only: it starts at the vertex's speed, and
- * gravity does not pull on it. */
+ * `impulse` evenly over that step (both N s). The added mass is inertia only: it starts at the vertex's
+ * mean speed over the last step, and gravity does not pull on it. */
 typedef struct {
     int64_t vertex;
     int32_t owner;

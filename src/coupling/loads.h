@@ -7,24 +7,31 @@
 
 #include "coupling/contacts.h"
 
-typedef ARRAY(ClothLoad) ClothLoads;
+/* The loads so far, on these sheets, for a step of `seconds`. */
+typedef struct {
+    const Sheets *sheets;
+    double seconds;
+    ARRAY(ClothLoad) list;
+} Loads;
 
 /* A bead in the span that has just ended. */
 typedef struct {
     double mass;
     double friction;
-    Vec3 gain;   /* of momentum */
-    Vec3 weight; /* the impulse of gravity */
+    double seconds;
+    Vec3 velocity; /* at the end */
+    Vec3 gain;     /* of momentum */
+    Vec3 weight;   /* the impulse of gravity */
 } BeadSpan;
 
-/* Passes on to the cloth all of the `impulses` that it gave the bead which did not go into the bead's own momentum.
- * `lent` is the part of the bead's own mass that goes with them; `seconds` is the length of a cloth step. */
-void loads_press(ClothLoads *loads, const Sheets *sheets, const BeadSpan *bead, const ClothContact *contacts,
-                 const Vec3 *impulses, int count, double lent, double seconds);
+/* Passes on what of the `impulse` that a contact gave the bead did not go into the bead's own momentum. The contact
+ * bears `share` of the bead, and is lent `lent` of that share of its mass. */
+void loads_press(Loads *loads, const BeadSpan *bead, const ClothContact *contact, Vec3 impulse, double share,
+                 double lent);
 
-/* Lends the bead's mass to the contacts of its `flight` through the next step, and kicks those that it would hit. */
-void loads_foresee(ClothLoads *loads, const Sheets *sheets, const BeadSpan *bead, const ClothContacts *contacts,
-                   const Flight *flight, double seconds);
+/* Lends the bead's mass and momentum to the contacts that will hold it in the next step, in which it would go by
+ * `move`. Returns whether there are any. */
+bool loads_foresee(Loads *loads, const BeadSpan *bead, const ClothContacts *contacts, Vec3 move);
 
 /* Between a particle and a triangle. */
 static inline double friction_on(const ClothFace *face, double friction) { return (face->friction + friction) / 2; }

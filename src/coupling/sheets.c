@@ -97,6 +97,15 @@ Vec3 face_point(const ClothFace *face, Vec3 weights, double time) {
     return triangle_point(face_corner(face, 0, time), face_corner(face, 1, time), face_corner(face, 2, time), weights);
 }
 
+double face_firmness(const ClothFace *face, Vec3 weights, double mass) {
+    double ratio = 0;
+    for (int corner = 0; corner < 3; corner++) {
+        double weight = vec_axis(weights, corner);
+        if (face->mass[corner] > 0) ratio += weight * weight * mass / face->mass[corner];
+    }
+    return 1 / MAX(ratio, 1);
+}
+
 bool face_precedes(const ClothFace *a, const ClothFace *b) {
     for (int corner = 0; corner < 3; corner++)
         if (a->vertex[corner] != b->vertex[corner]) return a->vertex[corner] < b->vertex[corner];

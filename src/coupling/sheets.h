@@ -54,5 +54,8 @@ static inline Vec3 face_corner(const ClothFace *face, int corner, double time) {
 }
 
 Vec3 face_point(const ClothFace *face, Vec3 weights, double time);
+/* How far a point of the triangle can stand in for a wall against a particle of `mass`: 1 if it weighed as much in its
+ * last step, or is pinned. */
+double face_firmness(const ClothFace *face, Vec3 weights, double mass);
 /* An order of triangles that does not depend on the ranks, to break ties. */
 bool face_precedes(const ClothFace *a, const ClothFace *b);

@@ -2,17 +2,21 @@
 
 #include "coupling/barrier.h"
 #include "coupling/loads.h"
+#include "coupling/planes.h"
 #include "scene/scene.h"
 #include "step/coupling/shipping.h"
 
 /* Unpacked points have no friction of their own that may count. */
 static const double POINT_FRICTION = 0.5;
+/* Slower than this over the cloth, a bead is not worth a second search. */
+static const double RIDING_SPEED = 0.05;
 
 /* A particle with cloth within its horizon, during one span. */
 typedef struct {
     int32_t particle;
     double clearance;
     Vec3 position, velocity; /* at the end of the span */
+    Vec3 barred;             /* the change of velocity that came from the barrier */
 } Visitor;
 
 struct Coupling {
@@ -22,7 +26,7 @@ struct Coupling {
     Shipping shipping;
     ContactSearch search;
     double start, end; /* of the slice */
-    ClothLoads loads;
+    Loads loads;
 
     /* Of the span: */
     double range; /* no particle gets further, nor is foreseen to */
@@ -52,7 +56,7 @@ void coupling_destroy(Coupling *coupling) {
     if (!coupling) return;
     shipping_free(&coupling->shipping);
     contact_search_free(&coupling->search);
-    ARRAY_FREE(coupling->loads);
+    ARRAY_FREE(coupling->loads.list);
     ARRAY_FREE(coupling->wishes);
     ARRAY_FREE(coupling->visitors);
     ARRAY_FREE(coupling->visitor_of);
@@ -76,9 +80,12 @@ static SheetView view_of(Coupling *coupling, const GrainView *grain) {
 }
 
 static Flight flight_of(const Coupling *coupling, const GrainSpan *span, const GrainView *grain, Vec3 move) {
-    return (Flight){grain->position, move, grain->radius,
+    return (Flight){grain->position,
+                    move,
+                    grain->radius,
                     clamp((span->start - coupling->start) / seconds_of(coupling), 0, 1),
-                    clamp((span->end - coupling->start) / seconds_of(coupling), 0, 1)};
+                    clamp((span->end - coupling->start) / seconds_of(coupling), 0, 1),
+                    grain->radius > 0 ? grain->mass : 0};
 }
 
 /* Collective. A bead that is struck may leave at twice the speed of the fastest. */
@@ -103,23 +110,11 @@ static void gather_visitors(Coupling *coupling, const GrainSpan *span) {
         bool near = (view.groups & all->groups) && box_overlaps(view.horizon, all->bounds);
         coupling->visitor_of.items[i] = near ? (int32_t)coupling->visitors.count : NONE;
         if (!near) continue;
-        ARRAY_PUSH(coupling->visitors, (Visitor){i, 0, grain->position, grain->velocity});
+        ARRAY_PUSH(coupling->visitors,
+                   (Visitor){.particle = i, .position = grain->position, .velocity = grain->velocity});
         shipping_wish(&coupling->wishes, view.horizon, view.groups);
     }
     shipping_fetch(&coupling->shipping, &coupling->wishes);
-}
-
-static GrainPlane plane_of(const ClothContact *contact, const Flight *flight, double seconds) {
-    GrainPlane plane = {.stiffness = 1, .normal = contact->normal, .gap = contact->gap};
-    Vec3 move = contact->move;
-    /* The cloth was kicked only by what the gap does not take up. A plane that starts at the bead and ends on the cloth
-     * takes just as much from the bead. */
-    if (flight->radius > 0 && contact->gap > 0 && contact_depth(contact, flight) > 0) {
-        move = vec_along(move, contact->normal, -contact->gap);
-        plane.gap = 0;
-    }
-    plane.velocity = vec_scale(move, 1 / seconds);
-    return plane;
 }
 
 static void add_planes(Coupling *coupling, const GrainSpan *span, Visitor *visitor, GrainPlanes *planes) {
@@ -131,14 +126,15 @@ static void add_planes(Coupling *coupling, const GrainSpan *span, Visitor *visit
     contacts_find(&coupling->search, &view, &flight, &found);
     visitor->clearance = found.clearance;
     for (int i = 0; i < found.count; i++) {
-        GrainPlane plane = plane_of(&found.items[i], &flight, seconds);
+        const ClothContact *contact = &found.items[i];
+        GrainPlane plane = plane_of(view.sheets, contact, &flight, seconds);
         plane.particle = visitor->particle;
         plane.source = (int32_t)coupling->contacts.count;
         plane.tag = (uint32_t)i;
-        plane.friction =
-            (float)friction_on(&view.sheets->faces.items[found.items[i].face], friction_of(coupling, grain));
+        plane.friction = (float)friction_on(&view.sheets->faces.items[contact->face], friction_of(coupling, grain));
+        plane.stiffness = 1 / (float)found.count; /* planes that are nearly parallel would add up to too much */
         ARRAY_PUSH(*planes, plane);
-        ARRAY_PUSH(coupling->contacts, found.items[i]);
+        ARRAY_PUSH(coupling->contacts, *contact);
     }
 }
 
@@ -174,7 +170,9 @@ static bool limit(void *context, const GrainSpan *span, int32_t particle, Vec3 *
         Vec3 pace = vec_scale(*velocity, seconds_of(coupling));
         if (barrier_sweep(&coupling->search, &view, &flight, &pace)) {
             *to = vec_add(grain->position, flight.move);
-            if (span->end > span->start) *velocity = vec_scale(pace, 1 / seconds_of(coupling));
+            Vec3 slowed = span->end > span->start ? vec_scale(pace, 1 / seconds_of(coupling)) : *velocity;
+            visitor->barred = vec_add(visitor->barred, vec_sub(slowed, *velocity));
+            *velocity = slowed;
             changed = true;
         }
     }
@@ -184,39 +182,50 @@ static bool limit(void *context, const GrainSpan *span, int32_t particle, Vec3 *
 }
 
 /* A bead that lies on the cloth will meet it in the next step where it does now. */
-static bool is_riding(const Visitor *visitor, const GrainPlane *planes, int count, double seconds) {
-    for (int i = 0; i < count; i++)
-        if (vec_length(planes[i].impulse) > 0)
-            return vec_distance(visitor->velocity, planes[i].velocity) * seconds < CLOTH_MARGIN / 2;
-    return false;
+static bool is_riding(const Coupling *coupling, const Visitor *visitor, const GrainPlane *planes, int count,
+                      double seconds) {
+    bool pressed = false;
+    for (int i = 0; i < count; i++) {
+        Vec3 cloth = vec_scale(coupling->contacts.items[planes[i].source].move, 1 / seconds);
+        if (vec_distance(visitor->velocity, cloth) > RIDING_SPEED) return false;
+        pressed |= vec_length(planes[i].impulse) > 0;
+    }
+    return pressed;
 }
 
 /* Returns whether the bead will meet cloth in the next step. */
 static bool foresee(Coupling *coupling, const GrainView *grain, const Visitor *visitor, const BeadSpan *bead) {
-    Flight next = {visitor->position, vec_scale(visitor->velocity, seconds_of(coupling)), grain->radius, 1, 2};
+    double seconds = seconds_of(coupling);
+    Flight next = {visitor->position, vec_scale(visitor->velocity, seconds), grain->radius, 1, 2, grain->mass};
     SheetView view = view_of(coupling, grain);
     ClothContacts ahead;
     contacts_find(&coupling->search, &view, &next, &ahead);
-    loads_foresee(&coupling->loads, view.sheets, bead, &ahead, &next, seconds_of(coupling));
-    return ahead.count > 0;
+    return loads_foresee(&coupling->loads, bead, &ahead, next.move);
+}
+
+static void press(Coupling *coupling, const BeadSpan *bead, const GrainPlane *planes, int count, double lent) {
+    double total = 0;
+    for (int i = 0; i < count; i++) total += vec_length(planes[i].impulse);
+    for (int i = 0; i < count && total > 0; i++)
+        loads_press(&coupling->loads, bead, &coupling->contacts.items[planes[i].source], planes[i].impulse,
+                    vec_length(planes[i].impulse) / total, lent);
 }
 
 static void add_loads(Coupling *coupling, const GrainSpan *span, const Visitor *visitor, const GrainPlane *planes,
                       int count) {
     const GrainView *grain = &span->particles[visitor->particle];
-    double seconds = span->end - span->start, lent = seconds / seconds_of(coupling);
-    BeadSpan bead = {grain->mass, friction_of(coupling, grain),
-                     vec_scale(vec_sub(visitor->velocity, grain->velocity), grain->mass),
-                     vec_scale(coupling->world->scene->gravity, grain->mass * seconds)};
+    double seconds = span->end - span->start;
+    BeadSpan bead = {.mass = grain->mass,
+                     .friction = friction_of(coupling, grain),
+                     .seconds = seconds,
+                     .velocity = visitor->velocity,
+                     .gain =
+                         vec_scale(vec_sub(vec_sub(visitor->velocity, visitor->barred), grain->velocity), grain->mass),
+                     .weight = vec_scale(coupling->world->scene->gravity, grain->mass * seconds)};
     bool ends_slice = coupling->end - span->end < seconds / 2;
-    if (ends_slice && !is_riding(visitor, planes, count, seconds_of(coupling)) &&
-        foresee(coupling, grain, visitor, &bead))
-        lent = 0;
-    if (!count) return;
-    Vec3 impulses[MOST_CLOTH_CONTACTS];
-    for (int i = 0; i < count; i++) impulses[i] = planes[i].impulse;
-    loads_press(&coupling->loads, &coupling->shipping.sheets, &bead, &coupling->contacts.items[planes->source],
-                impulses, count, lent, seconds_of(coupling));
+    bool lent_ahead =
+        ends_slice && !is_riding(coupling, visitor, planes, count, seconds) && foresee(coupling, grain, visitor, &bead);
+    press(coupling, &bead, planes, count, lent_ahead ? 0 : seconds / seconds_of(coupling));
 }
 
 /* Unpacked points load nothing, since their mass would let `size` change positions. */
@@ -235,10 +244,12 @@ bool coupling_advance(Coupling *coupling, Air *air, Slice slice, Error *error) {
     if (slice.frame <= 0) return true;
     coupling->start = slice_start(slice, coupling->world->scene->fps);
     coupling->end = slice_end(slice, coupling->world->scene->fps);
-    coupling->loads.count = 0;
+    coupling->loads.sheets = &coupling->shipping.sheets;
+    coupling->loads.seconds = seconds_of(coupling);
+    coupling->loads.list.count = 0;
     shipping_start(&coupling->shipping);
     if (!grains_advance(coupling->grains, slice, air, &(GrainSurfaces){coupling, touch, limit, finish}, error))
         return false;
-    cloth_add_loads(coupling->cloth, coupling->loads.items, coupling->loads.count);
+    cloth_add_loads(coupling->cloth, coupling->loads.list.items, coupling->loads.list.count);
     return true;
 }

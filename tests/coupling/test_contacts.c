@@ -65,7 +65,7 @@ static void a_sliding_bead_meets_one_flat_plane(void) {
     uint64_t state = 1;
     for (int i = 0; i < 100; i++) {
         Vec3 position = {i % 4 ? hash_draw(&state, -0.3, 0.3) : 0, 0.051, i % 8 ? hash_draw(&state, -0.3, 0.3) : 0};
-        ClothContacts contacts = contacts_with((Shape){0}, (Flight){position, {0.1, 0, 0.03}, 0.05, 0, 1});
+        ClothContacts contacts = contacts_with((Shape){0}, (Flight){position, {0.1, 0, 0.03}, 0.05, 0, 1, 0});
         CU_ASSERT_EQUAL_FATAL(contacts.count, 1);
         CU_ASSERT_DOUBLE_EQUAL(contacts.items[0].normal.y, 1, 1e-12);
         CU_ASSERT_DOUBLE_EQUAL(contacts.items[0].gap, -0.001, 1e-9);
@@ -74,37 +74,38 @@ static void a_sliding_bead_meets_one_flat_plane(void) {
 
 static void a_bead_in_a_crease_meets_both_sides(void) {
     ClothContacts contacts =
-        contacts_with((Shape){.crease = 1}, (Flight){{0, 0.012 * sqrt(2), 0.01}, {0, 0, 0}, 0.01, 0, 1});
+        contacts_with((Shape){.crease = 1}, (Flight){{0, 0.012 * sqrt(2), 0.01}, {0, 0, 0}, 0.01, 0, 1, 0});
     CU_ASSERT_EQUAL_FATAL(contacts.count, 2);
     CU_ASSERT_DOUBLE_EQUAL(contacts.items[0].normal.x * contacts.items[1].normal.x, -0.5, 1e-9);
 }
 
 static void a_falling_bead_meets_the_cloth_ahead_but_not_an_edge_that_it_passes(void) {
-    ClothContacts ahead = contacts_with((Shape){0}, (Flight){{0.1, 0.03, 0.1}, {0.02, -0.05, 0}, 0.005, 0, 1});
+    ClothContacts ahead = contacts_with((Shape){0}, (Flight){{0.1, 0.03, 0.1}, {0.02, -0.05, 0}, 0.005, 0, 1, 0});
     CU_ASSERT_EQUAL_FATAL(ahead.count, 1);
     CU_ASSERT_DOUBLE_EQUAL(ahead.items[0].gap, 0.023, 1e-9);
-    Flight beside = {{0.5075, 0.03, 0.1}, {0, -0.06, 0}, 0.005, 0, 1};
+    Flight beside = {{0.5075, 0.03, 0.1}, {0, -0.06, 0}, 0.005, 0, 1, 0};
     ClothContacts passed = contacts_with((Shape){0}, beside);
-    for (int i = 0; i < passed.count; i++) CU_ASSERT(contact_depth(&passed.items[i], &beside) <= 0);
+    for (int i = 0; i < passed.count; i++)
+        CU_ASSERT(contact_approach(&passed.items[i], beside.move) <= passed.items[i].gap);
 }
 
 static void a_foreseen_impact_hands_over_the_beads_mass_and_momentum(void) {
     Sheets sheets = {0};
     ContactSearch search = {0};
-    ClothLoads loads = {0};
+    Loads loads = {.sheets = &sheets, .seconds = 0.01};
     SheetView view = lay(&sheets, (Shape){0}, (Shape){0}, false);
-    Flight flight = {{0.11, 0.007, 0.13}, {0, -0.03, 0}, 0.005, 1, 2};
+    Flight flight = {{0.11, 0.007, 0.13}, {0, -0.03, 0}, 0.005, 1, 2, 0};
     ClothContacts contacts;
     contacts_find(&search, &view, &flight, &contacts);
-    loads_foresee(&loads, &sheets, &(BeadSpan){.mass = 2}, &contacts, &flight, 0.01);
+    CU_ASSERT(loads_foresee(&loads, &(BeadSpan){.mass = 2}, &contacts, flight.move));
     double mass = 0, kick = 0;
-    ARRAY_EACH (load, loads) {
+    ARRAY_EACH (load, loads.list) {
         mass += load->mass;
         kick += load->kick.y;
     }
     CU_ASSERT_DOUBLE_EQUAL(mass, 2, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(kick, 2 * -3, 1e-6);
-    ARRAY_FREE(loads);
+    ARRAY_FREE(loads.list);
     contact_search_free(&search);
     sheets_free(&sheets);
 }
@@ -148,7 +149,7 @@ static void no_particle_crosses_cloth_that_thrashes(void) {
             double side = i % 2 ? 1 : -1;
             Vec3 start = draw_point(&state, from, side * (i % 5 ? hash_draw(&state, 0.001, 0.05) : 3e-4));
             Vec3 goal = draw_point(&state, to, -side * hash_draw(&state, 0, i % 7 ? 0.1 : 50));
-            Flight flight = {start, vec_sub(goal, start), 0, 0, 1}, again = flight;
+            Flight flight = {start, vec_sub(goal, start), 0, 0, 1, 0}, again = flight;
             Vec3 velocity = flight.move, other_velocity = velocity;
             stopped += barrier_sweep(&search, &view, &flight, &velocity);
             barrier_sweep(&search, &other_view, &again, &other_velocity);

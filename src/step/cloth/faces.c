@@ -41,7 +41,8 @@ static ClothFace face_of(const Cloth *cloth, const HeldPatch *patch, const Featu
         face.vertex[k] = outfit->first_vertex + fabric->pattern->vertex_of_slot[slot];
         face.from[k] = kept_point(patch, kept->from);
         face.to[k] = kept_point(patch, kept->to);
-        face.mass[k] = kept->pinned ? 0 : (float)(fabric->mass[slot] * outfit_scale(outfit) * outfit_scale(outfit));
+        double area = fabric->area[slot] * outfit_scale(outfit) * outfit_scale(outfit);
+        face.mass[k] = kept->inverse_density > 0 ? (float)(area / kept->inverse_density) : 0;
         face.owner[k] = cloth->owner[outfit->first_patch + fabric->pattern->patch_of_slot[slot]];
         face.friction += fabric->friction[slot] / 3;
     }
@@ -70,10 +71,15 @@ static void set_load(Cloth *cloth, int64_t vertex, const int64_t *sums) {
     HeldPatch *patch =
         &cloth->held.items[cloth_find_held(cloth, outfit->first_patch + outfit_pattern(outfit)->patch_of_slot[slot])];
     if (!patch->loads) patch->loads = NEW(VertexLoad, patch->vertex_count);
-    VertexLoad *load = &patch->loads[slot - held_first_slot(cloth, patch)];
+    int32_t index = slot - held_first_slot(cloth, patch);
+    VertexLoad *load = &patch->loads[index];
+    /* A light vertex flutters within a step, so the added mass starts at its mean speed and not at its last. */
+    const ClothVertex *state = &patch->vertices[index];
+    Vec3 calming =
+        vec_scale(vec_sub(floats_vec(state->drift), floats_vec(state->velocity)), (double)sums[6] * LOAD_UNIT);
     for (int k = 0; k < 3; k++) {
         load->impulse[k] += (float)((double)sums[k] * LOAD_UNIT);
-        load->kick[k] += (float)((double)sums[3 + k] * LOAD_UNIT);
+        load->kick[k] += (float)((double)sums[3 + k] * LOAD_UNIT + vec_axis(calming, k));
     }
     load->mass += (float)((double)sums[6] * LOAD_UNIT);
 }

@@ -58,6 +58,7 @@ static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, i
                              .move = island->move.items + garment->first_row,
                              .spans = spans,
                              .scale = garment->scale,
+                             .heaviest = fabric->heaviest * garment->scale * garment->scale,
                              .step_seconds = step.seconds,
                              .air_density = (float)shop->world->scene->air.density,
                              .thickness = (float)fabric->garment->thickness,

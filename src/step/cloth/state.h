@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     FixedRow from, to;
     int32_t slot;
-    bool pinned;
+    float inverse_density; /* area over mass, with its load; 0 while pinned */
 } KeptVertex;
 
 typedef struct {

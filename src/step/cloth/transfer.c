@@ -51,7 +51,7 @@ void workshop_load(Cloth *cloth, const Crew *crew, const Winds *winds, bool susp
 static void keep_vertex(const Workshop *shop, HeldPatch *held, int32_t row) {
     const Island *island = &shop->island;
     ARRAY_PUSH(held->kept, (KeptVertex){shop->step_start.items[row], island->start.items[row], island->slot.items[row],
-                                        island->move.items[row].w == 0});
+                                        island->move.items[row].w});
 }
 
 static void keep_last_step(const Workshop *shop, HeldPatch *held, const IslandPatch *patch) {
