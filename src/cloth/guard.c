@@ -49,7 +49,8 @@ static void find_collisions(Guard *guard, Island *island, PairKind kind, Columns
 bool guard_check(Guard *guard, Island *island, int round) {
     if (round == 0) begin(guard, island);
     if (round == GUARD_PUSHING_ROUNDS) CLEAR(guard->zones.items, guard->zones.count);
-    pairing_update(island, PAIRING_GUARD);
+    if (pairing_update(island, PAIRING_GUARD))
+        for (int64_t row = 0; row < island->flags.count; row++) guard->changed.items[row] |= island->flags.items[row];
     note_ends(guard, island);
     guard->collisions.count = 0;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++)

@@ -71,13 +71,14 @@ static void look_closer(Island *island, PairKind kind, float range) {
     }
 }
 
-static void make_contacts(Island *island, PairKind kind, const IslandPatch *first, const IslandPatch *second) {
+static void sort_candidates(Island *island, Pairing what, PairKind kind, const IslandPatch *first,
+                            const IslandPatch *second) {
     const IslandGarment *garment = &island->garments.items[first->garment];
     ContactRule rule = contact_rule(island, garment, &island->garments.items[second->garment]);
     ProximityTables tables = {rule.distance, rule.range, &island->watched[kind], &island->near, &island->unsure};
     island->near.count = island->unsure.count = 0;
     SIMD_PICK(island->simd, proximity_sort)(kind, &island->candidates, island->start.items, island->end.items, &tables);
-    if (kind == PAIR_EDGE_EDGE && !island->settings->edge_edge) return;
+    if (what == PAIRING_GUARD || (kind == PAIR_EDGE_EDGE && !island->settings->edge_edge)) return;
     look_closer(island, kind, rule.range);
     if (!island->near.count) return;
     if (first->marks & MARK_SIDE_AGE && second->marks & MARK_SIDE_AGE) sides_restore(island, kind);
@@ -92,11 +93,7 @@ static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_i
     if (first->marks & second->marks & MARK_TANGLED) excuse_tangled(island, kind);
     if (!island->candidates.count) return;
     int64_t contacts_before = island->contacts[kind].count;
-    if (what == PAIRING_GUARD)
-        for (int64_t line = 0; line < island->candidates.count; line++)
-            columns_append(&island->watched[kind], PAIR_COLUMNS, &island->candidates, line);
-    else
-        make_contacts(island, kind, first, second);
+    sort_candidates(island, what, kind, first, second);
     double work = CANDIDATE_WORK * (double)island->candidates.count +
                   CONTACT_WORK * (double)(island->contacts[kind].count - contacts_before);
     first->work += work / 2;
@@ -112,17 +109,19 @@ int64_t pairs_last_marked(const Columns *pairs, int64_t before, const uint8_t *m
     return line;
 }
 
-static void drop_flagged_contacts(Island *island, PairKind kind) {
-    Columns *contacts = &island->contacts[kind];
-    for (int64_t line = contacts->count; (line = pairs_last_marked(contacts, line, island->flags.items)) != NONE;)
-        columns_remove(contacts, line);
+static void drop_flagged(const Island *island, Columns *pairs) {
+    for (int64_t line = pairs->count; (line = pairs_last_marked(pairs, line, island->flags.items)) != NONE;)
+        columns_remove(pairs, line);
 }
 
 bool pairing_update(Island *island, Pairing what) {
     for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_FIRST; kind++)
         island->watched[kind].count = island->contacts[kind].count = 0;
     if (!SIMD_PICK(island->simd, search_flag_rows)(island, what == PAIRING_FIRST)) return false;
-    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_AGAIN; kind++) drop_flagged_contacts(island, kind);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        drop_flagged(island, &island->watched[kind]);
+        if (what == PAIRING_AGAIN) drop_flagged(island, &island->contacts[kind]);
+    }
     BvhPairs pairs = pairing_patches(island, false);
     ARRAY_EACH (pair, pairs) {
         pair_up(island, what, PAIR_EDGE_EDGE, pair->a, pair->b);

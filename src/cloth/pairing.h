@@ -10,8 +10,8 @@ BvhPairs pairing_patches(Island *island, bool fit_all);
 
 typedef enum {
     PAIRING_FIRST, /* forgets all pairs, and searches all rows */
-    PAIRING_AGAIN, /* replaces the contacts of rows that have strayed */
-    PAIRING_GUARD  /* only adds to the watched pairs, for rows that have strayed */
+    PAIRING_AGAIN, /* replaces the pairs and contacts of rows that have strayed */
+    PAIRING_GUARD  /* replaces only their watched pairs */
 } Pairing;
 
 /* Returns whether any row was searched. */

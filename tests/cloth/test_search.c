@@ -116,7 +116,7 @@ static void pair_rows(const Sheet *sheet, PairKind kind, int32_t first, int32_t 
     }
 }
 
-static void check_against_all_pairs(const Sheet *sheet, PairKind kind, bool each_once) {
+static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
     const Island *island = &sheet->island;
     int64_t count = island->watched[kind].count, close = 0, missed = 0, repeated = 0;
     Keyed *keys = watched_keys(island, kind);
@@ -132,7 +132,7 @@ static void check_against_all_pairs(const Sheet *sheet, PairKind kind, bool each
     for (int64_t i = 1; i < count; i++) repeated += keys[i].key == keys[i - 1].key;
     CU_ASSERT(close > 50);
     CU_ASSERT_EQUAL(missed, 0);
-    CU_ASSERT(!each_once || !repeated);
+    CU_ASSERT_EQUAL(repeated, 0);
     free(keys);
 }
 
@@ -141,11 +141,11 @@ static void search_crumpled(double edge, Simd simd) {
     CU_ASSERT(sheet->pattern.patches.count > 1);
     crumple(sheet, edge, 7 + (uint64_t)simd);
     CU_ASSERT(pairing_update(&sheet->island, PAIRING_FIRST));
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind, true);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
     CU_ASSERT_FALSE(pairing_update(&sheet->island, PAIRING_AGAIN));
     for (int32_t row = 0; row < SIDE * SIDE; row += 23) sheet->island.move.items[row].y += (float)edge;
     CU_ASSERT(pairing_update(&sheet->island, PAIRING_AGAIN));
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind, false);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
     free_sheet(sheet);
 }
 

@@ -86,7 +86,8 @@ static void leave_idle(Cloth *cloth, Slice slice, int64_t first, int64_t end) {
     bool stored = slice.frame >= 0 && (slice.index + 1) * cloth->world->scene->output.samples % slice.count == 0;
     if (agent && (stored || agent->simulate)) cloth_place(cloth, first, end, cloth->time);
     for (HeldPatch *patch = &cloth->held.items[first]; patch < cloth->held.items + end; patch++) {
-        for (int32_t i = 0; !agent && i < patch->vertex_count; i++) CLEAR(patch->vertices[i].drift, 3);
+        for (int32_t i = 0; !agent && slice.frame > 0 && i < patch->vertex_count; i++)
+            CLEAR(patch->vertices[i].drift, 3);
         patch->kept.count = 0;
         patch->work = IDLE_WORK * patch->vertex_count;
     }

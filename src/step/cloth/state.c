@@ -7,6 +7,7 @@ bool outfit_active(const Outfit *outfit, double time) {
 }
 
 bool outfit_simulated(const Cloth *cloth, const Outfit *outfit, Slice slice) {
+    if (slice.frame <= 0 && agent_preroll(cloth->world->scene, outfit->agent) == 0) return false;
     return (!outfit->agent || outfit->agent->simulate) &&
            outfit_active(outfit, slice_time(slice, cloth->world->scene->fps, 1, 2));
 }
