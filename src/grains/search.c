@@ -20,14 +20,16 @@ static uint64_t pencil_key(int64_t y, int64_t z) { return (uint64_t)z << 32 | (u
 static void sort_along_pencils(const Grain *grains, Keyed *order, int64_t count, double cell, int64_t origin[3]) {
     double per_cell = 1 / cell;
     if (count) find_origin(grains, order, count, per_cell, origin);
-    for (int64_t i = 0; i < count; i++)
-        order[i].key = (uint64_t)(floored(grains[order[i].value].position.x * per_cell * STOPS_PER_CELL) - origin[0]);
-    sort_keyed(order, count);
+    uint64_t *pencils = memory_resize(NULL, count, sizeof *pencils);
     for (int64_t i = 0; i < count; i++) {
-        Vec3 at = grains[order[i].value].position;
-        order[i].value |= (int64_t)order[i].key << 32;
-        order[i].key = pencil_key(floored(at.y * per_cell) - origin[1], floored(at.z * per_cell) - origin[2]);
+        Vec3 at = vec_scale(grains[order[i].value].position, per_cell);
+        pencils[i] = pencil_key(floored(at.y) - origin[1], floored(at.z) - origin[2]);
+        order[i] = (Keyed){(uint64_t)(floored(at.x * STOPS_PER_CELL) - origin[0]), i << 32 | order[i].value};
     }
+    sort_keyed(order, count);
+    for (int64_t i = 0; i < count; i++)
+        order[i] = (Keyed){pencils[order[i].value >> 32], (int64_t)order[i].key << 32 | (order[i].value & INT32_MAX)};
+    free(pencils);
     sort_keyed(order, count);
 }
 
