@@ -144,7 +144,8 @@ static void settle_claims(Labour *labour, Spots *spots) {
 
 static void give_birth(Labour *labour, Spots spots) {
     Grains *grains = labour->grains;
-    ARRAY_RESERVE(labour->swarm->set.grains, labour->swarm->set.grains.count + spots.count);
+    /* With room for the ghosts to come: untouched pages cost nothing, but moving a large pulse leaves a hole as big. */
+    ARRAY_RESERVE(labour->swarm->set.grains, labour->swarm->set.grains.count + 2 * spots.count);
     ARRAY_EACH (spot, spots) {
         ARRAY_PUSH(labour->swarm->set.grains, source_grain(&grains->sources.items[spot->source], spot, labour->now));
         grains->counts[spot->system].born++;
