@@ -4,8 +4,13 @@
 #include "core/sort.h"
 #include "partition/cut.h"
 
+#include <math.h>
+
 /* Adjusting the present map moves far less than cutting afresh, so it may be this much worse and still be chosen. */
 static const double TOLERATED_WORK = 1.02, TOLERATED_TRAFFIC = 1.3;
+/* Beyond this a fresh cut keeps all ranks waiting for longer than it saves, unless the present map is poor. */
+enum { MANY_ATOMS = 2048 };
+static const double SMALL_ADJUSTMENT = 0.1;
 
 static int32_t find_atom(const Keyed *by_id, int64_t count, int64_t id) {
     int64_t at = sort_find(by_id, count, (uint64_t)id);
@@ -50,17 +55,39 @@ static Graph graph_of_atoms(const Atom *atoms, int64_t atom_count, const AtomLin
     return graph;
 }
 
-static void remap(const Graph *graph, const Home *homes, int32_t rank_count, int32_t *rank) {
+/* Adjusted only a little, now even, and with no more of its traffic cut than if the atoms filled space and each rank
+ * had a cube of them. */
+static bool is_sound(const Graph *graph, int32_t rank_count, const int32_t *before, const int32_t *rank) {
+    double work = 0, moved = 0, traffic = 0;
+    for (int32_t v = 0; v < graph->count; v++) {
+        work += graph->work[v];
+        moved += rank[v] == before[v] ? 0 : graph->work[v];
+    }
+    for (int32_t e = 0; e < graph->first[graph->count]; e++) traffic += graph->traffic[e] / 2;
+    CutCost cost = cut_cost(graph, rank_count, rank);
+    return moved <= work * SMALL_ADJUSTMENT && cost.most_work * rank_count <= work * TOLERATED_WORK * TOLERATED_WORK &&
+           cost.traffic * cbrt((double)graph->count / rank_count) <= traffic;
+}
+
+static void weigh_against_fresh_cut(const Graph *graph, const Home *homes, int32_t rank_count, const int32_t *before,
+                                    int32_t *rank) {
     int32_t *fresh = NEW(int32_t, graph->count);
-    cut_afresh(graph, homes, rank_count, rank, fresh);
+    cut_afresh(graph, homes, rank_count, before, fresh);
     cut_even_out(graph, rank_count, fresh);
-    cut_even_out(graph, rank_count, rank);
     CutCost afresh = cut_cost(graph, rank_count, fresh), adjusted = cut_cost(graph, rank_count, rank);
     if (adjusted.most_work > afresh.most_work * TOLERATED_WORK ||
         (adjusted.traffic > afresh.traffic * TOLERATED_TRAFFIC &&
          afresh.most_work < adjusted.most_work * TOLERATED_WORK * TOLERATED_WORK))
         COPY(rank, fresh, graph->count);
     free(fresh);
+}
+
+static void remap(const Graph *graph, const Home *homes, int32_t rank_count, int32_t *rank) {
+    int32_t *before = memory_duplicate(rank, graph->count, sizeof *rank);
+    cut_even_out(graph, rank_count, rank);
+    if (graph->count <= MANY_ATOMS || !is_sound(graph, rank_count, before, rank))
+        weigh_against_fresh_cut(graph, homes, rank_count, before, rank);
+    free(before);
 }
 
 void graph_map_alone(const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,

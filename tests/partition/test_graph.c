@@ -5,7 +5,8 @@
 #include "support/launch.h"
 #include "support/suite.h"
 
-enum { SIDE = 32, ATOMS = SIDE * SIDE };
+/* Enough atoms for the present map to be kept without a fresh cut. */
+enum { SIDE = 48, ATOMS = SIDE * SIDE };
 
 typedef struct {
     Atom atoms[ATOMS];
