@@ -67,15 +67,24 @@ hid_t store_file_access(void) {
     return access;
 }
 
+static void share_among_ranks(Store *store, hid_t access) {
+#ifdef H5_HAVE_PARALLEL
+    /* Slabs are contiguous, so MPI-IO's usual 32 MB for gathering rows would only swell the rank that gathers. */
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "cb_buffer_size", "4194304");
+    H5Pset_fapl_mpio(access, *(const MPI_Comm *)ranks_communicator(store->ranks), hints);
+    MPI_Info_free(&hints);
+#else
+    (void)access;
+    store_fail(store, "this build's HDF5 is not the parallel one");
+#endif
+}
+
 static void create_file(Store *store) {
     hid_t access = store_file_access(), creation = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_obj_track_times(creation, false);
-#ifdef H5_HAVE_PARALLEL
-    if (ranks_count(store->ranks) > 1)
-        H5Pset_fapl_mpio(access, *(const MPI_Comm *)ranks_communicator(store->ranks), MPI_INFO_NULL);
-#else
-    if (ranks_count(store->ranks) > 1) store_fail(store, "this build's HDF5 is not the parallel one");
-#endif
+    if (ranks_count(store->ranks) > 1) share_among_ranks(store, access);
     if (!store->failed) store->file = H5Fcreate(store->partial_path, H5F_ACC_TRUNC, creation, access);
     store_succeeded(store, store->file);
     H5Pclose(access);
