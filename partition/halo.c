@@ -115,3 +115,27 @@ void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size) {
             copy_row((unsigned char *)rows + (size_t)link->received.items[i] * row_size, in, row_size);
     }
 }
+
+static void ask_for_rows(const Halo *whole, const uint8_t *needed, Halo *part, Mail *asking) {
+    ARRAY_EACH (link, whole->links) {
+        Bytes *places = mail_to(asking, link->rank);
+        HaloLink *narrow = halo_link(part, link->rank);
+        narrow->sent.count = narrow->received.count = 0;
+        for (int32_t place = 0; place < link->received.count; place++) {
+            if (!needed[link->received.items[place]]) continue;
+            ARRAY_PUSH(narrow->received, link->received.items[place]);
+            bytes_append(places, &place, sizeof place);
+        }
+    }
+}
+
+void halo_narrow(Ranks *ranks, const Halo *whole, const uint8_t *needed, Halo *part) {
+    Mail asking = {0}, asked = {0};
+    ask_for_rows(whole, needed, part, &asking);
+    ranks_swap(ranks, &asking, &asked);
+    for (int64_t i = 0; i < asked.count; i++)
+        PARCEL_EACH (const int32_t, place, &asked.items[i])
+            ARRAY_PUSH(part->links.items[i].sent, whole->links.items[i].sent.items[*place]);
+    mail_free(&asking);
+    mail_free(&asked);
+}

@@ -33,3 +33,7 @@ void halo_free(Halo *halo);
 /* Collective among neighbours. Work that touches no ghost row may go between the two calls. */
 void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size);
 void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size);
+
+/* Collective among neighbours. Makes `part` the halo of only those ghost rows of `whole` that are `needed`. It must be
+ * zeroed, or have been narrowed from the same halo before. */
+void halo_narrow(Ranks *ranks, const Halo *whole, const uint8_t *needed, Halo *part);

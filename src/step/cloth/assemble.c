@@ -97,6 +97,7 @@ void workshop_assemble(Cloth *cloth, const Crew *crew, const Claims *ghosts) {
     if (!shop->shared) return;
     halo_free(&shop->all_ghosts);
     halo_free(&shop->material_ghosts);
+    halo_free(&shop->contact_ghosts);
     shop->all_ghosts = wish_for_ghosts(cloth, false);
     shop->material_ghosts = wish_for_ghosts(cloth, true);
 }

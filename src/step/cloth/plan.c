@@ -5,7 +5,7 @@
 #include "core/sort.h"
 
 /* Room for what cannot be foreseen: an acceleration in m/s^2, and a share of the motion. */
-static const double SURPRISE = 40, SURPRISE_SHARE = 0.25;
+static const double SURPRISE = 25, SURPRISE_SHARE = 0.25;
 
 /* The part of a unit that one rank holds. */
 typedef struct {

@@ -12,6 +12,10 @@ static void enter(const Workshop *shop, Phase phase) { timers_enter(shop->world-
 
 static void exchange_moves(Workshop *shop) { workshop_exchange(shop, &shop->all_ghosts, shop->island.move.items); }
 
+static void exchange_contacts(Workshop *shop) {
+    workshop_exchange(shop, &shop->contact_ghosts, shop->island.move.items);
+}
+
 /* The only question that all ranks of the shared crew answer together: is another round needed? */
 static bool anywhere(Workshop *shop, bool here) {
     int64_t any = here;
@@ -24,7 +28,9 @@ static bool anywhere(Workshop *shop, bool here) {
 
 static bool search(Workshop *shop, Pairing what) {
     enter(shop, PHASE_SEARCH);
+    exchange_moves(shop);
     bool searched = pairing_update(&shop->island, what);
+    workshop_narrow_halo(shop);
     enter(shop, PHASE_CONTACTS);
     return searched;
 }
@@ -38,7 +44,6 @@ static bool relax(Workshop *shop, Relaxation what, float tolerance) {
 static void search_ahead(Workshop *shop, Pairing what, float seconds_left) {
     enter(shop, PHASE_SEARCH);
     SIMD_PICK(shop->island.simd, moves_foresee)(&shop->island, seconds_left);
-    exchange_moves(shop);
     search(shop, what);
 }
 
@@ -52,7 +57,7 @@ static void find_contacts(Workshop *shop, Step step, Tangles *tangles) {
 static void support(Workshop *shop) {
     enter(shop, PHASE_CONTACTS);
     SIMD_PICK(shop->island.simd, contacts_split_masses)(&shop->island);
-    exchange_moves(shop);
+    exchange_contacts(shop);
     relax(shop, RELAX_SUPPORT, SUPPORT_TOLERANCE);
 }
 
@@ -75,7 +80,7 @@ static bool relax_impacts(Workshop *shop, int passes) {
     bool changed = true;
     for (int pass = 0; pass < passes && (changed || shop->shared); pass++) {
         changed = relax(shop, RELAX_IMPACT, IMPACT_TOLERANCE);
-        exchange_moves(shop);
+        exchange_contacts(shop);
     }
     return changed;
 }
@@ -83,10 +88,12 @@ static bool relax_impacts(Workshop *shop, int passes) {
 static void resolve_impacts(Workshop *shop) {
     const SelfCollision *settings = shop->island.settings;
     bool searches_again = settings->mode != COLLISION_BASIC;
-    exchange_moves(shop);
-    if (searches_again) search(shop, collision_runs(settings) > 1 ? PAIRING_FIRST : PAIRING_AGAIN);
+    if (searches_again)
+        search(shop, collision_runs(settings) > 1 ? PAIRING_FIRST : PAIRING_AGAIN);
+    else
+        exchange_contacts(shop);
     bool going = relax(shop, RELAX_COUNT, IMPACT_TOLERANCE);
-    exchange_moves(shop);
+    exchange_contacts(shop);
     for (int left = settings->passes; left > 0 && anywhere(shop, going); left -= PASSES_BETWEEN_SEARCHES) {
         going = relax_impacts(shop, MIN(left, PASSES_BETWEEN_SEARCHES));
         if (searches_again && left > PASSES_BETWEEN_SEARCHES) going |= search(shop, PAIRING_AGAIN);
@@ -94,11 +101,10 @@ static void resolve_impacts(Workshop *shop) {
 }
 
 static void separate(Workshop *shop) {
-    exchange_moves(shop);
     bool changed = true;
     for (int pass = 0; pass < SEPARATING_PASSES && (changed || shop->shared); pass++) {
+        exchange_contacts(shop);
         changed = relax(shop, RELAX_SEPARATE, 0);
-        exchange_moves(shop);
     }
 }
 
@@ -124,6 +130,7 @@ static void collision_run(Workshop *shop, float seconds, MoveTotals *totals) {
     SIMD_PICK(island->simd, moves_take_impacts)(island, seconds);
     if (settings->enabled) separate(shop);
     SIMD_PICK(island->simd, moves_take_pushes)(island);
+    exchange_moves(shop);
     if (settings->enabled && settings->guard) run_guard(shop);
     if (settings->enabled && !settings->guard && settings->mode != COLLISION_BASIC) sides_remember(island);
     SIMD_PICK(island->simd, moves_finish)(island, seconds, totals);

@@ -35,8 +35,9 @@ struct Workshop {
     Island island;
     Guard guard;
     bool shared;
-    Halo all_ghosts, material_ghosts;
-    Indices row_of_slot; /* NONE between garments */
+    Halo all_ghosts, material_ghosts, contact_ghosts;
+    ARRAY(uint8_t) in_contact; /* by row */
+    Indices row_of_slot;       /* NONE between garments */
     ARRAY(FixedRow) step_start;
 
     ARRAY(Job) jobs; /* as many as were ever needed at once */
@@ -78,6 +79,9 @@ void workshop_unload(Cloth *cloth, const Crew *crew, float step_seconds);
 
 /* Copies owned rows to their ghosts. */
 void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
+
+/* After a search has changed the contacts: sets contact_ghosts to the ghosts that they read. */
+void workshop_narrow_halo(Workshop *shop);
 
 /* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
 Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);
