@@ -60,7 +60,7 @@ def skirt(edge: float) -> Mesh:
 
 
 def cape(edge: float) -> Mesh:
-    """Pin it above 1.47 m."""
+    """Pin it above 1.47 m, within 0.08 m of the middle."""
     count = round(0.6 / edge)
     return _eased(_loft(CAPE, edge, [125 + 110 * i / count for i in range(count + 1)], False)[0], 0.03, set(), 0)
 

@@ -48,8 +48,10 @@ static Box carried(const Scene *scene, const Agent *agent, Box own, double from,
 static Box bounds_in_shot(const Cast *cast, int64_t index, double from, double to) {
     const Scene *scene = cast->scene;
     const Agent *agent = cast_agent(cast, index);
-    Box own = envelopes_box(cast->envelopes[cast_crowd(cast, index)->character], agent->clip,
-                            agent_clip_time(agent, from), agent_clip_time(agent, to));
+    Box own = from < agent_eases_until(scene, agent)
+                  ? envelope_of_ease(cast, index, from, to)
+                  : envelopes_box(cast->envelopes[cast_crowd(cast, index)->character], agent->clip,
+                                  agent_clip_time(agent, from), agent_clip_time(agent, to));
     const Keys *keys = agent->path == NONE ? NULL : &scene->paths.items[agent->path].motion.keys;
     Box box = box_empty();
     if (keys && keys->count)
@@ -63,7 +65,7 @@ static Box bounds_in_shot(const Cast *cast, int64_t index, double from, double t
 }
 
 static Box bounds_in_preroll(const Cast *cast, int64_t agent, double from, double to) {
-    Box own = envelope_of_preroll(cast, agent, from, to);
+    Box own = envelope_of_ease(cast, agent, from, to);
     Affine first = pose_place(cast->scene, cast_agent(cast, agent), from);
     Affine last = pose_place(cast->scene, cast_agent(cast, agent), to);
     return box_union(affine_box(&first, own), affine_box(&last, own));

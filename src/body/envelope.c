@@ -82,7 +82,7 @@ Box envelopes_box(const Envelopes *envelopes, int32_t clip, double from, double 
     return box;
 }
 
-Box envelope_of_preroll(const Cast *cast, int64_t agent, double from, double to) {
+Box envelope_of_ease(const Cast *cast, int64_t agent, double from, double to) {
     int64_t halves = 2 * (int64_t)clamp((to - from) * SPANS_A_SECOND / 2 + 0.9, 1, MOST_SPANS);
     Box box = box_empty(), seen[3];
     Pose pose = {0};

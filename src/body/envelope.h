@@ -10,5 +10,5 @@ void envelopes_destroy(Envelopes *envelopes);
 
 /* Holds the skin in the character's own space between two times of a clip, given in either order. */
 Box envelopes_box(const Envelopes *envelopes, int32_t clip, double from, double to);
-/* The same for a span of the pre-roll, which does take posing. */
-Box envelope_of_preroll(const Cast *cast, int64_t agent, double from, double to);
+/* The same for a span in which an agent eases into its clip, which does take posing. */
+Box envelope_of_ease(const Cast *cast, int64_t agent, double from, double to);

@@ -2,12 +2,19 @@
 
 static const double DRESSING_SECONDS = 0.25;
 
+static bool must_dress(const Scene *scene, const Agent *agent) {
+    const Character *character = agent_character(scene, agent);
+    bool moved_cache = character->cache != NONE && (agent->phase != 0 || agent->active.from > 0);
+    return (agent->clip != NONE || moved_cache) && agent->wears && character->wears.count && agent->simulate;
+}
+
 double agent_preroll(const Scene *scene, const Agent *agent) {
     if (scene->preroll > 0 || !agent) return scene->preroll;
-    const Character *character = agent_character(scene, agent);
-    bool starts_posed = agent->clip != NONE || (character->cache != NONE && agent->phase != 0);
-    bool dressed = agent->wears && character->wears.count;
-    return starts_posed && dressed && agent->simulate && span_holds(agent->active, 0) ? DRESSING_SECONDS : 0;
+    return must_dress(scene, agent) && span_holds(agent->active, 0) ? DRESSING_SECONDS : 0;
+}
+
+double agent_eases_until(const Scene *scene, const Agent *agent) {
+    return agent->active.from > 0 && must_dress(scene, agent) ? agent->active.from + DRESSING_SECONDS : 0;
 }
 
 double longest_preroll(const Scene *scene) {
@@ -73,7 +80,8 @@ void pose_set_clip(Pose *pose, const Body *body, int32_t clip, double clip_time,
 
 void pose_set(Pose *pose, const Cast *cast, int64_t agent, double time) {
     const Agent *own = cast_agent(cast, agent);
-    double u = preroll_share(cast->scene, own, time);
+    double until = agent_eases_until(cast->scene, own);
+    double u = until > 0 ? clamp(1 - (until - time) / DRESSING_SECONDS, 0, 1) : preroll_share(cast->scene, own, time);
     pose_set_clip(pose, cast_body(cast, agent), own->clip, agent_clip_time(own, time), u * u * (3 - 2 * u));
     pose->simd = cast->simd;
     pose->place = pose_place(cast->scene, own, time);

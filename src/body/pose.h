@@ -21,6 +21,9 @@ typedef struct {
  * agent that starts out of the bind pose still takes a moment to dress: bending clothes there would cross them. */
 double agent_preroll(const Scene *scene, const Agent *agent);
 double longest_preroll(const Scene *scene);
+/* From when on an agent is wholly in its clip. It is 0 but for a dressed agent that turns active later, which enters in
+ * the bind pose for the same reason. */
+double agent_eases_until(const Scene *scene, const Agent *agent);
 
 /* From the character's own space into the scene. */
 Affine pose_place(const Scene *scene, const Agent *agent, double time);

@@ -111,6 +111,16 @@ static void only_dressed_agents_with_a_clip_take_time_to_dress(void) {
     cast_close(cast);
 }
 
+static void a_dressed_latecomer_enters_in_the_bind_pose(void) {
+    Cast *cast = mannequin_cast(
+        "crowds: [{name: c, character: dressed, clip: walk, agents: [{clip: none}, {}, {active: [1, 9]}]}]");
+    int32_t count = cast_body(cast, 0)->point_count;
+    CU_ASSERT(difference(skin_at(cast, 2, 1), affine_identity(), skin_at(cast, 0, 1), count) < 1e-6);
+    CU_ASSERT(difference(skin_at(cast, 2, 1.25), affine_identity(), skin_at(cast, 1, 1.25), count) == 0);
+    CU_ASSERT(cast_bounds(cast, 2, 1, 1.02).high.x > 0.66);
+    cast_close(cast);
+}
+
 static void bounds_hold_the_skin_and_little_more(void) {
     Cast *cast = mannequin_cast(
         "preroll: 0.4\ncrowds: [{name: c, character: bare, clip: jog, agents: [{speed: 3, rate: -1.5}, {clip: none}, "
@@ -237,7 +247,7 @@ static void a_body_that_is_inside_out_is_turned(void) {
 SUITE(TEST(slerp_turns_at_an_even_speed_the_short_way), TEST(matrices_split_into_their_parts),
       TEST(skinning_is_the_weighted_mean_and_the_same_in_every_build), TEST(fields_place_an_agent_even_far_away),
       TEST(preroll_starts_at_rest_in_the_bind_pose_and_joins_smoothly),
-      TEST(only_dressed_agents_with_a_clip_take_time_to_dress), TEST(bounds_hold_the_skin_and_little_more),
-      TEST(nearby_agrees_with_looking_at_every_agent),
+      TEST(only_dressed_agents_with_a_clip_take_time_to_dress), TEST(a_dressed_latecomer_enters_in_the_bind_pose),
+      TEST(bounds_hold_the_skin_and_little_more), TEST(nearby_agrees_with_looking_at_every_agent),
       TEST(bound_clothes_keep_their_shape_at_rest_and_hold_together_in_a_stride),
       TEST(caches_carry_clothes_and_loop_only_if_they_close), TEST(a_body_that_is_inside_out_is_turned))
