@@ -195,7 +195,23 @@ static void several_ranks_change_no_bit(void) {
     CU_ASSERT_EQUAL(hash_of_flow(launched_ranks(), simd_best(), 1), hash_of_flow(ranks_open(NULL), simd_best(), 1));
 }
 
-SUITE(TEST(wind_follows_its_keys), TEST(an_empty_grid_is_the_open_air),
+static void a_restart_on_other_ranks_changes_no_bit(void) {
+    const char *scene =
+        "colliders: [{name: paddle, box: {size: [.5, .1, .3]}, keys: [{time: 0}, {time: 0.15, rotation: [0, 0, "
+        "90]}]},\n"
+        "            {name: ball, sphere: {radius: 0.1}, position: [.3, .2, 0], active: [0.1, 0.25]}]\n"
+        "air: {wind: {keys: [{time: 0, wind: [1, 0, 0]}, {time: 1, wind: [0, 0, 3]}]}, turbulence: 0.5,\n"
+        "      grid: {box: [[-.5, -.4, -.4], [.6, .4, .45]], cell: 0.05}}\n"
+        "particles: [{name: dust, drag: 30, emitters: [{pulse: 300, box: [[-.5, -.4, -.4], [.6, .4, .4]]}]}]";
+    const char *file = scratch_write("short.yaml", scratch_text("frames: 2\n%s", scene));
+    const char *folder = scratch_path("resumed");
+    CU_ASSERT(ended_with(THRONG(3, "run", file, "-o", folder), 0));
+    CU_ASSERT(ended_with(THRONG(1, "run", file, "-o", folder, "--resume", "--set", "frames=5"), 0));
+    CU_ASSERT(ended_with(THRONG(2, "run", file, "-o", folder, "--resume", "--set", "frames=8"), 0));
+    CU_ASSERT(same_frames(folder, run_scene(1, scratch_text("frames: 8\n%s", scene))));
+}
+
+SUITE(TEST(a_restart_on_other_ranks_changes_no_bit), TEST(wind_follows_its_keys), TEST(an_empty_grid_is_the_open_air),
       TEST(wind_starts_as_potential_flow_around_a_ball_ten_kilometres_out),
       TEST(a_moving_ball_parts_still_air_in_the_same_way), TEST(the_wind_carries_a_vortex_unchanged),
       TEST(a_jet_stays_in_its_jar_until_the_lid_opens), TEST(a_shut_jar_keeps_wind_and_gusts_out),
