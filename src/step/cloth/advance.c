@@ -18,8 +18,10 @@ static Winds sample_winds(const Cloth *cloth, const ClothAir *air) {
     return winds;
 }
 
+/* With no pre-roll, only agents dress before frame 0, and the other cloth starts after it. */
 static bool is_first(const Cloth *cloth, Slice slice) {
-    return slice.frame == cloth->first_slice.frame && slice.index == 0;
+    return slice.index == 0 &&
+           (slice.frame == cloth->first_slice.frame || (slice.frame == 1 && cloth->world->scene->preroll == 0));
 }
 
 /* Cloth that was ignoring other cloth until now may lie across it. */
