@@ -4,7 +4,8 @@ The scenes are those of bench/peers. perf samples the time. Cachegrind counts th
 which takes a few minutes a scene; it cannot run AVX-512, so both use AVX2. The arithmetic bound is the instructions at
 the core's measured peak rate for vector arithmetic. The memory bound is the slowest of the loads, the lines fetched
 from the outer caches and those fetched from memory, each at its measured peak. Both bound the code as it is written:
-they say how much tuning could gain, not what a better method could.
+they say how much tuning could gain, not what a better method could. A core runs integer instructions beside
+vector ones, so a well-mixed loop can come in a little under the arithmetic bound.
 """
 import argparse
 import json
