@@ -21,7 +21,7 @@ characters:
     wears: # from the body outward
       - {name: skirt, mesh: skirt.obj, pins: [{box: [[-1, 1.05, -1], [1, 2, 1]]}]}
       - {name: shirt, mesh: shirt.obj}
-      - {name: cape, mesh: cape.obj, pins: [{box: [[-1, 1.47, -1], [1, 2, 1]]}]}
+      - {name: cape, mesh: cape.obj, pins: [{box: [[-0.08, 1.47, -1], [0.08, 2, 1]]}]}
 
 crowds:
   - name: street

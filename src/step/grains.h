@@ -31,6 +31,3 @@ void grains_count(Grains *grains, GrainCounts *counts);
 
 /* The particles on this rank. */
 int64_t grains_owned(const Grains *grains);
-
-/* What a packed and an unpacked particle cost in memory, about, for estimates. */
-enum { GRAINS_BYTES_PACKED = 450, GRAINS_BYTES_UNPACKED = 160 };

@@ -112,17 +112,18 @@ static void unguarded_advanced_catches_what_optimized_misses(void) {
 static void a_wrung_sheet_neither_crosses_nor_tears(void) {
     scratch_sheet("towel.obj", 17, 0.24);
     Throng *throng =
-        play("frames: 30\nself_collision: {thickness: 2 mm}\ngarments: [{name: towel, mesh: towel.obj, pins: [{box: "
+        play("frames: 30\nself_collision: {thickness: 2 mm}\ngarments: [{name: towel, mesh: towel.obj, scale: [0.5, 1, "
+             "1], pins: [{box: "
              "[[-1, -1, -1], [1, 1, -0.119]]},"
              "{box: [[-1, -1, 0.119], [1, 1, 1]], keys: [{time: 0, position: [0, 0, 0], rotation: [0, 0, 0]},"
-             "{time: 0.4, position: [0, 0, -0.14], rotation: [0, 0, 100]}, {time: 1.2, position: [0, 0, -0.16], "
-             "rotation: [0, 0, 250]}]}]}]");
+             "{time: 0.4, position: [0, 0, -0.07], rotation: [0, 0, 100]}, {time: 1.2, position: [0, 0, -0.08], "
+             "rotation: [0, 0, 330]}]}]}]");
     CU_ASSERT_EQUAL(most_crossings_until(throng, 0, 30, 17), 0);
     ThrongPoints cloth = throng_cloth(throng);
     double longest = 0;
     for (int64_t i = 0; i + 17 < cloth.count; i++)
         longest = fmax(longest, vec_distance(position_of(cloth, i), position_of(cloth, i + 17)));
-    CU_ASSERT(longest < 2 * 0.015);
+    CU_ASSERT(longest < 1.4 * 0.015);
     throng_close(throng);
 }
 
