@@ -173,6 +173,7 @@ WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t count,
     EACH_VECTOR (batch, lane, pairs) weigh(pass, batch->a + lane, batch->b + lane, pairs);
     EACH_VECTOR (batch, lane, pairs)
         press(pass, &batch->grip, lane, laws ? laws + (pairs - staged) * WIDE_LANES : NULL, pairs);
+    // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): it lets this loop run where the same ones above did not
     EACH_VECTOR (batch, lane, pairs) {
         if (pass->alike) {
             kick_alike(pass, batch->a + lane, batch->b + lane, pairs->change);
@@ -181,6 +182,7 @@ WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t count,
         kick(pass, batch->a + lane, pairs->change, -pairs->share_a);
         kick(pass, batch->b + lane, pairs->change, wide_all(1) - pairs->share_a);
     }
+    // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
 
 void WIDE_NAME(pass_push_pairs)(const Pass *shared, PairBatch *batches, const int32_t *laws, int64_t batch_count) {
