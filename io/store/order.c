@@ -96,6 +96,18 @@ static void find_places(Ranks *ranks, StoreOrder *order, const Keyed *sorted) {
     ARRAY_FREE(arrived);
 }
 
+/* Whether the ranks hold large slabs already, one after another, as they do for a crowd whose agents stay apart. */
+static bool already_in_slabs(Ranks *ranks, const StoreOrder *order, const Keyed *sorted) {
+    if (order->total < (int64_t)LEAST_SLAB_ROWS * ranks_count(ranks)) return false;
+    int64_t count;
+    const uint64_t ends[2] = {order->given ? sorted[0].key : 0, order->given ? sorted[order->given - 1].key : 0};
+    uint64_t *all = ranks_gather_all(ranks, ends, order->given ? 2 : 0, sizeof *ends, &count);
+    bool ascending = true;
+    for (int64_t i = 2; i < count; i += 2) ascending &= all[i - 1] < all[i];
+    free(all);
+    return ascending;
+}
+
 /* Takes over `sorted`: the given rows with their ids as keys. */
 static const StoreOrder *order_of_sorted(Store *store, Keyed *sorted, int64_t count) {
     StoreOrder *order = new_order(store, count);
@@ -104,8 +116,12 @@ static const StoreOrder *order_of_sorted(Store *store, Keyed *sorted, int64_t co
     for (int64_t i = 0; i < count; i++) order->sent_rows[i] = (int32_t)sorted[i].value;
     if (ranks_count(store->ranks) > 1) {
         ranks_reduce_integers(store->ranks, REDUCE_SUM, &order->total, 1);
-        choose_slabs(store->ranks, order, sorted);
-        find_places(store->ranks, order, sorted);
+        if (already_in_slabs(store->ranks, order, sorted)) {
+            order->slab.first = ranks_sum_before(store->ranks, count);
+        } else {
+            choose_slabs(store->ranks, order, sorted);
+            find_places(store->ranks, order, sorted);
+        }
     }
     free(sorted);
     return order;

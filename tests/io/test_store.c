@@ -171,4 +171,25 @@ static void damage_is_found(void) {
     ranks_close(ranks);
 }
 
-SUITE(TEST(one_rank_writes_and_reads), TEST(four_ranks_write_and_any_read), TEST(damage_is_found))
+/* Each rank but the second holds one large run of ids, in falling order. */
+static void rows_that_are_in_slabs_already_stay_put(void) {
+    if (relaunched(3, __func__)) return;
+    Ranks *ranks = launched_ranks();
+    const char *folder = shared_folder(ranks);
+    int64_t count = ranks_self(ranks) == 1 ? 0 : ROWS, *ids = NEW(int64_t, count), wrong = 0;
+    for (int64_t i = 0; i < count; i++) ids[i] = (int64_t)ROWS * (ranks_self(ranks) / 2 + 1) - 1 - i;
+    Store *store = store_create(ranks, scratch_text("%s/slabs.h5", folder), (StoreUnits){1, false});
+    store_write(store, store_order_by_id(store, ids, count), "id", STORE_INT64, 1, ids);
+    Error error;
+    CU_ASSERT(store_close(store, &error));
+    double *stored = read_numbers(folder, "slabs.h5", "id", &count);
+    for (int64_t i = 0; i < count; i++) wrong += stored[i] != (double)i;
+    CU_ASSERT(count == 2L * ROWS && wrong == 0);
+    ranks_reduce_integers(ranks, REDUCE_SUM, &wrong, 1); /* the folder must outlast every rank's reading */
+    free(stored);
+    free(ids);
+    ranks_close(ranks);
+}
+
+SUITE(TEST(rows_that_are_in_slabs_already_stay_put), TEST(one_rank_writes_and_reads),
+      TEST(four_ranks_write_and_any_read), TEST(damage_is_found))
