@@ -188,7 +188,6 @@ static void rows_that_are_in_slabs_already_stay_put(void) {
     ranks_reduce_integers(ranks, REDUCE_SUM, &wrong, 1); /* the folder must outlast every rank's reading */
     free(stored);
     free(ids);
-    ranks_close(ranks);
 }
 
 SUITE(TEST(rows_that_are_in_slabs_already_stay_put), TEST(one_rank_writes_and_reads),
