@@ -8,7 +8,6 @@ static const double LENS_SLOPE = 0.17, MARGIN = 1.05;
 /* Sizes, in multiples of the subject's. */
 static const double LARGEST_FRAMED_COLLIDER = 3, TRAVEL_TO_FOLLOW = 1.7;
 
-static bool box_is_empty(Box box) { return box.low.x > box.high.x; }
 static double box_span(Box box) { return box_is_empty(box) ? 0 : vec_length(box_size(box)); }
 
 Survey survey_begin(const Shot *shot, const PreviewOptions *options) {

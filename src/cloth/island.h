@@ -9,10 +9,6 @@
 #include "cloth/fixed.h"
 #include "cloth/piece.h"
 
-typedef struct {
-    float x[BATCH], y[BATCH], z[BATCH];
-} Lanes3;
-
 static inline Vec3 lanes_get(const Lanes3 *lanes, int lane) {
     return (Vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
 }

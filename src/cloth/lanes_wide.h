@@ -7,16 +7,6 @@
 /* Keeps a division by a vanishing length finite. */
 #define TINY 1e-30f
 
-WIDE_INLINE Wide3 lanes_load(const Lanes3 *lanes, int at) {
-    return (Wide3){wide_load(lanes->x + at), wide_load(lanes->y + at), wide_load(lanes->z + at)};
-}
-
-WIDE_INLINE void lanes_store(Lanes3 *lanes, int at, Wide3 value) {
-    wide_store(lanes->x + at, value.x);
-    wide_store(lanes->y + at, value.y);
-    wide_store(lanes->z + at, value.z);
-}
-
 WIDE_INLINE Wide3 wide3_zero(void) { return (Wide3){wide_zero(), wide_zero(), wide_zero()}; }
 
 WIDE_INLINE Wide3 wide3_min(Wide3 a, Wide3 b) {

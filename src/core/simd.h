@@ -9,6 +9,11 @@ typedef enum { SIMD_SCALAR, SIMD_AVX2, SIMD_AVX512 } Simd;
 /* Data is laid out and padded in batches of this many elements, whatever the instruction set. */
 enum { BATCH = 16 };
 
+/* A batch of vectors. */
+typedef struct {
+    float x[BATCH], y[BATCH], z[BATCH];
+} Lanes3;
+
 Simd simd_best(void);
 /* The best that this processor has, or what THRONG_SIMD asks for. */
 bool simd_choose(Simd *simd, Error *error);

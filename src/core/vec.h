@@ -58,6 +58,7 @@ typedef struct {
 } Box;
 
 static inline Box box_empty(void) { return (Box){vec_all(INFINITY), vec_all(-INFINITY)}; }
+static inline bool box_is_empty(Box box) { return box.low.x > box.high.x; }
 static inline Box box_with(Box box, Vec3 point) { return (Box){vec_min(box.low, point), vec_max(box.high, point)}; }
 static inline Box box_union(Box a, Box b) { return (Box){vec_min(a.low, b.low), vec_max(a.high, b.high)}; }
 static inline Box box_grown(Box a, double by) {

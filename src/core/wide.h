@@ -92,3 +92,13 @@ WIDE_INLINE Wide3 wide3_cross(Wide3 a, Wide3 b) {
 WIDE_INLINE Wide3 wide3_select(WideMask mask, Wide3 yes, Wide3 no) {
     return (Wide3){wide_select(mask, yes.x, no.x), wide_select(mask, yes.y, no.y), wide_select(mask, yes.z, no.z)};
 }
+
+WIDE_INLINE Wide3 lanes_load(const Lanes3 *lanes, int at) {
+    return (Wide3){wide_load(lanes->x + at), wide_load(lanes->y + at), wide_load(lanes->z + at)};
+}
+
+WIDE_INLINE void lanes_store(Lanes3 *lanes, int at, Wide3 value) {
+    wide_store(lanes->x + at, value.x);
+    wide_store(lanes->y + at, value.y);
+    wide_store(lanes->z + at, value.z);
+}

@@ -69,7 +69,7 @@ void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Com
     pad_pairs(list, company);
 }
 
-static void put_vector(VectorBatch *batch, int64_t lane, Vec3 a) {
+static void put_vector(Lanes3 *batch, int64_t lane, Vec3 a) {
     batch->x[lane] = (float)a.x;
     batch->y[lane] = (float)a.y;
     batch->z[lane] = (float)a.z;

@@ -27,13 +27,9 @@ enum { CROWD_MASK = 31 };
 typedef uint32_t Kick __attribute__((vector_size(16)));
 #define KICK_UNIT 0x1p-18F
 
-typedef struct {
-    float x[BATCH], y[BATCH], z[BATCH];
-} VectorBatch;
-
 /* `eased` is negative after a pass in which the two sides did not touch. */
 typedef struct {
-    VectorBatch spring;
+    Lanes3 spring;
     float eased[BATCH];
 } GripBatch;
 
@@ -54,10 +50,10 @@ typedef struct {
     int32_t bead[BATCH], tag[BATCH];
     uint32_t x[BATCH], y[BATCH], z[BATCH]; /* the bead's place before the first pass, */
     float gap[BATCH];                      /* and its gap there */
-    VectorBatch normal, velocity;
+    Lanes3 normal, velocity;
     float friction[BATCH], crowded_friction[BATCH], bounce[BATCH], threshold[BATCH], stiffness[BATCH];
     GripBatch grip;
-    VectorBatch pushed; /* the sum of the bead's changes of velocity */
+    Lanes3 pushed; /* the sum of the bead's changes of velocity */
 } WallBatch;
 
 typedef struct {

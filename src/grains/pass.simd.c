@@ -20,16 +20,6 @@ typedef struct {
     Wide share; /* of the damping that a lone contact would have */
 } Meeting;
 
-WIDE_INLINE Wide3 load_vectors(const VectorBatch *batch, int lane) {
-    return (Wide3){wide_load(batch->x + lane), wide_load(batch->y + lane), wide_load(batch->z + lane)};
-}
-
-WIDE_INLINE void store_vectors(VectorBatch *batch, int lane, Wide3 a) {
-    wide_store(batch->x + lane, a.x);
-    wide_store(batch->y + lane, a.y);
-    wide_store(batch->z + lane, a.z);
-}
-
 WIDE_INLINE Wide lightness_of(Wide packed) { return wide_of_bits(wide_bits(packed) & ~(uint32_t)CROWD_MASK); }
 WIDE_INLINE Wide crowd_of(Wide packed) { return wide_from_int(wide_bits(packed) & (uint32_t)CROWD_MASK); }
 
@@ -50,14 +40,14 @@ WIDE_INLINE Wide normal_push(const Pass *pass, const Meeting *meeting, Wide part
     return wide_max(wide_fma(meeting->share, closing, spring), zero);
 }
 
-WIDE_INLINE Wide3 friction_push(const Meeting *meeting, Wide parting, Wide limit, VectorBatch *springs, int lane) {
+WIDE_INLINE Wide3 friction_push(const Meeting *meeting, Wide parting, Wide limit, Lanes3 *springs, int lane) {
     Wide3 slip = wide3_along(meeting->velocity, meeting->normal, -parting);
-    Wide3 spring = load_vectors(springs, lane);
+    Wide3 spring = lanes_load(springs, lane);
     spring = wide3_along(spring, meeting->normal, -wide3_dot(spring, meeting->normal));
     spring = wide3_along(spring, slip, wide_all(-SHEAR_SPRING));
     Wide3 push = wide3_along(spring, slip, meeting->share * wide_all(-SHEAR_DAMPER));
     Wide held = wide_min(limit / wide_sqrt(wide3_dot(push, push) + wide_all(1e-24F)), wide_all(1));
-    store_vectors(springs, lane, wide3_scale(spring, held));
+    lanes_store(springs, lane, wide3_scale(spring, held));
     return wide3_scale(push, held);
 }
 
@@ -233,7 +223,7 @@ WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide p
     const int32_t *bead = batch->bead + lane;
     WideRow start = {wide_load(batch->x + lane), wide_load(batch->y + lane), wide_load(batch->z + lane), wide_zero()};
     WideRow motion = wide_gather_rows(pass->motions, bead);
-    Wide3 normal = load_vectors(&batch->normal, lane), velocity = load_vectors(&batch->velocity, lane);
+    Wide3 normal = lanes_load(&batch->normal, lane), velocity = lanes_load(&batch->velocity, lane);
     Wide3 moved =
         wide3_scale(quanta_between(start, wide_gather_rows(pass->places, bead)), wide_all(pass->quantum_speed));
     Wide gap = wide_load(batch->gap + lane) + wide3_dot(wide3_along(moved, velocity, -passes_done), normal);
@@ -243,7 +233,7 @@ WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide p
     Law law = {friction, wide_load(batch->bounce + lane), wide_load(batch->threshold + lane),
                wide_load(batch->stiffness + lane)};
     WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, true);
-    store_vectors(&batch->pushed, lane, wide3_add(load_vectors(&batch->pushed, lane), wide3_of(change)));
+    lanes_store(&batch->pushed, lane, wide3_add(lanes_load(&batch->pushed, lane), wide3_of(change)));
     kick(pass, bead, change, wide_all(1));
 }
 

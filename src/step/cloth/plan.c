@@ -26,8 +26,6 @@ typedef struct {
     Mail offers;   /* the claims that other ranks may meet */
 } Planner;
 
-static bool is_empty(Box box) { return box.low.x > box.high.x; }
-
 static Box expected_box(const Cloth *cloth, const HeldPatch *patch, double seconds) {
     const Outfit *outfit = held_outfit(cloth, patch);
     Box box = box_empty();
@@ -58,7 +56,7 @@ static void find_holdings(Planner *planner) {
     for (int32_t first = 0, end; first < cloth->held.count; first = end) {
         end = (int32_t)cloth_outfit_end(cloth, first);
         const Outfit *outfit = held_outfit(cloth, &cloth->held.items[first]);
-        if (is_empty(cloth->held.items[first].claim)) continue;
+        if (box_is_empty(cloth->held.items[first].claim)) continue;
         if (!holding || holding->unit != outfit->unit)
             ARRAY_PUSH(planner->own, (Holding){box_empty(), 0, outfit->unit, ranks_self(cloth->world->ranks), first,
                                                .worn = outfit->agent});
@@ -176,7 +174,7 @@ static void form_crews(const Planner *planner, Plan *plan) {
         Crew *crew = &plan->crews.items[crew_of_root[root]];
         crew->name = hash_with(crew->name, ~(uint64_t)planner->own.items[i].unit);
         for (int32_t held = planner->own.items[i].first_held; held < planner->own.items[i].end_held; held++) {
-            if (is_empty(planner->cloth->held.items[held].claim)) continue;
+            if (box_is_empty(planner->cloth->held.items[held].claim)) continue;
             ARRAY_PUSH(crew->held, held);
             plan->crew_of_held.items[held] = crew_of_root[root];
         }
@@ -230,7 +228,7 @@ static bool provides(const Plan *plan, const Plan *needed) {
 }
 
 static bool strayed(const HeldPatch *patch) {
-    return !is_empty(patch->observed) &&
+    return !box_is_empty(patch->observed) &&
            !(box_contains(patch->claim, patch->observed.low) && box_contains(patch->claim, patch->observed.high));
 }
 

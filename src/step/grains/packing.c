@@ -174,7 +174,7 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
 static void report_impulses(Workspace *work) {
     int64_t wall = work->contacts.wall_count - work->planes.count;
     ARRAY_EACH (plane, work->planes) {
-        const VectorBatch *pushed = &work->contacts.walls.items[wall / BATCH].pushed;
+        const Lanes3 *pushed = &work->contacts.walls.items[wall / BATCH].pushed;
         int64_t lane = wall++ % BATCH;
         plane->impulse = vec_scale((Vec3){pushed->x[lane], pushed->y[lane], pushed->z[lane]},
                                    work->views.items[plane->particle].mass);
