@@ -74,6 +74,14 @@ void store_put_integer(Store *store, const char *name, int64_t value);
 void store_put_number(Store *store, const char *name, double value);
 void store_put_text(Store *store, const char *name, const char *text);
 
+/* Files so small that one rank writes them sooner than all can. Such a store only holds what it is given; when several
+ * are closed together, their writers work at the same time. */
+typedef ARRAY(Store *) Stores;
+
+Store *store_create_held(Ranks *ranks, const char *path, StoreUnits units, int writer);
+/* Collective. The files appear in this order, up to the first that fails. Frees the stores and empties the list. */
+bool store_close_held(Stores *stores, Error *error);
+
 /* A store with no file: each rank keeps its slab of every dataset until the store is closed. */
 Store *store_create_in_memory(Ranks *ranks, StoreUnits units);
 

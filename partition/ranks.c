@@ -33,11 +33,14 @@ static bool was_launched(void) {
 
 /* Defaults for Open MPI, which the environment and mpirun's options outrank. */
 static void tune_open_mpi(void) {
-    /* On one node, probing for network cards is most of the start-up. */
+    /* On one node, probing for network cards and other devices is most of the start-up. */
     if (is_set_to("OMPI_COMM_WORLD_SIZE", getenv("OMPI_COMM_WORLD_LOCAL_SIZE"))) {
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self,vader", 0);
+        setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio", 0);
     }
+    /* A longer message within a node waits for its receiver, and most halos are shorter than this. */
+    setenv("OMPI_MCA_btl_vader_eager_limit", "32768", 0);
     /* Shared file pointers are never used, and they make a lock file beside each frame. */
     setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
 }

@@ -123,22 +123,25 @@ Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
 void store_make_durable(Store *store) { store->durable = true; }
 
 /* On rank 0, once all ranks have closed the file. The spare space is cut off here, unless MPI-IO has done so. */
-static void publish(Store *store, hsize_t size) {
-    bool whole = !store->failed && (!size || ftruncate(store->descriptor, (off_t)size) == 0) &&
-                 (!store->durable || fsync(store->descriptor) == 0) && rename(store->partial_path, store->path) == 0;
-    if (!whole) {
+static void trim(Store *store, hsize_t size) {
+    if (store->failed) return;
+    if ((size && ftruncate(store->descriptor, (off_t)size) != 0) || (store->durable && fsync(store->descriptor) != 0))
         store_fail(store, "%s", g_strerror(errno));
-        unlink(store->partial_path);
-    }
+}
+
+static void publish(Store *store) {
+    if (!store->failed && rename(store->partial_path, store->path) != 0) store_fail(store, "%s", g_strerror(errno));
+    if (store->failed) unlink(store->partial_path);
     close(store->descriptor);
 }
 
-static void store_free(Store *store) {
+void store_free(Store *store) {
     ARRAY_EACH (order, store->orders) store_order_free(*order);
     ARRAY_EACH (written, store->written) {
         free(written->name);
         free(written->slab);
     }
+    store_held_free(store->held);
     ARRAY_FREE(store->orders);
     ARRAY_FREE(store->written);
     free(store->path);
@@ -146,18 +149,24 @@ static void store_free(Store *store) {
     free(store);
 }
 
-bool store_close(Store *store, Error *error) {
+void store_finish(Store *store) {
     hsize_t size = 0;
-    if (store->file >= 0) {
+    bool was_open = store->file >= 0, alone = ranks_count(store->ranks) == 1;
+    if (was_open) {
         /* HDF5 places its last records when it flushes, so only then is the size final. */
-        bool alone = ranks_count(store->ranks) == 1;
         if ((store->durable || alone) && store_healthy(store))
             store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
         if (alone) store_succeeded(store, H5Fget_filesize(store->file, &size));
         store_succeeded(store, H5Fclose(store->file));
+        store->file = H5I_INVALID_HID;
     }
     store_healthy(store);
-    if (store->descriptor >= 0) publish(store, size);
+    if (was_open && store->descriptor >= 0) trim(store, size);
+}
+
+bool store_close(Store *store, Error *error) {
+    store_finish(store);
+    if (store->descriptor >= 0) publish(store);
     bool ok = store_healthy(store);
     if (!ok) *error = store->error;
     store_free(store);
@@ -165,7 +174,8 @@ bool store_close(Store *store, Error *error) {
 }
 
 void store_put_attribute(Store *store, hid_t object, const char *name, hid_t type, const void *value) {
-    if (store->in_memory || !store_healthy(store)) return;
+    if (store->held) store_hold_attribute(store, name, type, value);
+    if (store->in_memory || store->held || !store_healthy(store)) return;
     hid_t space = H5Screate(H5S_SCALAR), attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     if (store_succeeded(store, attribute)) {
         store_succeeded(store, H5Awrite(attribute, type, value));

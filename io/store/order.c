@@ -2,6 +2,7 @@
 #include "io/store/inside.h"
 
 #include "core/hash.h"
+#include "core/rows.h"
 #include "core/sort.h"
 #include "core/vec.h"
 
@@ -18,6 +19,7 @@ static StoreOrder *new_order(Store *store, int64_t given) {
 void store_order_free(StoreOrder *order) {
     free(order->sent_rows);
     free(order->places);
+    free(order->ids);
     ARRAY_FREE(order->sent);
     ARRAY_FREE(order->received);
     free(order);
@@ -31,12 +33,14 @@ const StoreOrder *store_order_shared(Store *store, int64_t count) {
     return order;
 }
 
-const StoreOrder *store_order_by_rank(Store *store, int64_t count) {
+static StoreOrder *order_by_rank(Store *store, int64_t count) {
     StoreOrder *order = new_order(store, count);
     ranks_reduce_integers(store->ranks, REDUCE_SUM, &order->total, 1);
     order->slab.first = ranks_sum_before(store->ranks, count);
     return order;
 }
+
+const StoreOrder *store_order_by_rank(Store *store, int64_t count) { return order_by_rank(store, count); }
 
 /* Every `stride`th id of all ranks, sorted. Each rank starts at another offset, so that their errors cancel. */
 static Keyed *sample_ids(Ranks *ranks, const Keyed *sorted, int64_t count, int64_t stride, int64_t *sample_count) {
@@ -108,8 +112,17 @@ static bool already_in_slabs(Ranks *ranks, const StoreOrder *order, const Keyed 
     return ascending;
 }
 
-/* Takes over `sorted`: the given rows with their ids as keys. */
+static const StoreOrder *held_order(Store *store, Keyed *rows, int64_t count) {
+    StoreOrder *order = order_by_rank(store, count);
+    order->ids = NEW(int64_t, count);
+    for (int64_t i = 0; i < count; i++) order->ids[rows[i].value] = (int64_t)rows[i].key;
+    free(rows);
+    return order;
+}
+
+/* Takes over `sorted`: the given rows with their ids as keys. For a held store they need not be sorted. */
 static const StoreOrder *order_of_sorted(Store *store, Keyed *sorted, int64_t count) {
+    if (store->held) return held_order(store, sorted, count);
     StoreOrder *order = new_order(store, count);
     order->shuffled = true;
     order->sent_rows = NEW(int32_t, count);
@@ -130,7 +143,7 @@ static const StoreOrder *order_of_sorted(Store *store, Keyed *sorted, int64_t co
 const StoreOrder *store_order_by_id(Store *store, const int64_t *ids, int64_t count) {
     Keyed *sorted = memory_resize(NULL, count, sizeof *sorted);
     for (int64_t i = 0; i < count; i++) sorted[i] = (Keyed){(uint64_t)ids[i], i};
-    sort_keyed(sorted, count);
+    if (!store->held) sort_keyed(sorted, count);
     return order_of_sorted(store, sorted, count);
 }
 
@@ -158,8 +171,9 @@ void *store_order_exchange(Ranks *ranks, const StoreOrder *order, void *sorted, 
     unsigned char *slab = memory_resize(NULL, order->slab.count, size);
     const int32_t *place = order->places;
     ARRAY_EACH (parcel, incoming) {
-        for (int64_t at = 0; at < parcel->bytes.count; at += (int64_t)size)
-            memcpy(slab + (size_t)*place++ * size, parcel->bytes.items + at, size);
+        int64_t count = parcel->bytes.count / (int64_t)size;
+        rows_scatter(slab, place, parcel->bytes.items, count, size);
+        place += count;
     }
     mail_free(&incoming);
     return slab;

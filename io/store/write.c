@@ -1,15 +1,8 @@
 /* Writing a store's datasets. */
 #include "io/store/inside.h"
 
+#include "core/rows.h"
 #include "core/vec.h"
-
-typedef struct {
-    const char *name;
-    hid_t type;
-    int columns;
-} Dataset;
-
-static size_t row_size(Dataset dataset) { return H5Tget_size(dataset.type) * (size_t)dataset.columns; }
 
 static hid_t space_for(Dataset dataset, int64_t rows) {
     return H5Screate_simple(dataset.columns == 1 ? 1 : 2, (hsize_t[]){(hsize_t)rows, (hsize_t)dataset.columns}, NULL);
@@ -55,15 +48,16 @@ static void transfer(Store *store, hid_t target, Dataset dataset, StoreRange sla
 }
 
 static void put_checksum(Store *store, hid_t target, Dataset dataset, const void *rows, int64_t count) {
-    uint64_t sum = store_sum_over_ranks(store, store_checksum(dataset.name, rows, count, row_size(dataset)));
+    uint64_t sum = store_sum_over_ranks(store, store_checksum(dataset.name, rows, count, dataset_row_size(dataset)));
     store_put_attribute(store, target, "checksum", H5T_NATIVE_UINT64, &sum);
 }
 
 static void write_slab(Store *store, const StoreOrder *order, Dataset dataset, const void *slab) {
-    size_t size = row_size(dataset);
+    size_t size = dataset_row_size(dataset);
     void *kept = store->in_memory ? memory_duplicate(slab, order->slab.count, size) : NULL;
     ARRAY_PUSH(store->written, (Written){memory_format("%s", dataset.name + (dataset.name[0] == '/')), order, kept});
-    if (store->in_memory || !store_healthy(store)) return;
+    if (store->held) store_hold_rows(store, order, dataset, slab);
+    if (store->in_memory || store->held || !store_healthy(store)) return;
     hid_t target = create_dataset(store, dataset, order->total);
     haddr_t start = H5Dget_offset(target);
     bool has_room = store_reserve(store, start == HADDR_UNDEF ? 0 : start + (hsize_t)order->total * size);
@@ -79,25 +73,24 @@ static int64_t given_row(const StoreOrder *order, int64_t i) { return order->shu
 
 /* Takes over `sorted`: this rank's rows in file order. */
 static void write_sorted(Store *store, const StoreOrder *order, Dataset dataset, void *sorted) {
-    void *slab = store_order_exchange(store->ranks, order, sorted, row_size(dataset));
+    void *slab = store_order_exchange(store->ranks, order, sorted, dataset_row_size(dataset));
     write_slab(store, order, dataset, slab);
     free(slab);
 }
 
-static void write_unchanged(Store *store, const StoreOrder *order, Dataset dataset, const unsigned char *rows) {
+void store_write_unchanged(Store *store, const StoreOrder *order, Dataset dataset, const void *rows) {
     if (!order->shuffled) {
         write_slab(store, order, dataset, rows);
         return;
     }
-    size_t size = row_size(dataset);
-    unsigned char *sorted = memory_resize(NULL, order->given, size);
-    for (int64_t i = 0; i < order->given; i++)
-        memcpy(sorted + (size_t)i * size, rows + (size_t)order->sent_rows[i] * size, size);
+    size_t size = dataset_row_size(dataset);
+    void *sorted = memory_resize(NULL, order->given, size);
+    rows_gather(sorted, rows, order->sent_rows, order->given, size);
     write_sorted(store, order, dataset, sorted);
 }
 
 static void write_reals(Store *store, const StoreOrder *order, Dataset dataset, const double *rows, double unit) {
-    void *sorted = memory_resize(NULL, order->given, row_size(dataset));
+    void *sorted = memory_resize(NULL, order->given, dataset_row_size(dataset));
     bool precise = store->units.double_precision;
     for (int64_t i = 0, at = 0; i < order->given; i++) {
         const double *row = rows + given_row(order, i) * dataset.columns;
@@ -125,7 +118,7 @@ void store_write(Store *store, const StoreOrder *order, const char *name, StoreT
     if (type == STORE_REAL || type == STORE_LENGTH)
         write_reals(store, order, dataset, rows, type == STORE_LENGTH ? store->units.metres_per_unit : 1);
     else
-        write_unchanged(store, order, dataset, rows);
+        store_write_unchanged(store, order, dataset, rows);
 }
 
 void store_write_records(Store *store, const StoreOrder *order, const char *name, size_t size, const void *records) {

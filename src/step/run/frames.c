@@ -8,10 +8,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* Takes over the path. */
-static Store *create_output(const World *world, char *path) {
+/* Frames with no more points than this are held, until each of a few ranks has one to write. */
+enum { MOST_HELD_POINTS = 1 << 17, MOST_WRITERS = 8 };
+
+/* Takes over the path. Without a writer, all ranks write the file together. */
+static Store *create_output(const World *world, char *path, int writer) {
     StoreUnits units = {world->scene->unit, world->scene->output.precision == PRECISION_DOUBLE};
-    Store *store = store_create(world->ranks, path, units);
+    Store *store = writer == NONE ? store_create(world->ranks, path, units)
+                                  : store_create_held(world->ranks, path, units, writer);
     free(path);
     return store;
 }
@@ -19,7 +23,7 @@ static Store *create_output(const World *world, char *path) {
 bool recording_write_constants(Recording *recording, Error *error) {
     const World *world = &recording->simulation->world;
     const Scene *scene = world->scene;
-    Store *store = create_output(world, memory_format("%s/scene.h5", recording->folder));
+    Store *store = create_output(world, memory_format("%s/scene.h5", recording->folder), NONE);
     store_put_integer(store, "format_version", SHOT_FORMAT_VERSION);
     store_put_number(store, "fps", scene->fps);
     store_put_text(store, "units", units_name(scene->units));
@@ -78,25 +82,50 @@ static int64_t write_particle_rows(const Scene *scene, Store *store) {
     return slab.total;
 }
 
+static bool close_or_hold(Recording *recording, Store *store, int writer, Error *error) {
+    if (writer == NONE) return store_close(store, error);
+    ARRAY_PUSH(recording->held, store);
+    return true;
+}
+
 /* Owners have a file of their own, so that frames are the same at any rank count. No file means rank 0. */
-static bool write_owners(const Recording *recording, const Store *frame, Error *error) {
+static bool write_owners(Recording *recording, const Store *frame, int writer, Error *error) {
     char *path = folder_ranks_path(recording->folder, recording->simulation->frame);
     if (ranks_count(recording->world->ranks) == 1) {
         unlink(path);
         free(path);
         return true;
     }
-    Store *store = create_output(recording->world, path);
+    Store *store = create_output(recording->world, path, writer);
     store_write_senders(store, "cloth/rank", frame, "cloth/position");
     store_write_senders(store, "particles/rank", frame, "particles/position");
-    return store_close(store, error);
+    return close_or_hold(recording, store, writer, error);
+}
+
+/* Collective. NONE for a large frame. A body has about two triangles for each point. */
+static int choose_writer(const Recording *recording) {
+    Ranks *ranks = recording->world->ranks;
+    int64_t points = grains_owned(recording->simulation->grains);
+    ranks_reduce_integers(ranks, REDUCE_SUM, &points, 1);
+    points += recording->cloth.vertices + recording->bodies.triangles / 2;
+    return ranks_count(ranks) > 1 && points <= MOST_HELD_POINTS ? (int)recording->held_moments : NONE;
+}
+
+bool recording_flush(Recording *recording, Error *error) {
+    bool ok = store_close_held(&recording->held, error);
+    if (!ok) recording->particle_counts.count -= recording->held_moments;
+    recording->held_moments = 0;
+    return ok;
 }
 
 bool recording_write_moment(Recording *recording, Error *error) {
     const Simulation *simulation = recording->simulation;
     const World *world = &simulation->world;
     double time = simulation_time(simulation);
-    Store *store = create_output(world, folder_frame_path(recording->folder, simulation->frame, simulation->sample));
+    int writer = choose_writer(recording);
+    if (writer == NONE && !recording_flush(recording, error)) return false;
+    Store *store =
+        create_output(world, folder_frame_path(recording->folder, simulation->frame, simulation->sample), writer);
     store_put_integer(store, "frame", simulation->frame);
     store_put_number(store, "time", time);
     simulation_write_points(simulation, store);
@@ -104,8 +133,10 @@ bool recording_write_moment(Recording *recording, Error *error) {
     cast_write_frame(world, store, time);
     scenery_write_frame(world, store, time);
     recording->bodies.vertices = store_slab(store, "bodies/position").total;
-    bool ok = simulation->sample > 0 || write_owners(recording, store, error);
-    if (!store_close(store, error)) return false;
+    bool ok = simulation->sample > 0 || write_owners(recording, store, writer, error);
+    if (!close_or_hold(recording, store, writer, error)) return false;
     ARRAY_PUSH(recording->particle_counts, particles);
-    return ok;
+    recording->held_moments += writer != NONE;
+    return ok && (recording->held_moments < MIN(ranks_count(world->ranks), MOST_WRITERS) ||
+                  recording_flush(recording, error));
 }

@@ -12,14 +12,17 @@ typedef struct {
     Ids particle_counts;  /* of each moment stored so far */
     int64_t bytes_stored; /* that this rank sent for files, and not for the solvers */
     int64_t synced;       /* how many of the moments are known to be on the disk */
+    Stores held;          /* small frames that wait to be written together */
+    int64_t held_moments;
 } Recording;
 
 /* scene.h5. */
 bool recording_write_constants(Recording *recording, Error *error);
 /* Refuses a folder whose scene.h5 is of another scene or of more frames. */
 bool recording_check_constants(const Recording *recording, Error *error);
-/* The present frame or sub-frame. */
+/* The present frame or sub-frame. Its file may not appear until a few more have been given, or the next flush. */
 bool recording_write_moment(Recording *recording, Error *error);
+bool recording_flush(Recording *recording, Error *error);
 
 /* Writes a checkpoint, then removes all but the one before it. With `durable`, it and the frames before it are on the
  * disk first. */

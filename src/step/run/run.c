@@ -37,7 +37,13 @@ static bool store_moment(Run *run, Error *error) {
     return end_storing(run, recording_write_moment(&run->recording, error));
 }
 
+static bool flush_moments(Run *run, Error *error) {
+    begin_storing(run, PHASE_OUTPUT);
+    return end_storing(run, recording_flush(&run->recording, error));
+}
+
 static bool store_checkpoint(Run *run, bool stopping, Error *error) {
+    if (!flush_moments(run, error)) return false;
     double began = timers_now();
     bool durable = stopping || run->resumed || began - run->start_time > FLEETING_SECONDS;
     ranks_broadcast(run->recording.world->ranks, &durable, sizeof durable);
@@ -129,6 +135,7 @@ bool run_shot(const World *world, const ThrongRun *request, Simulation **simulat
     if (ok) {
         ok = simulate(&run, error);
         Error later;
+        ok = flush_moments(&run, ok ? error : &later) && ok;
         ok = recording_write_index(&run.recording, summary, ok ? error : &later) && ok;
     }
     folder_unlock(lock);

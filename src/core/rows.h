@@ -1,0 +1,10 @@
+/* Copying rows of one size by a list of their places. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* to[i] = from[places[i]] */
+void rows_gather(void *to, const void *from, const int32_t *places, int64_t count, size_t size);
+/* to[places[i]] = from[i] */
+void rows_scatter(void *to, const int32_t *places, const void *from, int64_t count, size_t size);
