@@ -5,6 +5,7 @@
 struct HaloTraffic {
     Bytes outgoing, incoming;
     Requests requests;
+    ARRAY(MPI_Status) statuses;
 };
 
 HaloLink *halo_link(Halo *halo, int rank) {
@@ -46,96 +47,147 @@ void halo_free(Halo *halo) {
         ARRAY_FREE(halo->traffic->outgoing);
         ARRAY_FREE(halo->traffic->incoming);
         ARRAY_FREE(halo->traffic->requests);
+        ARRAY_FREE(halo->traffic->statuses);
     }
     free(halo->traffic);
     halo->traffic = NULL;
 }
 
-/* The usual sizes are spelt out so that they compile to plain moves. */
-static inline void copy_row(unsigned char *to, const unsigned char *from, size_t size) {
-    if (size == 16)
-        memcpy(to, from, 16);
-    else if (size == 32)
-        memcpy(to, from, 32);
-    else if (size == 4)
-        memcpy(to, from, 4);
-    else
-        memcpy(to, from, size);
-}
-
-static unsigned char *pack(unsigned char *to, const unsigned char *rows, Indices chosen, size_t size) {
-    for (int64_t i = 0; i < chosen.count; i++, to += size) copy_row(to, rows + (size_t)chosen.items[i] * size, size);
-    return to;
-}
-
-static HaloTraffic *prepare_traffic(Halo *halo, size_t row_size) {
+static HaloTraffic *prepare_traffic(Halo *halo, HaloWay way, size_t row_size) {
     if (!halo->traffic) halo->traffic = NEW(HaloTraffic, 1);
     int64_t sent = 0, received = 0;
     ARRAY_EACH (link, halo->links) {
         sent += link->sent.count;
         received += link->received.count;
     }
-    ARRAY_RESERVE(halo->traffic->outgoing, sent * (int64_t)row_size);
-    ARRAY_RESERVE(halo->traffic->incoming, received * (int64_t)row_size);
+    ARRAY_RESERVE(halo->traffic->outgoing, (way == HALO_OUTWARD ? sent : received) * (int64_t)row_size);
+    ARRAY_RESERVE(halo->traffic->incoming, (way == HALO_OUTWARD ? received : sent) * (int64_t)row_size);
     ARRAY_RESERVE(halo->traffic->requests, 2 * halo->links.count);
     halo->traffic->requests.count = 0;
     return halo->traffic;
 }
 
+static void post_receive(Ranks *ranks, HaloTraffic *traffic, int from, void *bytes, size_t size) {
+    MPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG_HALO, ranks->communicator,
+              &traffic->requests.items[traffic->requests.count++]);
+}
+
+static void post_send(Ranks *ranks, HaloTraffic *traffic, int to, const void *bytes, size_t size) {
+    MPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG_HALO, ranks->communicator,
+              &traffic->requests.items[traffic->requests.count++]);
+    ranks->bytes_sent += (int64_t)size;
+}
+
 void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size) {
     if (!halo->links.count) return;
-    HaloTraffic *traffic = prepare_traffic(halo, row_size);
-    Requests *requests = &traffic->requests;
+    HaloTraffic *traffic = prepare_traffic(halo, HALO_OUTWARD, row_size);
     unsigned char *in = traffic->incoming.items, *out = traffic->outgoing.items;
     ARRAY_EACH (link, halo->links) {
-        int size = (int)((size_t)link->received.count * row_size);
+        size_t size = (size_t)link->received.count * row_size;
         if (link->rank == ranks->self)
-            pack(in, rows, link->sent, row_size);
+            rows_gather(in, rows, link->sent.items, link->sent.count, row_size);
         else if (size)
-            MPI_Irecv(in, size, MPI_BYTE, link->rank, TAG_HALO, ranks->communicator,
-                      &requests->items[requests->count++]);
+            post_receive(ranks, traffic, link->rank, in, size);
         in += size;
     }
     ARRAY_EACH (link, halo->links) {
         if (link->rank == ranks->self || !link->sent.count) continue;
-        int size = (int)(pack(out, rows, link->sent, row_size) - out);
-        MPI_Isend(out, size, MPI_BYTE, link->rank, TAG_HALO, ranks->communicator, &requests->items[requests->count++]);
-        ranks->bytes_sent += size;
-        out += size;
+        rows_gather(out, rows, link->sent.items, link->sent.count, row_size);
+        post_send(ranks, traffic, link->rank, out, (size_t)link->sent.count * row_size);
+        out += (size_t)link->sent.count * row_size;
     }
 }
 
 void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size) {
     if (!halo->links.count) return;
     Requests *requests = &halo->traffic->requests;
-    if (ranks->count > 1) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
+    if (ranks->count > 1 && requests->count) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
     const unsigned char *in = halo->traffic->incoming.items;
     ARRAY_EACH (link, halo->links) {
-        for (int64_t i = 0; i < link->received.count; i++, in += row_size)
-            copy_row((unsigned char *)rows + (size_t)link->received.items[i] * row_size, in, row_size);
+        rows_scatter(rows, link->received.items, in, link->received.count, row_size);
+        in += (size_t)link->received.count * row_size;
     }
 }
 
-static void ask_for_rows(const Halo *whole, const uint8_t *needed, Halo *part, Mail *asking) {
+static Indices told_rows(const HaloLink *link, HaloWay way) { return way == HALO_OUTWARD ? link->sent : link->received; }
+static Indices heard_rows(const HaloLink *link, HaloWay way) { return way == HALO_OUTWARD ? link->received : link->sent; }
+
+/* On the way, a report's row is its place in the link's list. */
+static RowReport *write_reports(RowReport *next, uint32_t (*rows)[4], Indices told, HaloWay way) {
+    for (int32_t place = 0; place < told.count; place++) {
+        uint32_t *row = rows[told.items[place]];
+        if (!row[3]) continue;
+        next->row = place;
+        COPY(next->words, row, 4);
+        if (way == HALO_HOMEWARD) CLEAR(row, 4);
+        next++;
+    }
+    return next;
+}
+
+void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows) {
+    if (!halo->links.count) return;
+    HaloTraffic *traffic = prepare_traffic(halo, way, sizeof(RowReport));
+    RowReport *in = (RowReport *)traffic->incoming.items, *out = (RowReport *)traffic->outgoing.items;
+    ARRAY_EACH (link, halo->links) {
+        int64_t most = heard_rows(link, way).count;
+        if (most) post_receive(ranks, traffic, link->rank, in, (size_t)most * sizeof *in);
+        in += most;
+    }
+    ARRAY_EACH (link, halo->links) {
+        if (!told_rows(link, way).count) continue;
+        RowReport *end = write_reports(out, rows, told_rows(link, way), way);
+        post_send(ranks, traffic, link->rank, out, (size_t)(end - out) * sizeof *out);
+        out = end;
+    }
+}
+
+RowReports halo_report_end(Halo *halo, HaloWay way) {
+    if (!halo->links.count || !halo->traffic->requests.count) return (RowReports){0};
+    HaloTraffic *traffic = halo->traffic;
+    MPI_Status *status = ARRAY_RESERVE(traffic->statuses, traffic->requests.count);
+    MPI_Waitall((int)traffic->requests.count, traffic->requests.items, status);
+    RowReports heard = {.items = (RowReport *)traffic->incoming.items};
+    const RowReport *in = heard.items;
+    ARRAY_EACH (link, halo->links) {
+        Indices rows = heard_rows(link, way);
+        int size = 0;
+        if (rows.count) MPI_Get_count(status++, MPI_BYTE, &size);
+        for (size_t i = 0; i < (size_t)size / sizeof *in; i++) {
+            RowReport report = in[i];
+            report.row = rows.items[report.row];
+            heard.items[heard.count++] = report;
+        }
+        in += rows.count;
+    }
+    return heard;
+}
+
+static void ask_for_rows(const Halo *whole, uint8_t *states, Halo *part, Mail *asking) {
     ARRAY_EACH (link, whole->links) {
         Bytes *places = mail_to(asking, link->rank);
         HaloLink *narrow = halo_link(part, link->rank);
-        narrow->sent.count = narrow->received.count = 0;
         for (int32_t place = 0; place < link->received.count; place++) {
-            if (!needed[link->received.items[place]]) continue;
-            ARRAY_PUSH(narrow->received, link->received.items[place]);
+            int32_t row = link->received.items[place];
+            if (states[row] != GHOST_WANTED) continue;
+            states[row] = GHOST_TAKEN;
+            ARRAY_PUSH(narrow->received, row);
             bytes_append(places, &place, sizeof place);
         }
     }
 }
 
-void halo_narrow(Ranks *ranks, const Halo *whole, const uint8_t *needed, Halo *part) {
+void halo_widen(Ranks *ranks, const Halo *whole, uint8_t *states, Halo *part) {
     Mail asking = {0}, asked = {0};
-    ask_for_rows(whole, needed, part, &asking);
+    ask_for_rows(whole, states, part, &asking);
     ranks_swap(ranks, &asking, &asked);
     for (int64_t i = 0; i < asked.count; i++)
         PARCEL_EACH (const int32_t, place, &asked.items[i])
             ARRAY_PUSH(part->links.items[i].sent, whole->links.items[i].sent.items[*place]);
     mail_free(&asking);
     mail_free(&asked);
+}
+
+void halo_clear(Halo *halo) {
+    ARRAY_EACH (link, halo->links) link->sent.count = link->received.count = 0;
 }

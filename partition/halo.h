@@ -1,6 +1,7 @@
 /* Who needs whose rows. A halo copies owned rows of any array into other ranks' ghost rows, among neighbours only. */
 #pragma once
 
+#include "core/rows.h"
 #include "partition/ranks.h"
 
 /* Row sent[i] here lands in row received[i] of the neighbour's link back. Either list may be empty. */
@@ -34,6 +35,18 @@ void halo_free(Halo *halo);
 void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size);
 void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size);
 
-/* Collective among neighbours. Makes `part` the halo of only those ghost rows of `whole` that are `needed`. It must be
- * zeroed, or have been narrowed from the same halo before. */
-void halo_narrow(Ranks *ranks, const Halo *whole, const uint8_t *needed, Halo *part);
+/* From owners to their ghosts, or from ghosts to their owners. */
+typedef enum { HALO_OUTWARD, HALO_HOMEWARD } HaloWay;
+
+/* Collective among neighbours, for rows of four words between different ranks. Only rows whose last word is not zero
+ * are reported, and ghosts that are reported homeward become zero. The reports last until the halo is used again. */
+void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows);
+RowReports halo_report_end(Halo *halo, HaloWay way);
+
+enum { GHOST_UNWANTED, GHOST_WANTED, GHOST_TAKEN };
+
+/* Collective among neighbours. Adds to `part` those ghost rows of `whole` whose state is GHOST_WANTED, and marks them
+ * as taken. `part` must be zeroed, or have been widened from the same halo before. */
+void halo_widen(Ranks *ranks, const Halo *whole, uint8_t *states, Halo *part);
+/* Keeps the links, without their rows. */
+void halo_clear(Halo *halo);

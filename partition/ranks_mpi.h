@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-enum { TAG_DELIVERY, TAG_SWAP, TAG_HALO };
+enum { TAG_DELIVERY, TAG_SWAP, TAG_HALO, TAG_CIRCLE };
 
 /* Where a rank runs. A node is named by its lowest rank. */
 typedef struct {

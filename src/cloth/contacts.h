@@ -44,7 +44,7 @@ typedef struct {
 } ContactRule;
 
 /* Turns the near pairs that repel into contacts. */
-SIMD_DECLARE(void, contacts_add, Island *island, PairKind kind, const ContactRule *rule);
+SIMD_DECLARE(void, contacts_add, Island *island, PairKind kind, const ContactRule *rule, Columns *contacts);
 
 typedef enum {
     RELAX_SUPPORT, /* within a material pass, so that the material feels what it rests on */
@@ -57,6 +57,6 @@ typedef enum {
 SIMD_DECLARE(void, contacts_split_masses, Island *island);
 /* Adds one pass to the sums; changes under `tolerance` times a contact's target are not made. Returns whether there
  * were any others. */
-SIMD_DECLARE(bool, contacts_relax, Island *island, Relaxation what, float tolerance);
-/* Moves the owned vertices by their sums, keeps them off solids, and clears all sums. */
+SIMD_DECLARE(bool, contacts_relax, Island *island, Part part, PairKind kind, Relaxation what, float tolerance);
+/* Moves the owned vertices by their sums, keeps them off solids, and clears those sums. */
 SIMD_DECLARE(void, contacts_apply, Island *island, Relaxation what);

@@ -65,13 +65,13 @@ WIDE_INLINE void add_contacts(PairKind kind, Columns near, const Row *rest_rows,
     table->count = contacts.count;
 }
 
-void WIDE_NAME(contacts_add)(Island *island, PairKind kind, const ContactRule *rule) {
+void WIDE_NAME(contacts_add)(Island *island, PairKind kind, const ContactRule *rule, Columns *contacts) {
     columns_pad(&island->near, PAIR_COLUMNS);
-    columns_reserve(&island->contacts[kind], CONTACT_COLUMNS, island->near.count);
+    columns_reserve(contacts, CONTACT_COLUMNS, island->near.count);
     if (kind == PAIR_EDGE_EDGE)
-        add_contacts(PAIR_EDGE_EDGE, island->near, island->rest.items, *rule, &island->contacts[kind]);
+        add_contacts(PAIR_EDGE_EDGE, island->near, island->rest.items, *rule, contacts);
     else
-        add_contacts(PAIR_VERTEX_TRIANGLE, island->near, island->rest.items, *rule, &island->contacts[kind]);
+        add_contacts(PAIR_VERTEX_TRIANGLE, island->near, island->rest.items, *rule, contacts);
 }
 
 typedef struct {
@@ -184,20 +184,18 @@ WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
     return any;
 }
 
-WIDE_INLINE bool relax_both_kinds(Island *island, Relaxation what, float tolerance) {
-    Pass pass = {island->contacts[PAIR_VERTEX_TRIANGLE], island->move.items, island->sums.items, tolerance,
-                 island->settings->inelastic || what == RELAX_SUPPORT ? 0 : -INFINITY};
-    unsigned any = relax(PAIR_VERTEX_TRIANGLE, what, pass);
-    pass.contacts = island->contacts[PAIR_EDGE_EDGE];
-    return any | relax(PAIR_EDGE_EDGE, what, pass);
+WIDE_INLINE bool relax_kind(PairKind kind, Relaxation what, Pass pass) {
+    return kind == PAIR_EDGE_EDGE ? relax(PAIR_EDGE_EDGE, what, pass) : relax(PAIR_VERTEX_TRIANGLE, what, pass);
 }
 
-bool WIDE_NAME(contacts_relax)(Island *island, Relaxation what, float tolerance) {
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) columns_pad(&island->contacts[kind], PAIR_COLUMNS);
-    if (what == RELAX_SUPPORT) return relax_both_kinds(island, RELAX_SUPPORT, tolerance);
-    if (what == RELAX_IMPACT) return relax_both_kinds(island, RELAX_IMPACT, tolerance);
-    return what == RELAX_COUNT ? relax_both_kinds(island, RELAX_COUNT, tolerance)
-                               : relax_both_kinds(island, RELAX_SEPARATE, tolerance);
+bool WIDE_NAME(contacts_relax)(Island *island, Part part, PairKind kind, Relaxation what, float tolerance) {
+    if (!island->contacts[part][kind].count) return false;
+    columns_pad(&island->contacts[part][kind], PAIR_COLUMNS);
+    Pass pass = {island->contacts[part][kind], island->move.items, island->sums.items, tolerance,
+                 island->settings->inelastic || what == RELAX_SUPPORT ? 0 : -INFINITY};
+    if (what == RELAX_SUPPORT) return relax_kind(kind, RELAX_SUPPORT, pass);
+    if (what == RELAX_IMPACT) return relax_kind(kind, RELAX_IMPACT, pass);
+    return what == RELAX_COUNT ? relax_kind(kind, RELAX_COUNT, pass) : relax_kind(kind, RELAX_SEPARATE, pass);
 }
 
 /* Where more contacts pushed than the mass was split for, they are averaged. */
@@ -227,12 +225,6 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
 void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(island, what, batch, at);
-    ARRAY_EACH (garment, island->garments) {
-        int32_t first_ghost = garment->first_row + (garment->piece ? garment->piece->first_ghost : 0);
-        int64_t end =
-            garment + 1 < island->garments.items + island->garments.count ? garment[1].first_row : island->sums.count;
-        CLEAR(island->sums.items + first_ghost, end - first_ghost);
-    }
 }
 
 void WIDE_NAME(contacts_split_masses)(Island *island) {

@@ -1,23 +1,10 @@
 #include "cloth/guard.h"
 
+#include "cloth/moves.h"
 #include "cloth/pairing.h"
 
 /* A pushed pair ends as far apart as it started, within these bounds. */
 static const double NARROWEST_PUSH = 2 * SURE_GAP, WIDEST_PUSH = 6 * SURE_GAP;
-
-static uint32_t moved_by(uint32_t fixed, float metres) {
-    return fixed + (uint32_t)(int32_t)rintf(metres * FIXED_PER_METRE);
-}
-
-static void note_ends(Guard *guard, const Island *island) {
-    for (int64_t row = 0; row < island->start.count; row++) {
-        FixedRow from = island->start.items[row], *end = &guard->end.items[row];
-        Row move = island->move.items[row];
-        FixedRow now = {moved_by(from.x, move.x), moved_by(from.y, move.y), moved_by(from.z, move.z), 0};
-        guard->changed.items[row] |= (now.x != end->x) | (now.y != end->y) | (now.z != end->z);
-        *end = now;
-    }
-}
 
 static void begin(Guard *guard, const Island *island) {
     ARRAY_RENEW(guard->end, island->start.count);
@@ -46,19 +33,16 @@ static void find_collisions(Guard *guard, Island *island, PairKind kind, Columns
     }
 }
 
-bool guard_check(Guard *guard, Island *island, int round) {
+void guard_check(Guard *guard, Island *island, int round) {
     if (round == 0) begin(guard, island);
     if (round == GUARD_PUSHING_ROUNDS) CLEAR(guard->zones.items, guard->zones.count);
-    if (pairing_update(island, PAIRING_GUARD))
-        for (int64_t row = 0; row < island->flags.count; row++) guard->changed.items[row] |= island->flags.items[row];
-    note_ends(guard, island);
+    SIMD_PICK(island->simd, moves_locate)(island, guard->end.items, round ? guard->changed.items : NULL);
     guard->collisions.count = 0;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
         find_collisions(guard, island, kind, round == 0 ? &island->watched[kind] : changed_pairs(guard, island, kind));
     CLEAR(guard->changed.items, guard->changed.count);
     ARRAY_EACH (collision, guard->collisions)
         for (int k = 0; k < 4; k++) guard->changed.items[collision->pair.row[k]] = 1;
-    return guard->collisions.count > 0;
 }
 
 static void push_apart(Island *island, const Collision *collision) {
@@ -91,15 +75,17 @@ static Vec3 kept_off_solids(const Island *island, int32_t row, Vec3 move) {
     return move;
 }
 
-void guard_push(Guard *guard, Island *island) {
+void guard_offer_pushes(Guard *guard, Island *island) {
     ARRAY_EACH (collision, guard->collisions) push_apart(island, collision);
-    ARRAY_EACH (collision, guard->collisions)
-        for (int k = 0; k < 4; k++) {
-            int32_t row = collision->pair.row[k];
-            Row *move = &island->move.items[row];
+}
+
+void guard_take_pushes(Island *island) {
+    ARRAY_EACH (garment, island->garments)
+        for (int32_t row = garment->first_row; row < garment->first_ghost; row++) {
             if (!island->sums.items[row].w) continue;
+            Row *move = &island->move.items[row];
             Vec3 pushed = vec_add(row_vec(*move), sum_take_mean(&island->sums.items[row]));
-            if (island_owns(island, row)) *move = row_of(kept_off_solids(island, row, pushed), move->w);
+            *move = row_of(kept_off_solids(island, row, pushed), move->w);
         }
 }
 
@@ -126,26 +112,43 @@ static Row zone_for(const Guard *guard, const Island *island, const MovingPair *
     return zone.w > 0 ? zone : row_of(vec_add(vec_scale(momentum, 1 / total), vec_all(0)), (float)round);
 }
 
-bool guard_tie(Guard *guard, Island *island, int round) {
+/* Returns whether an owned vertex changed zone. */
+static bool join_zone(Guard *guard, Island *island, int32_t row, Row zone) {
+    if (!precedes(zone, guard->zones.items[row])) return false;
+    guard->zones.items[row] = zone;
+    island->move.items[row] = row_of(row_vec(zone), island->move.items[row].w);
+    return island_owns(island, row);
+}
+
+bool guard_offer_zones(Guard *guard, Island *island, int round) {
     bool any = false;
     Row *offers = NEW(Row, guard->collisions.count);
     for (int64_t i = 0; i < guard->collisions.count; i++)
         offers[i] = zone_for(guard, island, &guard->collisions.items[i].pair, round);
     for (int64_t i = 0; i < guard->collisions.count; i++)
-        for (int k = 0; k < 4; k++) {
-            int32_t row = guard->collisions.items[i].pair.row[k];
-            if (!island_owns(island, row) || !precedes(offers[i], guard->zones.items[row])) continue;
-            any = true;
-            guard->zones.items[row] = offers[i];
-            island->move.items[row] = row_of(row_vec(offers[i]), island->move.items[row].w);
-        }
+        for (int k = 0; k < 4; k++) any |= join_zone(guard, island, guard->collisions.items[i].pair.row[k], offers[i]);
     free(offers);
     return any;
 }
 
-void guard_finish(Guard *guard, Island *island) {
-    ARRAY_EACH (row, guard->touching) island->start.items[*row].w |= MARK_TANGLED;
+bool guard_take_zones(Guard *guard, Island *island, RowReports zones) {
+    bool any = false;
+    ARRAY_EACH (report, zones) {
+        Row zone;
+        memcpy(&zone, report->words, sizeof zone);
+        any |= join_zone(guard, island, report->row, zone);
+    }
+    return any;
+}
+
+void guard_offer_marks(Guard *guard, Island *island) {
+    ARRAY_EACH (row, guard->touching)
+        (island_owns(island, *row) ? island->start.items : island->sums.items)[*row].w |= MARK_TANGLED;
     guard->touching.count = 0;
+}
+
+void guard_take_marks(Island *island, RowReports sums) {
+    ARRAY_EACH (report, sums) island->start.items[report->row].w |= MARK_TANGLED;
 }
 
 void guard_free(Guard *guard) {

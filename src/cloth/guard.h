@@ -23,12 +23,21 @@ typedef struct {
 
 enum { GUARD_PUSHING_ROUNDS = 8 };
 
-/* Finds the collisions of a round, counted from 0. Returns whether there are any. */
-bool guard_check(Guard *guard, Island *island, int round);
-/* Changes the moves of the owned vertices in those collisions. Ghost rows of `move` must be exchanged after it. */
-void guard_push(Guard *guard, Island *island);
-/* The same by zones. Ghost rows of `zones` must be exchanged too. Returns whether an owned vertex changed zone. */
-bool guard_tie(Guard *guard, Island *island, int round);
-/* Marks what touched as tangled, so that it is set free if it has crossed. */
-void guard_finish(Guard *guard, Island *island);
+/* After a PAIRING_GUARD, with all moves up to date: finds the collisions of a round, counted from 0. */
+void guard_check(Guard *guard, Island *island, int round);
+
+/* Each of the three pairs of calls below has a report of ghost rows to their owners in between. */
+
+/* Leaves in the sums what would part the collisions. */
+void guard_offer_pushes(Guard *guard, Island *island);
+void guard_take_pushes(Island *island);
+
+/* Puts the collisions' vertices in zones; the report is of `zones`. Returns whether an owned vertex changed zone. */
+bool guard_offer_zones(Guard *guard, Island *island, int round);
+bool guard_take_zones(Guard *guard, Island *island, RowReports zones);
+
+/* What touched is marked as tangled, so that it is set free if it has crossed. The report is of the sums. */
+void guard_offer_marks(Guard *guard, Island *island);
+void guard_take_marks(Island *island, RowReports sums);
+
 void guard_free(Guard *guard);

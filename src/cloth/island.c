@@ -21,45 +21,45 @@ static int32_t add_row(Island *island, int32_t slot) {
 
 static void fill_last_batch(Island *island) {
     while (island->slot.count % BATCH) add_row(island, NONE);
+    if (island->garments.count) island->garments.items[island->garments.count - 1].end_row = (int32_t)island->slot.count;
 }
 
 void island_add_garment(Island *island, IslandGarment garment) {
     fill_last_batch(island);
     garment.first_row = (int32_t)island->slot.count;
+    garment.first_ghost = garment.first_row + (garment.piece ? garment.piece->first_ghost : 0);
     garment.first_patch = (int32_t)island->patches.count;
     ARRAY_PUSH(island->garments, garment);
     if (garment.piece)
         ARRAY_EACH (slot, garment.piece->slots) add_row(island, *slot);
 }
 
-static void add_block(Island *island, const FeatureBlock *of_slots, int size, int32_t *row_of_slot) {
-    const IslandGarment *garment = &island->garments.items[island->garments.count - 1];
-    int32_t owned_end = garment->first_row + (garment->piece ? garment->piece->owned_count : 0);
+/* Returns whether it has a ghost row. */
+static bool add_block(Island *island, const FeatureBlock *of_slots, int size, int32_t *row_of_slot) {
     ARRAY_RESIZE(island->blocks, island->blocks.count + 1);
     FeatureBlock *block = &island->blocks.items[island->blocks.count - 1];
-    unsigned used = (1U << size) - 1, owned = 0;
+    int32_t last_row = 0;
     for (int k = 0; k < 4; k++)
         for (int lane = 0; lane < BATCH; lane++) {
             int32_t slot = of_slots->corner[k][lane];
             if (row_of_slot[slot] == NONE) row_of_slot[slot] = add_row(island, slot);
             block->corner[k][lane] = row_of_slot[slot];
-            owned |= (unsigned)(row_of_slot[slot] < owned_end) << lane;
+            last_row = MAX(last_row, row_of_slot[slot]);
         }
-    ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)used, .owned = (uint16_t)(owned & used)});
+    ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)((1U << size) - 1)});
+    return !island_owns(island, last_row);
 }
 
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
-    IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty()};
+    IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty(), .share = WHOLE_SHARE / 2};
     const Pattern *pattern = island->garments.items[added.garment].fabric->pattern;
     const Patch *source = &pattern->patches.items[patch];
     for (int kind = 0; kind <= FEATURE_KINDS; kind++)
         added.first_block[kind] = (int32_t)island->blocks.count + source->first_block[kind] - source->first_block[0];
     for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
-        add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
+        added.has_ghost |= add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
     added.first_row = row_of_slot[source->first_slot];
     added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
-    for (int32_t block = added.first_block[0]; block < added.first_block[FEATURE_RIM]; block++)
-        added.involved |= island->block_states.items[block].owned != 0;
     ARRAY_PUSH(island->patches, added);
 }
 
@@ -75,6 +75,7 @@ static void make_rows(Island *island) {
     CLEAR(island->start.items, rows);
     CLEAR(island->move.items, rows);
     CLEAR(island->sums.items, rows);
+    CLEAR(island->flags.items, rows);
     float slack = 0;
     for (int32_t row = 0; row < rows; row++) {
         const IslandGarment *garment = island_garment_of(island, row);
@@ -114,6 +115,19 @@ void island_finish(Island *island) {
     ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
 }
 
+void island_add_sums(Island *island, RowReports sums) {
+    ARRAY_EACH (report, sums) {
+        FixedRow *sum = &island->sums.items[report->row], more = reported_row(report);
+        *sum = (FixedRow){sum->x + more.x, sum->y + more.y, sum->z + more.z, sum->w + more.w};
+    }
+}
+
+void island_set_marks(Island *island, RowReports starts) {
+    ARRAY_EACH (garment, island->garments)
+        for (int32_t row = garment->first_ghost; row < garment->end_row; row++) island->start.items[row].w = 0;
+    ARRAY_EACH (report, starts) island->start.items[report->row] = reported_row(report);
+}
+
 void island_free(Island *island) {
     void *arrays[] = {island->garments.items,     island->patches.items,        island->batches.items,
                       island->start.items,        island->move.items,           island->end.items,
@@ -124,7 +138,7 @@ void island_free(Island *island) {
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);
-        columns_free(&island->contacts[kind]);
+        for (Part part = 0; part < PARTS; part++) columns_free(&island->contacts[part][kind]);
     }
     columns_free(&island->candidates);
     columns_free(&island->near);

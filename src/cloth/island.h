@@ -1,13 +1,15 @@
 /* The cloth that one rank steps together: garments that may touch during a slice of time, as owned vertices and ghosts
  * of other ranks' vertices. It is scratch, filled for each slice.
  *
- * Every rule of the solver concerns one vertex or one pair, and every sum is of integers. So what happens to an owned
- * vertex never depends on what else is in the island, or on the order of anything in it. */
+ * Every rule of the solver concerns one vertex or one pair, and every sum is of integers. So what happens to a
+ * vertex never depends on what else is in the island, on the order of anything in it, or on which rank takes a pair.
+ * Each pair of patches is taken by one rank, which reports what it does to ghosts to their owners. */
 #pragma once
 
 #include "cloth/columns.h"
 #include "cloth/fixed.h"
 #include "cloth/piece.h"
+#include "core/rows.h"
 
 static inline Vec3 lanes_get(const Lanes3 *lanes, int lane) {
     return (Vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
@@ -56,7 +58,7 @@ typedef struct {
 
 typedef struct {
     uint16_t low[3], high[3], motion[3]; /* coarse: around all its features, and the motion of their frame */
-    uint16_t used, owned, flagged;       /* lanes: with a feature, one with an owned vertex, one with a flagged row */
+    uint16_t used, flagged;              /* lanes: with a feature, and with one that has a flagged row */
     bool too_large;                      /* for its coarse boxes to be trusted */
 } BlockState;
 
@@ -67,8 +69,12 @@ typedef struct {
     int64_t agent; /* or NONE */
     Groups groups;
     float scale;
-    int32_t first_row, first_batch, first_patch;
+    int32_t first_row, first_ghost, end_row; /* each starts a batch */
+    int32_t first_batch, first_patch;
 } IslandGarment;
+
+/* Two ranks' shares of the pairs between them add up to this. */
+enum { WHOLE_SHARE = 1024 };
 
 typedef struct {
     int64_t id;
@@ -79,7 +85,9 @@ typedef struct {
     Box bounds;                   /* of the last search */
     Box observed;                 /* of all searches */
     double work;
-    bool involved;  /* one of its features has an owned vertex */
+    int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
+    bool has_ghost; /* among its rows */
+    bool fitted;    /* the boxes of its edges and triangles are up to date too */
     bool flagged;   /* one of its vertices is flagged in `end` */
     uint32_t marks; /* of all its vertices together */
 } IslandPatch;
@@ -99,6 +107,7 @@ typedef struct {
     const SelfCollision *settings;
     Simd simd;
     bool agents_meet; /* not during the pre-roll */
+    bool flagged;     /* some row is flagged in `end` */
 
     ARRAY(IslandGarment) garments;
     ARRAY(IslandPatch) patches; /* in ascending id */
@@ -121,7 +130,7 @@ typedef struct {
     ARRAY(BoxLanes) block_boxes, patch_boxes;
 
     Columns watched[PAIR_KINDS];  /* all pairs that come within the search range */
-    Columns contacts[PAIR_KINDS]; /* those of them that repel */
+    Columns contacts[PARTS][PAIR_KINDS]; /* those of them that repel */
     Columns candidates, near, unsure;
 } Island;
 
@@ -134,9 +143,17 @@ static inline const IslandGarment *island_garment_of(const Island *island, int32
 }
 
 static inline bool island_owns(const Island *island, int32_t row) {
-    const IslandGarment *garment = island_garment_of(island, row);
-    return garment->piece && row - garment->first_row < garment->piece->owned_count;
+    return row < island_garment_of(island, row)->first_ghost;
 }
+
+static inline FixedRow reported_row(const RowReport *report) {
+    return (FixedRow){report->words[0], report->words[1], report->words[2], report->words[3]};
+}
+
+/* Adds other ranks' reports of their `sums` to this island's. */
+void island_add_sums(Island *island, RowReports sums);
+/* Gives the ghosts the marks in their owners' reports of `start`; the others have none. */
+void island_set_marks(Island *island, RowReports starts);
 
 /* Half of the search range between two vertices of this garment. */
 float island_reach(const Island *island, const IslandGarment *garment);

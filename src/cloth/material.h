@@ -33,13 +33,13 @@ SIMD_DECLARE(void, material_locate, const MaterialRun *run, int32_t first_row, T
 SIMD_DECLARE(void, material_take_planes, const MaterialRun *run, const TouchPlanes *touch);
 
 /* Bending changes velocities. It is solved where the vertices are about to be, which also damps it.
- * Ghost rows of `move` must be exchanged between the two calls. */
+ * Ghost rows of `move` must be sent after the look ahead, and be there for the border, which comes last. */
 SIMD_DECLARE(void, material_look_ahead, const MaterialRun *run);
-SIMD_DECLARE(void, material_bend, const MaterialRun *run);
+SIMD_DECLARE(void, material_bend, const MaterialRun *run, Part part);
 
-/* One pass. Ghost rows of `move` must be exchanged after the first call. */
+/* One pass. The same holds for ghost rows after the prediction. */
 SIMD_DECLARE(void, material_predict, const MaterialRun *run);
-SIMD_DECLARE(void, material_stretch, const MaterialRun *run);
+SIMD_DECLARE(void, material_stretch, const MaterialRun *run, Part part);
 /* Moving solids act before contacts between cloth, and still ones after them. So cloth that is pinched keeps its order,
  * and lets what moves overlap it. */
 SIMD_DECLARE(void, material_carry, const MaterialRun *run, int pass);

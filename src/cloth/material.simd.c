@@ -193,12 +193,12 @@ WIDE_INLINE void bend_hinges(const MaterialRun *run, const BendBatch *batch, int
                           wide3_row(wide3_along(wide3_of(move[k]), gradient[k], impulse * move[k].w), move[k].w));
 }
 
-void WIDE_NAME(material_bend)(const MaterialRun *shared) {
+void WIDE_NAME(material_bend)(const MaterialRun *shared, Part part) {
     const MaterialRun run = *shared;
     float softness = 1 / (run.bend_seconds * run.bend_look_ahead);
-    ARRAY_EACH (batch, run.piece->bend)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) bend_hinges(&run, batch, at, softness);
-    for (int64_t i = 0; i < batch_count(&run); i++)
+    for (int64_t i = run.piece->first_bend[part]; i < run.piece->first_bend[part + 1]; i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) bend_hinges(&run, &run.piece->bend.items[i], at, softness);
+    for (int64_t i = 0; part == PART_BORDER && i < batch_count(&run); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             VertexBatch *batch = &run.batches[i];
             Wide3 change = wide3_sub(wide3_of(wide_load_rows(run.move + i * BATCH + at)), ahead_of(&run, batch, at));
@@ -237,13 +237,13 @@ WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, const Spans
     wide_scatter_rows(move, batch->row[1] + at, wide3_row(wide3_along(wide3_of(to), edge, -(impulse * to.w)), to.w));
 }
 
-void WIDE_NAME(material_stretch)(const MaterialRun *run) {
+void WIDE_NAME(material_stretch)(const MaterialRun *run, Part part) {
     float seconds = run->step_seconds / MATERIAL_PASSES, softness = 1 / (seconds * seconds), scale = run->scale;
     float least_give = 1 / run->heaviest;
     const StretchBatch *batches = run->piece->stretch.items;
     const Spans *spans = run->spans;
     Row *move = run->move;
-    for (int64_t i = 0, count = run->piece->stretch.count; i < count; i++)
+    for (int64_t i = run->piece->first_stretch[part], end = run->piece->first_stretch[part + 1]; i < end; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES)
             stretch_edges(move, &batches[i], &spans[i], at, scale, softness, least_give);
 }

@@ -18,9 +18,14 @@ SIMD_DECLARE(void, moves_take_impacts, Island *island, float run_seconds);
 /* Takes what separation did as a push, so that moves_finish sees only what the guard does afterwards. */
 SIMD_DECLARE(void, moves_take_pushes, Island *island);
 
+/* Sets `end`, by row, to where each move ends. Marks in `changed`, unless it is NULL, the rows for which that is
+ * new or that are flagged. */
+SIMD_DECLARE(void, moves_locate, const Island *island, FixedRow *end, uint8_t *changed);
+
 typedef struct {
     double moved, cut; /* metres, summed over the vertices */
 } MoveTotals;
 
-/* Takes what the guard did as a change of speed, and moves the start rows to the end of the run. */
+/* Takes what the guard did as a change of speed, and moves the start rows to the end of the run; those of
+ * ghosts too, whose moves must be up to date. */
 SIMD_DECLARE(void, moves_finish, Island *island, float run_seconds, MoveTotals *totals);

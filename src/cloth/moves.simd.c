@@ -78,6 +78,22 @@ void WIDE_NAME(moves_take_pushes)(Island *island) {
             lanes_store(&batch->push, at, wide3_of(wide_load_rows(island->move.items + batch->first_row + at)));
 }
 
+WIDE_INLINE WideRow end_of_move(const Island *island, int64_t row) {
+    return wide_fixed_moved(wide_load_rows(island->start.items + row), wide3_of(wide_load_rows(island->move.items + row)));
+}
+
+WIDE_INLINE WideMask same_bits(Wide a, Wide b) { return wide_int_equal(wide_bits(a), wide_bits(b)); }
+
+void WIDE_NAME(moves_locate)(const Island *island, FixedRow *end, uint8_t *changed) {
+    for (int64_t row = 0; row < island->start.count; row += WIDE_LANES) {
+        WideRow now = end_of_move(island, row), before = wide_load_rows(end + row);
+        WideMask same = mask_and(mask_and(same_bits(now.x, before.x), same_bits(now.y, before.y)), same_bits(now.z, before.z));
+        WideMask flagged = wide_int_negative(wide_bits(wide_load_rows(island->end.items + row).w));
+        if (changed) EACH_BIT (lane, mask_bits(mask_or(mask_not(same), flagged))) changed[row + lane] = 1;
+        wide_store_rows(end + row, now);
+    }
+}
+
 WIDE_INLINE void carry_planes_on(VertexBatch *batch, int at, Wide3 move) {
     for (int k = 0; k < 2; k++) {
         PlaneLanes *plane = &batch->planes[k];
@@ -105,6 +121,9 @@ void WIDE_NAME(moves_finish)(Island *island, float run_seconds, MoveTotals *tota
             wide_store(moved + at, wide_load(moved + at) + wide3_length(move));
             wide_store(cut + at, wide_load(cut + at) + wide3_length(change));
         }
+    ARRAY_EACH (garment, island->garments)
+        for (int64_t row = garment->first_ghost; row < garment->end_row; row += WIDE_LANES)
+            wide_store_rows(island->start.items + row, end_of_move(island, row));
     for (int lane = 0; lane < BATCH; lane++) {
         totals->moved += moved[lane];
         totals->cut += cut[lane];

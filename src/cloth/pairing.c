@@ -3,13 +3,22 @@
 #include "cloth/impact.h"
 #include "cloth/rules.h"
 #include "cloth/sides.h"
+#include "core/hash.h"
 
 /* The cost of a candidate pair and of a contact, in vertices. */
 static const double CANDIDATE_WORK = 0.07, CONTACT_WORK = 0.3;
 
+/* Two owners draw the same lot for a pair of their patches. The first patch's owner takes the low numbers, and the
+ * second's the high ones, each as many as is its share. */
+static bool is_taken_here(const IslandPatch *a, const IslandPatch *b) {
+    if (!a->row_count == !b->row_count) return a->row_count;
+    int32_t lot = (int32_t)(hash_with(hash_with(0, (uint64_t)a->id), (uint64_t)b->id) % WHOLE_SHARE);
+    return a->row_count ? lot < b->share : lot >= WHOLE_SHARE - a->share;
+}
+
 static bool wanted(const Island *island, BvhPair pair) {
     const IslandPatch *a = &island->patches.items[pair.a], *b = &island->patches.items[pair.b];
-    return (a->flagged || b->flagged) && (a->involved || b->involved) &&
+    return (a->flagged || b->flagged) && is_taken_here(a, b) &&
            garments_meet(island, &island->garments.items[a->garment], &island->garments.items[b->garment]) &&
            SIMD_PICK(island->simd, search_patches_meet)(island, pair.a, pair.b);
 }
@@ -31,6 +40,10 @@ BvhPairs pairing_patches(Island *island, bool fit_all) {
     ARRAY_EACH (pair, pairs)
         if (wanted(island, *pair)) pairs.items[kept++] = *pair;
     pairs.count = kept;
+    ARRAY_EACH (pair, pairs) {
+        SIMD_PICK(island->simd, search_refit_faces)(island, pair->a);
+        SIMD_PICK(island->simd, search_refit_faces)(island, pair->b);
+    }
     return pairs;
 }
 
@@ -72,7 +85,7 @@ static void look_closer(Island *island, PairKind kind, float range) {
 }
 
 static void sort_candidates(Island *island, Pairing what, PairKind kind, const IslandPatch *first,
-                            const IslandPatch *second) {
+                            const IslandPatch *second, Columns *contacts) {
     const IslandGarment *garment = &island->garments.items[first->garment];
     ContactRule rule = contact_rule(island, garment, &island->garments.items[second->garment]);
     ProximityTables tables = {rule.distance, rule.range, &island->watched[kind], &island->near, &island->unsure};
@@ -82,9 +95,9 @@ static void sort_candidates(Island *island, Pairing what, PairKind kind, const I
     look_closer(island, kind, rule.range);
     if (!island->near.count) return;
     if (first->marks & MARK_SIDE_AGE && second->marks & MARK_SIDE_AGE) sides_restore(island, kind);
-    int64_t before = island->contacts[kind].count;
-    SIMD_PICK(island->simd, contacts_add)(island, kind, &rule);
-    if (rule.one_garment) exclude_neighbours(island, kind, garment, before);
+    int64_t before = contacts->count;
+    SIMD_PICK(island->simd, contacts_add)(island, kind, &rule, contacts);
+    if (rule.one_garment) exclude_neighbours(island, kind, garment, contacts, before);
 }
 
 static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_index, int32_t second_index) {
@@ -92,12 +105,13 @@ static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_i
     SIMD_PICK(island->simd, search_pairs)(island, kind, first_index, second_index);
     if (first->marks & second->marks & MARK_TANGLED) excuse_tangled(island, kind);
     if (!island->candidates.count) return;
-    int64_t contacts_before = island->contacts[kind].count;
-    sort_candidates(island, what, kind, first, second);
+    Columns *contacts = &island->contacts[first->has_ghost || second->has_ghost ? PART_BORDER : PART_INNER][kind];
+    int64_t contacts_before = contacts->count;
+    sort_candidates(island, what, kind, first, second, contacts);
     double work = CANDIDATE_WORK * (double)island->candidates.count +
-                  CONTACT_WORK * (double)(island->contacts[kind].count - contacts_before);
-    first->work += work / 2;
-    second->work += work / 2;
+                  CONTACT_WORK * (double)(contacts->count - contacts_before);
+    first->work += second->row_count ? work / 2 : work;
+    second->work += first->row_count ? work / 2 : work;
 }
 
 int64_t pairs_last_marked(const Columns *pairs, int64_t before, const uint8_t *marks) {
@@ -109,18 +123,36 @@ int64_t pairs_last_marked(const Columns *pairs, int64_t before, const uint8_t *m
     return line;
 }
 
-static void drop_flagged(const Island *island, Columns *pairs) {
+static void drop_flagged(const Island *island, Pairing what, Columns *pairs) {
+    if (what == PAIRING_FIRST) pairs->count = 0;
     for (int64_t line = pairs->count; (line = pairs_last_marked(pairs, line, island->flags.items)) != NONE;)
         columns_remove(pairs, line);
 }
 
-bool pairing_update(Island *island, Pairing what) {
-    for (PairKind kind = 0; kind < PAIR_KINDS && what == PAIRING_FIRST; kind++)
-        island->watched[kind].count = island->contacts[kind].count = 0;
-    if (!SIMD_PICK(island->simd, search_flag_rows)(island, what == PAIRING_FIRST)) return false;
+void pairing_flag(Island *island, Pairing what) {
+    island->flagged = SIMD_PICK(island->simd, search_flag_rows)(island, what == PAIRING_FIRST);
+}
+
+static void flag_ghosts(Island *island, RowReports ends) {
+    uint8_t *flags = island->flags.items;
+    ARRAY_EACH (garment, island->garments) {
+        const uint8_t *end = flags + garment->end_row;
+        for (uint8_t *flag = flags + garment->first_ghost; (flag = memchr(flag, 1, (size_t)(end - flag)));)
+            island->end.items[flag - flags].w = *flag = 0;
+    }
+    ARRAY_EACH (report, ends) {
+        island->end.items[report->row] = reported_row(report);
+        flags[report->row] = 1;
+    }
+}
+
+bool pairing_update(Island *island, Pairing what, RowReports ends) {
+    flag_ghosts(island, ends);
+    if (!island->flagged && !ends.count && what != PAIRING_FIRST) return false;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
-        drop_flagged(island, &island->watched[kind]);
-        if (what == PAIRING_AGAIN) drop_flagged(island, &island->contacts[kind]);
+        drop_flagged(island, what, &island->watched[kind]);
+        for (Part part = 0; part < PARTS && what != PAIRING_GUARD; part++)
+            drop_flagged(island, what, &island->contacts[part][kind]);
     }
     BvhPairs pairs = pairing_patches(island, false);
     ARRAY_EACH (pair, pairs) {

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     const Edge *edge;
+    Part part;
     int32_t batch, lane;
 } Seat;
 
@@ -56,11 +57,12 @@ static int32_t first_with_room(Fillings *batches, int32_t earliest) {
     return found;
 }
 
-/* Gives each constraint the first free lane after all that it waits for. Returns the number of batches. */
-static int32_t assign_seats(const Builder *builder, Seats seats, int vertices) {
-    int32_t *ready = NEW(int32_t, builder->fabric->pattern->slot_count), used = 0;
+/* Gives each constraint of a part the first free lane after all that it waits for. `used` counts the batches. */
+static int32_t seat_part(const Builder *builder, Seats seats, int vertices, Part part, int32_t used) {
+    int32_t *ready = NEW(int32_t, builder->fabric->pattern->slot_count);
     Fillings batches = {0};
     ARRAY_EACH (seat, seats) {
+        if (seat->part != part) continue;
         int32_t earliest = 0;
         for (int k = 0; k < vertices; k++) earliest = MAX(earliest, ready[seat->edge->slot[k]]);
         seat->batch = first_with_room(&batches, earliest);
@@ -68,10 +70,30 @@ static int32_t assign_seats(const Builder *builder, Seats seats, int vertices) {
         for (int k = 0; k < vertices; k++) ready[seat->edge->slot[k]] = seat->batch + BATCHES_BETWEEN_DEPENDENTS;
     }
     ARRAY_EACH (batch, batches) batch->skip_to = batch->size ? used++ : NONE;
-    ARRAY_EACH (seat, seats) seat->batch = batches.items[seat->batch].skip_to;
+    ARRAY_EACH (seat, seats)
+        if (seat->part == part) seat->batch = batches.items[seat->batch].skip_to;
     ARRAY_FREE(batches);
     free(ready);
     return used;
+}
+
+/* The border is the constraints that read a ghost, and those that wait for one of them. */
+static void find_border(const Builder *builder, Seats seats, int vertices) {
+    bool *inner = NEW(bool, builder->fabric->pattern->slot_count);
+    for (int32_t row = 0; row < builder->piece->owned_count; row++) inner[builder->piece->slots.items[row]] = true;
+    ARRAY_EACH (seat, seats) {
+        for (int k = 0; k < vertices; k++)
+            if (!inner[seat->edge->slot[k]]) seat->part = PART_BORDER;
+        for (int k = 0; k < vertices; k++) inner[seat->edge->slot[k]] = seat->part == PART_INNER;
+    }
+    free(inner);
+}
+
+/* Sets the first batch of each part, and returns the number of all. */
+static int32_t assign_seats(const Builder *builder, Seats seats, int vertices, int32_t first[PARTS + 1]) {
+    find_border(builder, seats, vertices);
+    for (Part part = 0; part < PARTS; part++) first[part + 1] = seat_part(builder, seats, vertices, part, first[part]);
+    return first[PARTS];
 }
 
 static Seats needed_constraints(const Builder *builder, const EdgeOrder *order, int vertices) {
@@ -91,7 +113,7 @@ static void point_at_spare_row(int32_t (*rows)[BATCH], int vertices, const Piece
 static void pack_stretch(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->edges, 2);
-    ARRAY_RENEW(piece->stretch, assign_seats(builder, seats, 2));
+    ARRAY_RENEW(piece->stretch, assign_seats(builder, seats, 2, piece->first_stretch));
     ARRAY_EACH (batch, piece->stretch) point_at_spare_row(batch->row, 2, piece);
     ARRAY_EACH (seat, seats) {
         StretchBatch *batch = &piece->stretch.items[seat->batch];
@@ -107,7 +129,7 @@ static void pack_stretch(Builder *builder) {
 static void pack_bend(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->hinges, 4);
-    ARRAY_RENEW(piece->bend, assign_seats(builder, seats, 4));
+    ARRAY_RENEW(piece->bend, assign_seats(builder, seats, 4, piece->first_bend));
     ARRAY_EACH (batch, piece->bend) point_at_spare_row(batch->row, 4, piece);
     ARRAY_EACH (seat, seats) {
         BendBatch *batch = &piece->bend.items[seat->batch];

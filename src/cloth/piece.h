@@ -20,6 +20,9 @@ typedef struct {
     int32_t row[4][BATCH];
 } CompassBatch;
 
+/* Work on the inner part needs no ghost row, so it is done while those travel. */
+typedef enum { PART_INNER, PART_BORDER, PARTS } Part;
+
 /* Rows are the owned vertices, patch by patch; then at least one spare row, up to a whole batch; then the ghosts. */
 typedef struct {
     Indices patches; /* ascending */
@@ -29,6 +32,7 @@ typedef struct {
     ARRAY(StretchBatch) stretch;
     ARRAY(BendBatch) bend;
     ARRAY(CompassBatch) compass;
+    int32_t first_stretch[PARTS + 1], first_bend[PARTS + 1];
 } Piece;
 
 Piece *piece_create(const Fabric *fabric, const int32_t *patches, int32_t patch_count);

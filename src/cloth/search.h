@@ -9,17 +9,19 @@
 /* The columns of a pair: its four rows. The first feature's come first. */
 enum { PAIR_COLUMNS = 4 };
 
-/* Sets `end` from the move and flags the rows that need a search: all, or those that have strayed beyond their slack.
- * Returns whether there is one. */
+/* Sets `end` from the move and flags the owned rows that need a search: all, or those that have strayed beyond their
+ * slack. Returns whether there is one. */
 SIMD_DECLARE(bool, search_flag_rows, Island *island, bool all);
 
-/* Notes whether a patch has a flagged row, and its marks; if it has one, or `anyway`, fits its boxes. */
+/* Notes whether a patch has a flagged row, and its marks; if it has one, or `anyway`, fits its own box. */
 SIMD_DECLARE(void, search_refit, Island *island, int32_t patch, bool anyway);
+/* Then, before its pairs are searched for: fits the boxes of its edges and triangles, if they need it. */
+SIMD_DECLARE(void, search_refit_faces, Island *island, int32_t patch);
 
 SIMD_DECLARE(bool, search_patches_meet, const Island *island, int32_t first, int32_t second);
 
 /* Replaces island->candidates by the pairs of a feature of each patch that share no vertex, and of which at least one
- * has a flagged row and one an owned vertex. Within one patch, a pair of edges comes once. */
+ * has a flagged row. Within one patch, a pair of edges comes once. */
 SIMD_DECLARE(void, search_pairs, Island *island, PairKind kind, int32_t first, int32_t second);
 
 /* The same for an edge and a triangle that both have a flagged row. Each is given as block * BATCH + lane. */

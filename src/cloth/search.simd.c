@@ -151,7 +151,6 @@ WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_
 }
 
 WIDE_INLINE void finish_meetings(Search *search, FeatureKind kind, FeatureKind other_kind) {
-
     if (search->one_garment) drop_neighbours(search, kind, other_kind);
     list_pairs(search, kind, other_kind);
     search->count = 0;
@@ -161,10 +160,8 @@ WIDE_INLINE void finish_meetings(Search *search, FeatureKind kind, FeatureKind o
 WIDE_INLINE void meet_blocks(Search *search, int32_t block, int32_t other, bool both_flagged) {
     const Island *island = search->island;
     const BlockState *own = &island->block_states.items[block], *others = &island->block_states.items[other];
-    unsigned owned_lanes = own->owned, owned = others->owned;
     unsigned used = others->used, flagged = others->flagged, free_lanes = both_flagged ? 0 : own->flagged;
     unsigned lanes = both_flagged ? (flagged ? own->flagged : 0) : (flagged ? own->used : own->flagged);
-    if (!others->owned) lanes &= own->owned;
     if (!lanes) return;
     const CoarseBoxLanes *own_boxes = &island->feature_boxes.items[block];
     const uint16_t *low = (const uint16_t *)own_boxes->low, *high = (const uint16_t *)own_boxes->high;
@@ -177,7 +174,7 @@ WIDE_INLINE void meet_blocks(Search *search, int32_t block, int32_t other, bool 
     EACH_BIT (lane, lanes) {
         unsigned met = (untrusted | coarsely_meeting(&boxes, low + lane, high + lane, BATCH)) &
                        (free_lanes >> lane & 1 ? used : flagged);
-        met &= (block == other ? ~1U << lane : ~0U) & (owned_lanes >> lane & 1 ? used : owned);
+        met &= block == other ? ~1U << lane : ~0U;
         *next = (Meeting){block, other, (uint16_t)lane, (uint16_t)met};
         next += met != 0;
     }

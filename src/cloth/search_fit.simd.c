@@ -3,9 +3,9 @@
 
 #include "cloth/lanes_wide.h"
 
-bool WIDE_NAME(search_flag_rows)(Island *island, bool all) {
+WIDE_INLINE bool flag_rows(Island *island, int64_t first, int64_t end, bool all) {
     unsigned any = 0;
-    for (int64_t row = 0; row < island->start.count; row += WIDE_LANES) {
+    for (int64_t row = first; row < end; row += WIDE_LANES) {
         WideRow now = wide_fixed_moved(wide_load_rows(island->start.items + row),
                                        wide3_of(wide_load_rows(island->move.items + row)));
         WideMask strayed = mask_from_bits(~0U);
@@ -22,6 +22,12 @@ bool WIDE_NAME(search_flag_rows)(Island *island, bool all) {
         CLEAR(island->flags.items + row, WIDE_LANES);
         EACH_BIT (lane, mask_bits(strayed)) island->flags.items[row + lane] = 1;
     }
+    return any;
+}
+
+bool WIDE_NAME(search_flag_rows)(Island *island, bool all) {
+    bool any = false;
+    ARRAY_EACH (garment, island->garments) any |= flag_rows(island, garment->first_row, garment->first_ghost, all);
     return any;
 }
 
@@ -166,6 +172,10 @@ static void fit_patch(Island *island, int32_t index) {
     patch->observed = box_union(patch->observed, patch->bounds);
 }
 
+static uint32_t reach_of(const Island *island, const IslandPatch *patch) {
+    return (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
+}
+
 void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
     IslandPatch *patch = &island->patches.items[index];
     patch->flagged = has_flagged_row(island, patch, FEATURE_VERTEX) || has_flagged_row(island, patch, FEATURE_RIM);
@@ -175,10 +185,16 @@ void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
         return;
     }
     patch->marks = marks_of(island, patch, FEATURE_VERTEX) | marks_of(island, patch, FEATURE_RIM);
-    uint32_t reach = (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
-    fit_blocks(island, patch, FEATURE_VERTEX, reach);
-    fit_blocks(island, patch, FEATURE_EDGE, reach);
-    fit_blocks(island, patch, FEATURE_TRIANGLE, reach);
-    fit_blocks(island, patch, FEATURE_RIM, reach);
+    patch->fitted = false;
+    fit_blocks(island, patch, FEATURE_VERTEX, reach_of(island, patch));
+    fit_blocks(island, patch, FEATURE_RIM, reach_of(island, patch));
     fit_patch(island, index);
+}
+
+void WIDE_NAME(search_refit_faces)(Island *island, int32_t index) {
+    IslandPatch *patch = &island->patches.items[index];
+    if (patch->fitted) return;
+    patch->fitted = true;
+    fit_blocks(island, patch, FEATURE_EDGE, reach_of(island, patch));
+    fit_blocks(island, patch, FEATURE_TRIANGLE, reach_of(island, patch));
 }

@@ -17,8 +17,7 @@ static Vec3 way_back(uint32_t marks) {
 }
 
 /* Of several new memories the greatest stays, so that the order of the contacts does not matter. */
-static void offer_crossed_contacts(Island *island, PairKind kind) {
-    const Columns *contacts = &island->contacts[kind];
+static void offer_crossed_contacts(Island *island, PairKind kind, const Columns *contacts) {
     for (int64_t line = 0; line < contacts->count; line++) {
         Vec3 normal = line_normal(contacts, line);
         double start = *columns_float(contacts, CONTACT_GAP, line) + *columns_float(contacts, CONTACT_TARGET, line);
@@ -32,8 +31,13 @@ static void offer_crossed_contacts(Island *island, PairKind kind) {
     }
 }
 
-void sides_remember(Island *island) {
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) offer_crossed_contacts(island, kind);
+void sides_offer(Island *island) {
+    for (Part part = 0; part < PARTS; part++)
+        for (PairKind kind = 0; kind < PAIR_KINDS; kind++) offer_crossed_contacts(island, kind, &island->contacts[part][kind]);
+}
+
+void sides_remember(Island *island, RowReports offers) {
+    ARRAY_EACH (offer, offers) island->sums.items[offer->row].w = MAX(island->sums.items[offer->row].w, reported_row(offer).w);
     for (int64_t row = 0; row < island->start.count; row++) {
         uint32_t *marks = &island->start.items[row].w;
         *marks =

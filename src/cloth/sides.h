@@ -4,7 +4,9 @@
 
 #include "cloth/island.h"
 
-/* After the contacts of a run: ages the memories of owned vertices, and makes new ones. */
-void sides_remember(Island *island);
+/* After the contacts of a run: offers new memories in the sums, whose ghost rows must then be reported home. */
+void sides_offer(Island *island);
+/* Ages the memories of owned vertices, and takes the offers. */
+void sides_remember(Island *island, RowReports offers);
 /* Turns round the near pairs that both features remember the other way. */
 void sides_restore(Island *island, PairKind kind);

@@ -93,10 +93,10 @@ static void untangle_patches(Island *island, int32_t edges, int32_t faces, doubl
         nudge(island, &piercing, step);
         any = true;
     }
-    if (tangles && any && island->patches.items[edges].row_count) ARRAY_PUSH(*tangles, tangle);
+    if (tangles && any) ARRAY_PUSH(*tangles, tangle);
 }
 
-static void take_nudges(Island *island) {
+void untangle_take(Island *island) {
     ARRAY_EACH (batch, island->batches)
         for (int lane = 0; lane < BATCH; lane++) {
             FixedRow *sum = &island->sums.items[batch->first_row + lane];
@@ -108,13 +108,13 @@ static void take_nudges(Island *island) {
     CLEAR(island->sums.items, island->sums.count);
 }
 
-void untangle(Island *island, float step_seconds, Tangles *tangles) {
-    if (!flag_tangled_rows(island)) return;
+bool untangle_find(Island *island, float step_seconds, Tangles *tangles) {
+    if (!flag_tangled_rows(island)) return false;
     BvhPairs pairs = pairing_patches(island, true);
     ARRAY_EACH (pair, pairs) {
         untangle_patches(island, pair->a, pair->b, NUDGE_SPEED * step_seconds, tangles);
         if (pair->a != pair->b) untangle_patches(island, pair->b, pair->a, NUDGE_SPEED * step_seconds, tangles);
     }
     ARRAY_FREE(pairs);
-    take_nudges(island);
+    return true;
 }

@@ -12,6 +12,8 @@ typedef struct {
 
 typedef ARRAY(Tangle) Tangles;
 
-/* At the start of a step, after the planes are taken: adds to the pushes of owned vertices and renews their marks.
- * Ghost rows of `start` must be exchanged after it. Appends what it finds on owned edges to `tangles`, unless NULL. */
-void untangle(Island *island, float step_seconds, Tangles *tangles);
+/* At the start of a step, after the planes are taken: leaves nudges in the sums, whose ghost rows must then be reported
+ * home. Appends what it finds to `tangles`, unless that is NULL. Returns whether any vertex was marked. */
+bool untangle_find(Island *island, float step_seconds, Tangles *tangles);
+/* Adds the nudges to the pushes of owned vertices, and renews their marks. */
+void untangle_take(Island *island);

@@ -1,8 +1,15 @@
 /* Copying rows of one size by a list of their places. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "core/memory.h"
+
+/* News of one row of four 32-bit words. */
+typedef struct {
+    int32_t row;
+    uint32_t words[4];
+} RowReport;
+
+typedef ARRAY(RowReport) RowReports;
 
 /* to[i] = from[places[i]] */
 void rows_gather(void *to, const void *from, const int32_t *places, int64_t count, size_t size);

@@ -136,15 +136,20 @@ static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
     free(keys);
 }
 
+static bool search(Island *island, Pairing what) {
+    pairing_flag(island, what);
+    return pairing_update(island, what, (RowReports){0});
+}
+
 static void search_crumpled(double edge, Simd simd) {
     Sheet *sheet = make_sheet(edge, simd);
     CU_ASSERT(sheet->pattern.patches.count > 1);
     crumple(sheet, edge, 7 + (uint64_t)simd);
-    CU_ASSERT(pairing_update(&sheet->island, PAIRING_FIRST));
+    CU_ASSERT(search(&sheet->island, PAIRING_FIRST));
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
-    CU_ASSERT_FALSE(pairing_update(&sheet->island, PAIRING_AGAIN));
+    CU_ASSERT_FALSE(search(&sheet->island, PAIRING_AGAIN));
     for (int32_t row = 0; row < SIDE * SIDE; row += 23) sheet->island.move.items[row].y += (float)edge;
-    CU_ASSERT(pairing_update(&sheet->island, PAIRING_AGAIN));
+    CU_ASSERT(search(&sheet->island, PAIRING_AGAIN));
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
     free_sheet(sheet);
 }

@@ -90,14 +90,17 @@ static Halo wish_for_ghosts(Cloth *cloth, bool material_only) {
 
 void workshop_assemble(Cloth *cloth, const Crew *crew, const Claims *ghosts) {
     Workshop *shop = cloth->workshop;
-    shop->shared = ghosts;
+    shop->shared = false;
     island_clear(&shop->island);
     add_patches_in_order(cloth, crew, ghosts ? *ghosts : (Claims){0});
     island_finish(&shop->island);
-    if (!shop->shared) return;
+    if (!ghosts) return;
     halo_free(&shop->all_ghosts);
     halo_free(&shop->material_ghosts);
     halo_free(&shop->contact_ghosts);
     shop->all_ghosts = wish_for_ghosts(cloth, false);
     shop->material_ghosts = wish_for_ghosts(cloth, true);
+    circle_free(&shop->circle);
+    shop->circle = circle_create(cloth->world->ranks, &shop->all_ghosts);
+    shop->shared = shop->all_ghosts.links.count;
 }

@@ -83,23 +83,29 @@ void workshop_begin_step(Workshop *shop, Step step) {
     }
 }
 
+static void bend_part(const Workshop *shop, int pass, Part part) {
+    for (const Job *job = shop->jobs.items; job < shop->jobs.items + shop->job_count; job++)
+        if (pass % job->passes_per_bend == 0) SIMD_PICK(shop->island.simd, material_bend)(&job->run, part);
+}
+
 void workshop_bend(Workshop *shop, int pass) {
-    Simd simd = shop->island.simd;
-    const Job *end = shop->jobs.items + shop->job_count;
-    for (const Job *job = shop->jobs.items; job < end; job++)
-        if (pass % job->passes_per_bend == 0) SIMD_PICK(simd, material_look_ahead)(&job->run);
-    workshop_exchange(shop, &shop->material_ghosts, shop->island.move.items);
-    for (const Job *job = shop->jobs.items; job < end; job++)
-        if (pass % job->passes_per_bend == 0) SIMD_PICK(simd, material_bend)(&job->run);
+    for (const Job *job = shop->jobs.items; job < shop->jobs.items + shop->job_count; job++)
+        if (pass % job->passes_per_bend == 0) SIMD_PICK(shop->island.simd, material_look_ahead)(&job->run);
+    workshop_send(shop, &shop->material_ghosts, shop->island.move.items);
+    bend_part(shop, pass, PART_INNER);
+    workshop_receive(shop, &shop->material_ghosts, shop->island.move.items);
+    bend_part(shop, pass, PART_BORDER);
 }
 
 void workshop_stretch(Workshop *shop, int pass) {
     Simd simd = shop->island.simd;
     const Job *end = shop->jobs.items + shop->job_count;
     for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_predict)(&job->run);
-    workshop_exchange(shop, &shop->material_ghosts, shop->island.move.items);
+    workshop_send(shop, &shop->material_ghosts, shop->island.move.items);
+    for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_stretch)(&job->run, PART_INNER);
+    workshop_receive(shop, &shop->material_ghosts, shop->island.move.items);
     for (const Job *job = shop->jobs.items; job < end; job++) {
-        SIMD_PICK(simd, material_stretch)(&job->run);
+        SIMD_PICK(simd, material_stretch)(&job->run, PART_BORDER);
         pins_pull(&job->run, &job->soft_pins, pass);
         SIMD_PICK(simd, material_carry)(&job->run, pass);
     }

@@ -12,32 +12,37 @@ static void enter(const Workshop *shop, Phase phase) { timers_enter(shop->world-
 
 static void exchange_moves(Workshop *shop) { workshop_exchange(shop, &shop->all_ghosts, shop->island.move.items); }
 
-static void exchange_contacts(Workshop *shop) {
-    workshop_exchange(shop, &shop->contact_ghosts, shop->island.move.items);
+static void exchange_marks(Workshop *shop) {
+    if (shop->shared) island_set_marks(&shop->island, workshop_report(shop, HALO_OUTWARD, shop->island.start.items));
 }
 
-/* The only question that all ranks of the shared crew answer together: is another round needed? */
-static bool anywhere(Workshop *shop, bool here) {
-    int64_t any = here;
-    if (!shop->shared) return here;
-    Phase phase = timers_enter(shop->world->timers, PHASE_EXCHANGE);
-    ranks_reduce_integers(shop->world->ranks, REDUCE_MAX, &any, 1);
-    enter(shop, phase);
-    return any;
+static RowReports return_sums(Workshop *shop) { return workshop_report(shop, HALO_HOMEWARD, shop->island.sums.items); }
+
+static bool find_pairs(Workshop *shop, Pairing what) {
+    pairing_flag(&shop->island, what);
+    return pairing_update(&shop->island, what, workshop_report(shop, HALO_OUTWARD, shop->island.end.items));
 }
 
 static bool search(Workshop *shop, Pairing what) {
     enter(shop, PHASE_SEARCH);
-    exchange_moves(shop);
-    bool searched = pairing_update(&shop->island, what);
-    workshop_narrow_halo(shop);
+    bool searched = find_pairs(shop, what);
+    workshop_follow_contacts(shop, what == PAIRING_FIRST, searched);
     enter(shop, PHASE_CONTACTS);
     return searched;
 }
 
+/* Half of the inner contacts are relaxed while the ghosts' moves travel, and half while their sums travel back. */
 static bool relax(Workshop *shop, Relaxation what, float tolerance) {
-    bool changed = SIMD_PICK(shop->island.simd, contacts_relax)(&shop->island, what, tolerance);
-    if (changed) SIMD_PICK(shop->island.simd, contacts_apply)(&shop->island, what);
+    Island *island = &shop->island;
+    __typeof__(contacts_relax_scalar) *relax_some = SIMD_PICK(island->simd, contacts_relax);
+    workshop_send(shop, &shop->contact_ghosts, island->move.items);
+    bool changed = relax_some(island, PART_INNER, PAIR_VERTEX_TRIANGLE, what, tolerance);
+    workshop_receive(shop, &shop->contact_ghosts, island->move.items);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) changed |= relax_some(island, PART_BORDER, kind, what, tolerance);
+    workshop_send_sums(shop);
+    changed |= relax_some(island, PART_INNER, PAIR_EDGE_EDGE, what, tolerance);
+    changed |= workshop_receive_sums(shop);
+    if (changed) SIMD_PICK(island->simd, contacts_apply)(island, what);
     return changed;
 }
 
@@ -47,17 +52,18 @@ static void search_ahead(Workshop *shop, Pairing what, float seconds_left) {
     search(shop, what);
 }
 
-static void find_contacts(Workshop *shop, Step step, Tangles *tangles) {
+static void untangle(Workshop *shop, Step step, Tangles *tangles) {
     enter(shop, PHASE_SEARCH);
-    untangle(&shop->island, step.seconds, tangles);
-    workshop_exchange(shop, &shop->all_ghosts, shop->island.start.items);
-    search_ahead(shop, PAIRING_FIRST, step.seconds);
+    bool marked = untangle_find(&shop->island, step.seconds, tangles);
+    RowReports nudges = return_sums(shop);
+    island_add_sums(&shop->island, nudges);
+    if (marked || nudges.count) untangle_take(&shop->island);
+    exchange_marks(shop);
 }
 
 static void support(Workshop *shop) {
     enter(shop, PHASE_CONTACTS);
     SIMD_PICK(shop->island.simd, contacts_split_masses)(&shop->island);
-    exchange_contacts(shop);
     relax(shop, RELAX_SUPPORT, SUPPORT_TOLERANCE);
 }
 
@@ -74,52 +80,59 @@ static void material_pass(const Cloth *cloth, Step step, int pass) {
     workshop_settle(shop, pass);
 }
 
-/* Returns whether more passes could change anything here. After one that changes nothing no other would, so to stop
- * there is the same as to go on with the other ranks. */
-static bool relax_impacts(Workshop *shop, int passes) {
-    bool changed = true;
-    for (int pass = 0; pass < passes && (changed || shop->shared); pass++) {
-        changed = relax(shop, RELAX_IMPACT, IMPACT_TOLERANCE);
-        exchange_contacts(shop);
-    }
-    return changed;
-}
+/* After a pass that changes nothing no other would, so to stop there is the same as to go on with the other ranks. */
+static bool goes_on(const Workshop *shop, bool changed) { return changed || shop->shared; }
 
 static void resolve_impacts(Workshop *shop) {
     const SelfCollision *settings = shop->island.settings;
     bool searches_again = settings->mode != COLLISION_BASIC;
-    if (searches_again)
-        search(shop, collision_runs(settings) > 1 ? PAIRING_FIRST : PAIRING_AGAIN);
-    else
-        exchange_contacts(shop);
-    bool going = relax(shop, RELAX_COUNT, IMPACT_TOLERANCE);
-    exchange_contacts(shop);
-    for (int left = settings->passes; left > 0 && anywhere(shop, going); left -= PASSES_BETWEEN_SEARCHES) {
-        going = relax_impacts(shop, MIN(left, PASSES_BETWEEN_SEARCHES));
-        if (searches_again && left > PASSES_BETWEEN_SEARCHES) going |= search(shop, PAIRING_AGAIN);
+    if (searches_again) search(shop, collision_runs(settings) > 1 ? PAIRING_FIRST : PAIRING_AGAIN);
+    bool changed = relax(shop, RELAX_COUNT, IMPACT_TOLERANCE);
+    for (int left = settings->passes; left > 0 && goes_on(shop, changed); left -= PASSES_BETWEEN_SEARCHES) {
+        for (int pass = 0; pass < MIN(left, PASSES_BETWEEN_SEARCHES) && goes_on(shop, changed); pass++)
+            changed = relax(shop, RELAX_IMPACT, IMPACT_TOLERANCE);
+        if (searches_again && left > PASSES_BETWEEN_SEARCHES) changed |= search(shop, PAIRING_AGAIN);
     }
 }
 
 static void separate(Workshop *shop) {
     bool changed = true;
-    for (int pass = 0; pass < SEPARATING_PASSES && (changed || shop->shared); pass++) {
-        exchange_contacts(shop);
+    for (int pass = 0; pass < SEPARATING_PASSES && goes_on(shop, changed); pass++)
         changed = relax(shop, RELAX_SEPARATE, 0);
-    }
 }
 
-/* The zones end when no owner changes one. That is when no pair collides, and it comes even if the plan has missed a
- * pair, so that the owners of its vertices disagree about it. */
+/* These two return whether the guard needs another round. */
+static bool push_collisions(Workshop *shop) {
+    if (!workshop_anywhere(shop, shop->guard.collisions.count)) return false;
+    guard_offer_pushes(&shop->guard, &shop->island);
+    island_add_sums(&shop->island, return_sums(shop));
+    guard_take_pushes(&shop->island);
+    return true;
+}
+
+static bool tie_collisions(Workshop *shop, int round) {
+    Guard *guard = &shop->guard;
+    bool tied = guard_offer_zones(guard, &shop->island, round);
+    tied |= guard_take_zones(guard, &shop->island, workshop_report(shop, HALO_HOMEWARD, guard->zones.items));
+    workshop_exchange(shop, &shop->all_ghosts, guard->zones.items);
+    return workshop_anywhere(shop, tied);
+}
+
 static void run_guard(Workshop *shop) {
     enter(shop, PHASE_GUARD);
     for (int round = 0;; round++) {
-        bool pushing = round < GUARD_PUSHING_ROUNDS, going = guard_check(&shop->guard, &shop->island, round);
-        if (pushing) guard_push(&shop->guard, &shop->island);
-        if (!anywhere(shop, pushing ? going : guard_tie(&shop->guard, &shop->island, round))) break;
-        if (!pushing) workshop_exchange(shop, &shop->all_ghosts, shop->guard.zones.items);
+        find_pairs(shop, PAIRING_GUARD);
+        guard_check(&shop->guard, &shop->island, round);
+        if (!(round < GUARD_PUSHING_ROUNDS ? push_collisions(shop) : tie_collisions(shop, round))) break;
         exchange_moves(shop);
     }
-    guard_finish(&shop->guard, &shop->island);
+    guard_offer_marks(&shop->guard, &shop->island);
+    guard_take_marks(&shop->island, return_sums(shop));
+}
+
+static void remember_sides(Workshop *shop) {
+    sides_offer(&shop->island);
+    sides_remember(&shop->island, return_sums(shop));
 }
 
 static void collision_run(Workshop *shop, float seconds, MoveTotals *totals) {
@@ -132,9 +145,9 @@ static void collision_run(Workshop *shop, float seconds, MoveTotals *totals) {
     SIMD_PICK(island->simd, moves_take_pushes)(island);
     exchange_moves(shop);
     if (settings->enabled && settings->guard) run_guard(shop);
-    if (settings->enabled && !settings->guard && settings->mode != COLLISION_BASIC) sides_remember(island);
+    if (settings->enabled && !settings->guard && settings->mode != COLLISION_BASIC) remember_sides(shop);
     SIMD_PICK(island->simd, moves_finish)(island, seconds, totals);
-    workshop_exchange(shop, &shop->all_ghosts, island->start.items);
+    if (settings->enabled) exchange_marks(shop);
 }
 
 void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles) {
@@ -142,7 +155,8 @@ void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles
     Island *island = &shop->island;
     int runs = collision_runs(island->settings);
     workshop_begin_step(shop, step);
-    if (island->settings->enabled) find_contacts(shop, step, tangles);
+    if (island->settings->enabled) untangle(shop, step, tangles);
+    if (island->settings->enabled) search_ahead(shop, PAIRING_FIRST, step.seconds);
     for (int pass = 0; pass < MATERIAL_PASSES; pass++) material_pass(cloth, step, pass);
     const VertexBatch *failed = SIMD_PICK(island->simd, moves_divide)(island, runs);
     if (failed && cloth->failed_outfit == NONE) cloth->failed_outfit = island_garment_of(island, failed->first_row)->id;

@@ -15,6 +15,7 @@ void workshop_destroy(Workshop *shop) {
     halo_free(&shop->all_ghosts);
     halo_free(&shop->material_ghosts);
     halo_free(&shop->contact_ghosts);
+    circle_free(&shop->circle);
     ARRAY_EACH (job, shop->jobs) ARRAY_FREE(job->soft_pins);
     pose_free(&shop->pin_pose);
     walls_destroy(shop->walls);
@@ -27,27 +28,4 @@ void workshop_destroy(Workshop *shop) {
                       shop->near_agents.items, shop->skin_memory.items,
                       shop->touch_rows.items,  shop};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
-}
-
-void workshop_exchange(Workshop *shop, Halo *halo, void *rows) {
-    if (!shop->shared) return;
-    Phase phase = timers_enter(shop->world->timers, PHASE_EXCHANGE);
-    halo_begin(shop->world->ranks, halo, rows, sizeof(Row));
-    halo_end(shop->world->ranks, halo, rows, sizeof(Row));
-    timers_enter(shop->world->timers, phase);
-}
-
-void workshop_narrow_halo(Workshop *shop) {
-    if (!shop->shared || !shop->all_ghosts.links.count) return;
-    Phase phase = timers_enter(shop->world->timers, PHASE_EXCHANGE);
-    ARRAY_RENEW(shop->in_contact, shop->island.start.count);
-    uint8_t *in_contact = shop->in_contact.items;
-    CLEAR(in_contact, shop->in_contact.count);
-    for (int k = 0; k < PAIR_KINDS * PAIR_COLUMNS; k++) {
-        Columns contacts = shop->island.contacts[k / PAIR_COLUMNS];
-        for (int64_t line = 0; line < contacts.count; line++)
-            in_contact[*columns_int(&contacts, k % PAIR_COLUMNS, line)] = 1;
-    }
-    halo_narrow(shop->world->ranks, &shop->all_ghosts, in_contact, &shop->contact_ghosts);
-    timers_enter(shop->world->timers, phase);
 }

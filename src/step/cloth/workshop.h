@@ -4,7 +4,7 @@
 #include "cloth/collider_touch.h"
 #include "cloth/guard.h"
 #include "cloth/pins.h"
-#include "partition/halo.h"
+#include "partition/circle.h"
 #include "step/cloth/plan.h"
 
 enum { KEPT_SKINS = 24 };
@@ -34,9 +34,10 @@ struct Workshop {
     const World *world;
     Island island;
     Guard guard;
-    bool shared;
+    bool shared; /* the crew has neighbours on other ranks */
     Halo all_ghosts, material_ghosts, contact_ghosts;
-    ARRAY(uint8_t) in_contact; /* by row */
+    Circle circle;
+    ARRAY(uint8_t) in_contact; /* by row: its state for contact_ghosts */
     Indices row_of_slot;       /* NONE between garments */
     ARRAY(FixedRow) step_start;
 
@@ -77,11 +78,21 @@ void workshop_load(Cloth *cloth, const Crew *crew, const Winds *winds, bool susp
 /* Leaves the outcome in the held patches' `next`. */
 void workshop_unload(Cloth *cloth, const Crew *crew, float step_seconds);
 
-/* Copies owned rows to their ghosts. */
-void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
+/* exchange.c: these do nothing in a crew that is not shared. */
 
-/* After a search has changed the contacts: sets contact_ghosts to the ghosts that they read. */
-void workshop_narrow_halo(Workshop *shop);
+/* Copies owned rows to their ghosts; in one call, or in two with other work between them. */
+void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
+void workshop_send(Workshop *shop, Halo *halo, const void *rows);
+void workshop_receive(Workshop *shop, Halo *halo, void *rows);
+/* The same for the rows whose w is not zero; see halo_report_begin. */
+RowReports workshop_report(Workshop *shop, HaloWay way, void *rows);
+/* Reports the sums of the ghosts in contacts, and adds other ranks' to the island's. Returns whether any came. */
+void workshop_send_sums(Workshop *shop);
+bool workshop_receive_sums(Workshop *shop);
+/* After a search: gives contact_ghosts the ghosts that contacts read, in place of those it had if `afresh`. */
+void workshop_follow_contacts(Workshop *shop, bool afresh, bool searched);
+/* Whether it is so on any rank whose cloth may touch this one's, directly or through others. */
+bool workshop_anywhere(Workshop *shop, bool here);
 
 /* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
 Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);

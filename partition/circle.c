@@ -1,0 +1,50 @@
+#include "partition/circle.h"
+
+#include "partition/ranks_mpi.h"
+
+typedef struct {
+    int32_t low, high;
+} Tie;
+
+static int32_t root_of(int32_t *root, int32_t rank) {
+    while (root[rank] != rank) rank = root[rank] = root[root[rank]];
+    return rank;
+}
+
+Circle circle_create(Ranks *ranks, const Halo *halo) {
+    ARRAY(Tie) own = {0};
+    ARRAY_EACH (link, halo->links)
+        if (link->rank > ranks->self) ARRAY_PUSH(own, (Tie){ranks->self, link->rank});
+    int64_t count;
+    Tie *ties = ranks_gather_all(ranks, own.items, own.count, sizeof *ties, &count);
+    int32_t *root = NEW(int32_t, ranks->count);
+    for (int32_t rank = 0; rank < ranks->count; rank++) root[rank] = rank;
+    for (int64_t i = 0; i < count; i++) {
+        int32_t low = root_of(root, ties[i].low);
+        root[root_of(root, ties[i].high)] = low;
+    }
+    Circle circle = {0};
+    for (int32_t rank = 0, own_root = root_of(root, ranks->self); rank < ranks->count; rank++) {
+        if (rank == ranks->self) circle.own_place = (int32_t)circle.members.count;
+        if (root_of(root, rank) == own_root) ARRAY_PUSH(circle.members, rank);
+    }
+    free(root);
+    free(ties);
+    ARRAY_FREE(own);
+    return circle;
+}
+
+void circle_free(Circle *circle) { ARRAY_FREE(circle->members); }
+
+/* Each round doubles the number of members that one has heard from. To hear from some twice does no harm. */
+bool circle_any(Ranks *ranks, const Circle *circle, bool here) {
+    int64_t count = circle->members.count;
+    for (int64_t away = 1; away < count; away *= 2) {
+        bool there;
+        MPI_Sendrecv(&here, 1, MPI_BYTE, circle->members.items[(circle->own_place + away) % count], TAG_CIRCLE, &there, 1,
+                     MPI_BYTE, circle->members.items[(circle->own_place + count - away) % count], TAG_CIRCLE,
+                     ranks->communicator, MPI_STATUS_IGNORE);
+        here |= there;
+    }
+    return here;
+}
