@@ -114,7 +114,7 @@ static Indices heard_rows(const HaloLink *link, HaloWay way) { return way == HAL
 
 /* On the way, a report's row is its place in the link's list. */
 static RowReport *write_reports(RowReport *next, uint32_t (*rows)[4], Indices told, HaloWay way) {
-    for (int32_t place = 0; place < told.count; place++) {
+    for (int32_t place = 0; rows && place < told.count; place++) {
         uint32_t *row = rows[told.items[place]];
         if (!row[3]) continue;
         next->row = place;
@@ -170,7 +170,7 @@ static void ask_for_rows(const Halo *whole, uint8_t *states, Halo *part, Mail *a
         for (int32_t place = 0; place < link->received.count; place++) {
             int32_t row = link->received.items[place];
             if (states[row] != GHOST_WANTED) continue;
-            states[row] = GHOST_TAKEN;
+            states[row] |= GHOST_TAKEN;
             ARRAY_PUSH(narrow->received, row);
             bytes_append(places, &place, sizeof place);
         }

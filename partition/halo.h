@@ -39,14 +39,14 @@ void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size);
 typedef enum { HALO_OUTWARD, HALO_HOMEWARD } HaloWay;
 
 /* Collective among neighbours, for rows of four words between different ranks. Only rows whose last word is not zero
- * are reported, and ghosts that are reported homeward become zero. The reports last until the halo is used again. */
+ * are reported, and ghosts that are reported homeward become zero. `rows` may be NULL if none is. The reports last until the halo is used again. */
 void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows);
 RowReports halo_report_end(Halo *halo, HaloWay way);
 
-enum { GHOST_UNWANTED, GHOST_WANTED, GHOST_TAKEN };
+enum { GHOST_WANTED = 1, GHOST_TAKEN = 2 };
 
-/* Collective among neighbours. Adds to `part` those ghost rows of `whole` whose state is GHOST_WANTED, and marks them
- * as taken. `part` must be zeroed, or have been widened from the same halo before. */
+/* Collective among neighbours. Adds to `part` those ghost rows of `whole` whose state is GHOST_WANTED alone, and
+ * marks them as taken too. `part` must be zeroed, or have been widened from the same halo before. */
 void halo_widen(Ranks *ranks, const Halo *whole, uint8_t *states, Halo *part);
 /* Keeps the links, without their rows. */
 void halo_clear(Halo *halo);

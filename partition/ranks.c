@@ -1,6 +1,9 @@
 #include "partition/ranks_mpi.h"
 
 #include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
 
 static Ranks *open_on(MPI_Comm communicator, bool bind) {
     Ranks *ranks = NEW(Ranks, 1);
@@ -45,10 +48,21 @@ static void tune_open_mpi(void) {
     setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
 }
 
+/* PMIx leaves Nagle's algorithm on in the socket that it opens to the launcher, which stalls MPI_Finalize for 40 ms.
+ * New descriptors take the lowest free numbers, and the option fails harmlessly on those that are no TCP socket. */
+static void start_mpi(void) {
+    enum { MOST_OPENED = 32 };
+    int first = dup(STDERR_FILENO);
+    close(first);
+    MPI_Init(NULL, NULL);
+    for (int opened = first; opened < first + MOST_OPENED; opened++)
+        setsockopt(opened, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+}
+
 Ranks *ranks_launch(void) {
     if (!was_launched()) return ranks_open(NULL);
     tune_open_mpi();
-    MPI_Init(NULL, NULL);
+    start_mpi();
     bool told_not_to_bind =
         is_set_to("OMPI_MCA_hwloc_base_binding_policy", "none") || is_set_to("SLURM_CPU_BIND_TYPE", "none");
     Ranks *ranks = open_on(MPI_COMM_WORLD, !told_not_to_bind);

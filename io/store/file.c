@@ -81,8 +81,8 @@ static void share_among_ranks(Store *store, hid_t access) {
 #endif
 }
 
-static void create_file(Store *store) {
-    hid_t access = store_file_access(), creation = H5Pcreate(H5P_FILE_CREATE);
+void store_create_file(Store *store, hid_t access) {
+    hid_t creation = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_obj_track_times(creation, false);
     if (ranks_count(store->ranks) > 1) share_among_ranks(store, access);
     if (!store->failed) store->file = H5Fcreate(store->partial_path, H5F_ACC_TRUNC, creation, access);
@@ -102,7 +102,7 @@ Store *store_create(Ranks *ranks, const char *path, StoreUnits units) {
         else
             claim_space(store, 0);
     }
-    if (store_healthy(store)) create_file(store);
+    if (store_healthy(store)) store_create_file(store, store_file_access());
     store_reserve(store, 0);
     return store;
 }
@@ -123,15 +123,13 @@ Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
 void store_make_durable(Store *store) { store->durable = true; }
 
 /* On rank 0, once all ranks have closed the file. The spare space is cut off here, unless MPI-IO has done so. */
-static void trim(Store *store, hsize_t size) {
-    if (store->failed) return;
-    if ((size && ftruncate(store->descriptor, (off_t)size) != 0) || (store->durable && fsync(store->descriptor) != 0))
+static void publish(Store *store, hsize_t size) {
+    bool whole = !store->failed && (!size || ftruncate(store->descriptor, (off_t)size) == 0) &&
+                 (!store->durable || fsync(store->descriptor) == 0) && rename(store->partial_path, store->path) == 0;
+    if (!whole) {
         store_fail(store, "%s", g_strerror(errno));
-}
-
-static void publish(Store *store) {
-    if (!store->failed && rename(store->partial_path, store->path) != 0) store_fail(store, "%s", g_strerror(errno));
-    if (store->failed) unlink(store->partial_path);
+        unlink(store->partial_path);
+    }
     close(store->descriptor);
 }
 
@@ -149,24 +147,22 @@ void store_free(Store *store) {
     free(store);
 }
 
-void store_finish(Store *store) {
+hsize_t store_close_file(Store *store) {
     hsize_t size = 0;
-    bool was_open = store->file >= 0, alone = ranks_count(store->ranks) == 1;
-    if (was_open) {
-        /* HDF5 places its last records when it flushes, so only then is the size final. */
-        if ((store->durable || alone) && store_healthy(store))
-            store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
-        if (alone) store_succeeded(store, H5Fget_filesize(store->file, &size));
-        store_succeeded(store, H5Fclose(store->file));
-        store->file = H5I_INVALID_HID;
-    }
-    store_healthy(store);
-    if (was_open && store->descriptor >= 0) trim(store, size);
+    if (store->file < 0) return size;
+    /* HDF5 places its last records when it flushes, so only then is the size final. */
+    bool alone = ranks_count(store->ranks) == 1;
+    if ((store->durable || alone) && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
+    if (alone) store_succeeded(store, H5Fget_filesize(store->file, &size));
+    store_succeeded(store, H5Fclose(store->file));
+    store->file = H5I_INVALID_HID;
+    return size;
 }
 
 bool store_close(Store *store, Error *error) {
-    store_finish(store);
-    if (store->descriptor >= 0) publish(store);
+    hsize_t size = store_close_file(store);
+    store_healthy(store);
+    if (store->descriptor >= 0) publish(store, size);
     bool ok = store_healthy(store);
     if (!ok) *error = store->error;
     store_free(store);

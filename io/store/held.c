@@ -41,8 +41,7 @@ static void join_notes(const unsigned char **next, int64_t rank_count, size_t si
     }
 }
 
-static Store *write_alone(const Store *store, Ranks *alone, const unsigned char **next) {
-    Store *file = store_create(alone, store->path, store->units);
+static void replay(const Store *store, const unsigned char **next, Store *file) {
     ARRAY_EACH (attribute, store->held->attributes)
         store_put_attribute(file, file->file, attribute->name, attribute->type, attribute->value);
     int rank_count = ranks_count(store->ranks);
@@ -60,8 +59,43 @@ static Store *write_alone(const Store *store, Ranks *alone, const unsigned char 
         store_write_unchanged(file, order, dataset, joined.items);
     }
     ARRAY_FREE(joined);
-    store_finish(file);
-    return file;
+}
+
+/* HDF5 makes the file in memory, and hands that memory over instead of freeing it. */
+static void *resize_image(void *image, size_t size, H5FD_file_image_op_t why, void *kept) {
+    (void)why, (void)kept;
+    return memory_resize(image, 1, size);
+}
+
+static herr_t keep_image(void *image, H5FD_file_image_op_t why, void *kept) {
+    (void)why;
+    free(*(void **)kept);
+    *(void **)kept = image;
+    return 0;
+}
+
+static void *same_keeper(void *kept) { return kept; }
+
+static herr_t leave_keeper(void *kept) {
+    (void)kept;
+    return 0;
+}
+
+static void write_draft(Store *store, Ranks *alone, const unsigned char **next) {
+    void *image = NULL;
+    hid_t access = store_file_access();
+    H5Pset_fapl_core(access, 1, false);
+    H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image, .image_free = keep_image,
+                                     .udata_copy = same_keeper, .udata_free = leave_keeper, .udata = (void *)&image});
+    Store *file = store_new(alone, store->path);
+    file->partial_path = memory_format("%s/in memory", store->path);
+    store_create_file(file, access);
+    replay(store, next, file);
+    hsize_t size = store_close_file(file);
+    store->failed = !store_close(file, &store->error) || !file_begin(&store->held->draft, store->path, &store->error);
+    if (!store->failed && fwrite(image, 1, size, store->held->draft.stream) != size)
+        store->failed = !file_commit(&store->held->draft, &store->error); /* while errno names the cause */
+    free(image);
 }
 
 static Mail send_to_writers(Ranks *ranks, Stores stores) {
@@ -77,17 +111,15 @@ static Mail send_to_writers(Ranks *ranks, Stores stores) {
 }
 
 /* One after another, so that no file appears before one that was given earlier. */
-static bool publish_in_turn(Ranks *ranks, Store **files, int64_t count, Error *error) {
-    bool ok = true;
-    for (int64_t i = 0; i < count; i++) {
-        if (ok) {
-            ok = ranks_agree(ranks, !files[i] || store_close(files[i], error), error);
-        } else if (files[i]) {
-            store_fail(files[i], "an earlier file failed");
-            store_close(files[i], &(Error){0});
-        }
+static bool publish_in_turn(Stores stores, Error *error) {
+    ARRAY_EACH (each, stores) {
+        Store *store = *each;
+        if (store->held->draft.stream) store->failed = !file_commit(&store->held->draft, &store->error);
+        if (store_healthy(store)) continue;
+        *error = store->error;
+        return false;
     }
-    return ok;
+    return true;
 }
 
 bool store_close_held(Stores *stores, Error *error) {
@@ -96,11 +128,9 @@ bool store_close_held(Stores *stores, Error *error) {
     Mail notes = send_to_writers(ranks, *stores);
     const unsigned char **next = NEW(const unsigned char *, notes.count);
     for (int64_t i = 0; i < notes.count; i++) next[i] = notes.items[i].bytes.items;
-    Store **files = NEW(Store *, stores->count);
-    for (int64_t i = 0; i < stores->count; i++)
-        if (stores->items[i]->held->writer == ranks_self(ranks)) files[i] = write_alone(stores->items[i], alone, next);
-    bool ok = publish_in_turn(ranks, files, stores->count, error);
-    free((void *)files);
+    ARRAY_EACH (store, *stores)
+        if ((*store)->held->writer == ranks_self(ranks)) write_draft(*store, alone, next);
+    bool ok = publish_in_turn(*stores, error);
     free((void *)next);
     mail_free(&notes);
     ranks_close(alone);
@@ -118,6 +148,7 @@ void store_held_free(Held *held) {
         free(attribute->value);
     }
     ARRAY_EACH (dataset, held->datasets) H5Tclose(dataset->type);
+    file_abandon(&held->draft);
     ARRAY_FREE(held->attributes);
     ARRAY_FREE(held->datasets);
     ARRAY_FREE(held->notes);

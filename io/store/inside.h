@@ -1,6 +1,7 @@
 /* The inside of a Store, for io/store/ alone. */
 #pragma once
 
+#include "io/file.h"
 #include "io/store.h"
 
 #include <hdf5.h>
@@ -49,6 +50,7 @@ typedef struct {
     ARRAY(HeldAttribute) attributes;
     ARRAY(Dataset) datasets; /* as in Store.written, which has their names */
     Bytes notes;             /* this rank's ids and rows */
+    FileDraft draft;         /* on the writer */
 } Held;
 
 struct Store {
@@ -65,8 +67,10 @@ struct Store {
 };
 
 Store *store_new(Ranks *ranks, const char *path);
-/* Collective. All of store_close that comes before the file gets its name. */
-void store_finish(Store *store);
+/* Collective. Takes over `access`. */
+void store_create_file(Store *store, hid_t access);
+/* Collective. Returns the size of a file that one rank wrote alone. */
+hsize_t store_close_file(Store *store);
 void store_free(Store *store);
 hid_t store_file_access(void);
 hid_t store_text_type(size_t size);

@@ -141,10 +141,12 @@ bool guard_take_zones(Guard *guard, Island *island, RowReports zones) {
     return any;
 }
 
-void guard_offer_marks(Guard *guard, Island *island) {
+bool guard_offer_marks(Guard *guard, Island *island) {
     ARRAY_EACH (row, guard->touching)
         (island_owns(island, *row) ? island->start.items : island->sums.items)[*row].w |= MARK_TANGLED;
+    bool any = guard->touching.count;
     guard->touching.count = 0;
+    return any;
 }
 
 void guard_take_marks(Island *island, RowReports sums) {

@@ -36,8 +36,9 @@ void guard_take_pushes(Island *island);
 bool guard_offer_zones(Guard *guard, Island *island, int round);
 bool guard_take_zones(Guard *guard, Island *island, RowReports zones);
 
-/* What touched is marked as tangled, so that it is set free if it has crossed. The report is of the sums. */
-void guard_offer_marks(Guard *guard, Island *island);
+/* What touched is marked as tangled, so that it is set free if it has crossed. The report is of the sums, and the
+ * offer says whether there is any. */
+bool guard_offer_marks(Guard *guard, Island *island);
 void guard_take_marks(Island *island, RowReports sums);
 
 void guard_free(Guard *guard);

@@ -72,6 +72,7 @@ static void make_rows(Island *island) {
     ARRAY_RENEW(island->rest, rows);
     ARRAY_RENEW(island->slack, rows);
     ARRAY_RENEW(island->flags, rows);
+    ARRAY_RENEW(island->in_contact, rows);
     CLEAR(island->start.items, rows);
     CLEAR(island->move.items, rows);
     CLEAR(island->sums.items, rows);
@@ -109,7 +110,7 @@ void island_finish(Island *island) {
     fill_last_batch(island);
     make_rows(island);
     make_batches(island);
-
+    island->marked = island->ghosts_marked = true;
     ARRAY_RENEW(island->feature_boxes, island->settings->enabled ? island->blocks.count : 0);
     ARRAY_RENEW(island->block_boxes, island->blocks.count / BATCH + 1);
     ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
@@ -122,9 +123,17 @@ void island_add_sums(Island *island, RowReports sums) {
     }
 }
 
+void island_note_marks(Island *island) {
+    uint32_t marks = 0;
+    ARRAY_EACH (garment, island->garments)
+        for (int32_t row = garment->first_row; row < garment->first_ghost; row++) marks |= island->start.items[row].w;
+    island->marked = marks;
+}
+
 void island_set_marks(Island *island, RowReports starts) {
     ARRAY_EACH (garment, island->garments)
-        for (int32_t row = garment->first_ghost; row < garment->end_row; row++) island->start.items[row].w = 0;
+        for (int32_t row = garment->first_ghost; island->ghosts_marked && row < garment->end_row; row++) island->start.items[row].w = 0;
+    island->ghosts_marked = starts.count;
     ARRAY_EACH (report, starts) island->start.items[report->row] = reported_row(report);
 }
 
@@ -134,7 +143,7 @@ void island_free(Island *island) {
                       island->sums.items,         island->rest.items,           island->slack.items,
                       island->slot.items,         island->garment_of_row.items, island->blocks.items,
                       island->block_states.items, island->flags.items,          island->feature_boxes.items,
-                      island->block_boxes.items,  island->patch_boxes.items};
+                      island->block_boxes.items,  island->patch_boxes.items, island->in_contact.items};
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);

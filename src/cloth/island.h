@@ -87,8 +87,8 @@ typedef struct {
     double work;
     int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
     bool has_ghost; /* among its rows */
-    bool fitted;    /* the boxes of its edges and triangles are up to date too */
-    bool flagged;   /* one of its vertices is flagged in `end` */
+    int stale;      /* the refits since its edges and triangles were fitted; one of all rows counts twice */
+    bool flagged;   /* one of its vertices is flagged */
     uint32_t marks; /* of all its vertices together */
 } IslandPatch;
 
@@ -107,7 +107,8 @@ typedef struct {
     const SelfCollision *settings;
     Simd simd;
     bool agents_meet; /* not during the pre-roll */
-    bool flagged;     /* some row is flagged in `end` */
+    bool flagged;     /* some owned row is flagged */
+    bool marked, ghosts_marked; /* some owned row, or some ghost, may have a mark in `start` */
 
     ARRAY(IslandGarment) garments;
     ARRAY(IslandPatch) patches; /* in ascending id */
@@ -120,6 +121,7 @@ typedef struct {
     ARRAY(FixedRow) sums;  /* what contacts add to the move; w: their weight */
     ARRAY(Row) rest;       /* w: friction */
     ARRAY(uint8_t) flags;  /* as in `end`, for loops that read nothing else */
+    ARRAY(uint8_t) in_contact; /* bit 0: a border contact has read it since the first search; the rest are the caller's */
     ARRAY(float) slack;    /* how far the move may stray from what was searched */
     Indices slot, garment_of_row;
 
@@ -152,6 +154,8 @@ static inline FixedRow reported_row(const RowReport *report) {
 
 /* Adds other ranks' reports of their `sums` to this island's. */
 void island_add_sums(Island *island, RowReports sums);
+/* Sets `marked`. */
+void island_note_marks(Island *island);
 /* Gives the ghosts the marks in their owners' reports of `start`; the others have none. */
 void island_set_marks(Island *island, RowReports starts);
 

@@ -84,6 +84,13 @@ static void look_closer(Island *island, PairKind kind, float range) {
     }
 }
 
+static void note_rows(const Columns *contacts, int64_t first_line, uint8_t *in_contact) {
+    for (int k = 0; k < PAIR_COLUMNS; k++) {
+        const int32_t *rows = columns_int(contacts, k, 0);
+        for (int64_t line = first_line, end = contacts->count; line < end; line++) in_contact[rows[line]] |= 1;
+    }
+}
+
 static void sort_candidates(Island *island, Pairing what, PairKind kind, const IslandPatch *first,
                             const IslandPatch *second, Columns *contacts) {
     const IslandGarment *garment = &island->garments.items[first->garment];
@@ -98,6 +105,7 @@ static void sort_candidates(Island *island, Pairing what, PairKind kind, const I
     int64_t before = contacts->count;
     SIMD_PICK(island->simd, contacts_add)(island, kind, &rule, contacts);
     if (rule.one_garment) exclude_neighbours(island, kind, garment, contacts, before);
+    if (first->has_ghost || second->has_ghost) note_rows(contacts, before, island->in_contact.items);
 }
 
 static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_index, int32_t second_index) {
@@ -135,11 +143,13 @@ void pairing_flag(Island *island, Pairing what) {
 
 static void flag_ghosts(Island *island, RowReports ends) {
     uint8_t *flags = island->flags.items;
-    ARRAY_EACH (garment, island->garments) {
-        const uint8_t *end = flags + garment->end_row;
-        for (uint8_t *flag = flags + garment->first_ghost; (flag = memchr(flag, 1, (size_t)(end - flag)));)
-            island->end.items[flag - flags].w = *flag = 0;
-    }
+    static const uint8_t none[BATCH];
+    ARRAY_EACH (garment, island->garments)
+        for (int32_t row = garment->first_ghost; row < garment->end_row; row += BATCH) {
+            if (memcmp(flags + row, none, BATCH) == 0) continue;
+            CLEAR(flags + row, BATCH);
+            for (int lane = 0; lane < BATCH; lane++) island->end.items[row + lane].w = 0;
+        }
     ARRAY_EACH (report, ends) {
         island->end.items[report->row] = reported_row(report);
         flags[report->row] = 1;
@@ -148,13 +158,14 @@ static void flag_ghosts(Island *island, RowReports ends) {
 
 bool pairing_update(Island *island, Pairing what, RowReports ends) {
     flag_ghosts(island, ends);
+    if (what == PAIRING_FIRST) CLEAR(island->in_contact.items, island->in_contact.count);
     if (!island->flagged && !ends.count && what != PAIRING_FIRST) return false;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         drop_flagged(island, what, &island->watched[kind]);
         for (Part part = 0; part < PARTS && what != PAIRING_GUARD; part++)
             drop_flagged(island, what, &island->contacts[part][kind]);
     }
-    BvhPairs pairs = pairing_patches(island, false);
+    BvhPairs pairs = pairing_patches(island, what == PAIRING_FIRST);
     ARRAY_EACH (pair, pairs) {
         pair_up(island, what, PAIR_EDGE_EDGE, pair->a, pair->b);
         pair_up(island, what, PAIR_VERTEX_TRIANGLE, pair->a, pair->b);

@@ -31,12 +31,11 @@ bool WIDE_NAME(search_flag_rows)(Island *island, bool all) {
     return any;
 }
 
-static bool has_flagged_row(const Island *island, const IslandPatch *patch, FeatureKind kind) {
+WIDE_INLINE bool has_flagged_row(const Island *island, int32_t block, FeatureKind kind) {
+    const int32_t *rows = (const int32_t *)island->blocks.items[block].corner;
     uint8_t flags = 0;
-    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1] && !flags; block++)
-#pragma GCC unroll 16
-        for (int lane = 0; lane < BATCH; lane++)
-            flags |= island->flags.items[island->blocks.items[block].corner[0][lane]];
+#pragma GCC unroll 48
+    for (int i = 0; i < feature_corners(kind) * BATCH; i++) flags |= island->flags.items[rows[i]];
     return flags;
 }
 
@@ -116,8 +115,13 @@ WIDE_INLINE void fit_block(Island *island, int32_t block, const BlockFrame *fram
     }
 }
 
-WIDE_INLINE void fit_blocks(Island *island, const IslandPatch *patch, FeatureKind kind, uint32_t reach) {
+/* Fits all the blocks, or those with a flagged row. Returns whether there is one. */
+WIDE_INLINE bool fit_blocks(Island *island, const IslandPatch *patch, FeatureKind kind, bool all_blocks) {
+    uint32_t reach = (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
+    bool any = false;
     for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++) {
+        island->block_states.items[block].flagged = 0;
+        if (!all_blocks && !has_flagged_row(island, block, kind)) continue;
         CoarseBoxLanes *boxes = &island->feature_boxes.items[block];
         BlockFrame frame = frame_of(island, &island->blocks.items[block]);
         Extents all = no_extents();
@@ -138,7 +142,9 @@ WIDE_INLINE void fit_blocks(Island *island, const IslandPatch *patch, FeatureKin
         }
         island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
         fit_block(island, block, &frame, &all, reach);
+        any |= flagged != 0;
     }
+    return any;
 }
 
 static void widen_by_blocks(Island *island, int32_t index, FeatureKind kind) {
@@ -172,29 +178,25 @@ static void fit_patch(Island *island, int32_t index) {
     patch->observed = box_union(patch->observed, patch->bounds);
 }
 
-static uint32_t reach_of(const Island *island, const IslandPatch *patch) {
-    return (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
-}
-
 void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
     IslandPatch *patch = &island->patches.items[index];
-    patch->flagged = has_flagged_row(island, patch, FEATURE_VERTEX) || has_flagged_row(island, patch, FEATURE_RIM);
-    if (!patch->flagged && !anyway) {
-        for (int32_t block = patch->first_block[0]; block < patch->first_block[FEATURE_KINDS]; block++)
-            island->block_states.items[block].flagged = 0;
-        return;
-    }
-    patch->marks = marks_of(island, patch, FEATURE_VERTEX) | marks_of(island, patch, FEATURE_RIM);
-    patch->fitted = false;
-    fit_blocks(island, patch, FEATURE_VERTEX, reach_of(island, patch));
-    fit_blocks(island, patch, FEATURE_RIM, reach_of(island, patch));
+    bool was_flagged = patch->flagged;
+    patch->flagged = fit_blocks(island, patch, FEATURE_VERTEX, anyway);
+    patch->flagged |= fit_blocks(island, patch, FEATURE_RIM, anyway);
+    for (int32_t block = patch->first_block[FEATURE_EDGE]; was_flagged && block < patch->first_block[FEATURE_RIM]; block++)
+        island->block_states.items[block].flagged = 0;
+    if (!patch->flagged && !anyway) return;
+    bool marked = island->marked || island->ghosts_marked;
+    patch->marks = marked ? marks_of(island, patch, FEATURE_VERTEX) | marks_of(island, patch, FEATURE_RIM) : 0;
+    patch->stale = anyway ? 2 : patch->stale + 1;
     fit_patch(island, index);
 }
 
 void WIDE_NAME(search_refit_faces)(Island *island, int32_t index) {
     IslandPatch *patch = &island->patches.items[index];
-    if (patch->fitted) return;
-    patch->fitted = true;
-    fit_blocks(island, patch, FEATURE_EDGE, reach_of(island, patch));
-    fit_blocks(island, patch, FEATURE_TRIANGLE, reach_of(island, patch));
+    if (!patch->stale) return;
+    bool all_blocks = patch->stale > 1 || !patch->flagged;
+    patch->stale = 0;
+    fit_blocks(island, patch, FEATURE_EDGE, all_blocks);
+    fit_blocks(island, patch, FEATURE_TRIANGLE, all_blocks);
 }

@@ -15,6 +15,7 @@ typedef struct {
 } Piercing;
 
 static bool flag_tangled_rows(Island *island) {
+    if (!island->marked && !island->ghosts_marked) return false;
     uint32_t any = 0;
     ARRAY_EACH (row, island->start) any |= row->w;
     for (int64_t row = 0; any & MARK_TANGLED && row < island->start.count; row++) {

@@ -1,6 +1,9 @@
 /* What the ranks of the shared crew tell each other within a step. */
 #include "step/cloth/workshop.h"
 
+/* How far a share moves in a step for which one rank took all the time and the other none. */
+enum { SHARE_GAIN = 3 * WHOLE_SHARE / 2 };
+
 /* Runs a statement in the exchange phase, if there is anyone to exchange with. */
 #define EXCHANGING(shop, ...)                                                                                          \
     do {                                                                                                               \
@@ -41,28 +44,35 @@ bool workshop_receive_sums(Workshop *shop) {
     return sums.count;
 }
 
-static void want_rows_of(const Columns *contacts, uint8_t *states) {
-    for (int k = 0; k < PAIR_COLUMNS; k++)
-        for (int64_t line = 0; line < contacts->count; line++) {
-            uint8_t *state = &states[*columns_int(contacts, k, line)];
-            *state = MAX(*state, GHOST_WANTED);
-        }
+void workshop_follow_contacts(Workshop *shop, bool afresh) {
+    if (afresh) halo_clear(&shop->contact_ghosts);
+    EXCHANGING(shop, halo_widen(shop->world->ranks, &shop->all_ghosts, shop->island.in_contact.items, &shop->contact_ghosts));
 }
 
-static void follow_contacts(Workshop *shop, bool afresh, bool searched) {
-    if (afresh) {
-        ARRAY_RENEW(shop->in_contact, shop->island.start.count);
-        CLEAR(shop->in_contact.items, shop->in_contact.count);
-        halo_clear(&shop->contact_ghosts);
+static double seconds_on_pairs(const Timers *timers) {
+    return timers->seconds[PHASE_SEARCH] + timers->seconds[PHASE_CONTACTS] + timers->seconds[PHASE_GUARD];
+}
+
+/* Both ranks of a link make the same change from the same two integers. */
+static void share_pairs(Cloth *cloth) {
+    Workshop *shop = cloth->workshop;
+    double now = seconds_on_pairs(shop->world->timers);
+    int64_t own = (int64_t)(1e6 * (now - shop->pair_seconds)) + 1;
+    shop->pair_seconds = now;
+    Mail told = {0}, heard = {0};
+    ARRAY_EACH (link, shop->all_ghosts.links) bytes_append(mail_to(&told, link->rank), &own, sizeof own);
+    ranks_swap(shop->world->ranks, &told, &heard);
+    ARRAY_EACH (parcel, heard) {
+        int64_t other = *(const int64_t *)parcel->bytes.items;
+        int64_t extra = shop->extra_share[parcel->rank] + SHARE_GAIN * (other - own) / (other + own);
+        shop->extra_share[parcel->rank] = (int32_t)MAX(MIN(extra, WHOLE_SHARE / 2), -WHOLE_SHARE / 2);
     }
-    for (PairKind kind = 0; searched && kind < PAIR_KINDS; kind++)
-        want_rows_of(&shop->island.contacts[PART_BORDER][kind], shop->in_contact.items);
-    halo_widen(shop->world->ranks, &shop->all_ghosts, shop->in_contact.items, &shop->contact_ghosts);
+    ARRAY_EACH (patch, shop->island.patches) patch->share = WHOLE_SHARE / 2 + shop->extra_share[cloth->owner[patch->id]];
+    mail_free(&told);
+    mail_free(&heard);
 }
 
-void workshop_follow_contacts(Workshop *shop, bool afresh, bool searched) {
-    EXCHANGING(shop, follow_contacts(shop, afresh, searched));
-}
+void workshop_share_pairs(Cloth *cloth) { EXCHANGING(cloth->workshop, share_pairs(cloth)); }
 
 bool workshop_anywhere(Workshop *shop, bool here) {
     EXCHANGING(shop, here = circle_any(shop->world->ranks, &shop->circle, here));

@@ -13,20 +13,23 @@ static void enter(const Workshop *shop, Phase phase) { timers_enter(shop->world-
 static void exchange_moves(Workshop *shop) { workshop_exchange(shop, &shop->all_ghosts, shop->island.move.items); }
 
 static void exchange_marks(Workshop *shop) {
-    if (shop->shared) island_set_marks(&shop->island, workshop_report(shop, HALO_OUTWARD, shop->island.start.items));
+    Island *island = &shop->island;
+    island_note_marks(island);
+    island_set_marks(island, workshop_report(shop, HALO_OUTWARD, island->marked ? island->start.items : NULL));
 }
 
-static RowReports return_sums(Workshop *shop) { return workshop_report(shop, HALO_HOMEWARD, shop->island.sums.items); }
+static RowReports return_sums(Workshop *shop, bool any) { return workshop_report(shop, HALO_HOMEWARD, any ? shop->island.sums.items : NULL); }
 
 static bool find_pairs(Workshop *shop, Pairing what) {
-    pairing_flag(&shop->island, what);
-    return pairing_update(&shop->island, what, workshop_report(shop, HALO_OUTWARD, shop->island.end.items));
+    Island *island = &shop->island;
+    pairing_flag(island, what);
+    return pairing_update(island, what, workshop_report(shop, HALO_OUTWARD, island->flagged ? island->end.items : NULL));
 }
 
 static bool search(Workshop *shop, Pairing what) {
     enter(shop, PHASE_SEARCH);
     bool searched = find_pairs(shop, what);
-    workshop_follow_contacts(shop, what == PAIRING_FIRST, searched);
+    workshop_follow_contacts(shop, what == PAIRING_FIRST);
     enter(shop, PHASE_CONTACTS);
     return searched;
 }
@@ -55,7 +58,7 @@ static void search_ahead(Workshop *shop, Pairing what, float seconds_left) {
 static void untangle(Workshop *shop, Step step, Tangles *tangles) {
     enter(shop, PHASE_SEARCH);
     bool marked = untangle_find(&shop->island, step.seconds, tangles);
-    RowReports nudges = return_sums(shop);
+    RowReports nudges = return_sums(shop, marked);
     island_add_sums(&shop->island, nudges);
     if (marked || nudges.count) untangle_take(&shop->island);
     exchange_marks(shop);
@@ -105,7 +108,7 @@ static void separate(Workshop *shop) {
 static bool push_collisions(Workshop *shop) {
     if (!workshop_anywhere(shop, shop->guard.collisions.count)) return false;
     guard_offer_pushes(&shop->guard, &shop->island);
-    island_add_sums(&shop->island, return_sums(shop));
+    island_add_sums(&shop->island, return_sums(shop, true));
     guard_take_pushes(&shop->island);
     return true;
 }
@@ -126,13 +129,12 @@ static void run_guard(Workshop *shop) {
         if (!(round < GUARD_PUSHING_ROUNDS ? push_collisions(shop) : tie_collisions(shop, round))) break;
         exchange_moves(shop);
     }
-    guard_offer_marks(&shop->guard, &shop->island);
-    guard_take_marks(&shop->island, return_sums(shop));
+    guard_take_marks(&shop->island, return_sums(shop, guard_offer_marks(&shop->guard, &shop->island)));
 }
 
 static void remember_sides(Workshop *shop) {
     sides_offer(&shop->island);
-    sides_remember(&shop->island, return_sums(shop));
+    sides_remember(&shop->island, return_sums(shop, true));
 }
 
 static void collision_run(Workshop *shop, float seconds, MoveTotals *totals) {
@@ -154,6 +156,7 @@ void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles
     Workshop *shop = cloth->workshop;
     Island *island = &shop->island;
     int runs = collision_runs(island->settings);
+    workshop_share_pairs(cloth);
     workshop_begin_step(shop, step);
     if (island->settings->enabled) untangle(shop, step, tangles);
     if (island->settings->enabled) search_ahead(shop, PAIRING_FIRST, step.seconds);

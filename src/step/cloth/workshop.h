@@ -37,7 +37,8 @@ struct Workshop {
     bool shared; /* the crew has neighbours on other ranks */
     Halo all_ghosts, material_ghosts, contact_ghosts;
     Circle circle;
-    ARRAY(uint8_t) in_contact; /* by row: its state for contact_ghosts */
+    int32_t *extra_share;  /* by rank: of the pairs between it and this one, how many more than half this one takes */
+    double pair_seconds;   /* on the timers when shares were last weighed */
     Indices row_of_slot;       /* NONE between garments */
     ARRAY(FixedRow) step_start;
 
@@ -84,13 +85,15 @@ void workshop_unload(Cloth *cloth, const Crew *crew, float step_seconds);
 void workshop_exchange(Workshop *shop, Halo *halo, void *rows);
 void workshop_send(Workshop *shop, Halo *halo, const void *rows);
 void workshop_receive(Workshop *shop, Halo *halo, void *rows);
-/* The same for the rows whose w is not zero; see halo_report_begin. */
+/* The same for the rows whose w is not zero, or with NULL for none; see halo_report_begin. */
 RowReports workshop_report(Workshop *shop, HaloWay way, void *rows);
 /* Reports the sums of the ghosts in contacts, and adds other ranks' to the island's. Returns whether any came. */
 void workshop_send_sums(Workshop *shop);
 bool workshop_receive_sums(Workshop *shop);
 /* After a search: gives contact_ghosts the ghosts that contacts read, in place of those it had if `afresh`. */
-void workshop_follow_contacts(Workshop *shop, bool afresh, bool searched);
+void workshop_follow_contacts(Workshop *shop, bool afresh);
+/* Before a step: of two neighbours, the one that spent less time on pairs in the last takes more of theirs. */
+void workshop_share_pairs(Cloth *cloth);
 /* Whether it is so on any rank whose cloth may touch this one's, directly or through others. */
 bool workshop_anywhere(Workshop *shop, bool here);
 
