@@ -41,8 +41,8 @@ bool circle_any(Ranks *ranks, const Circle *circle, bool here) {
     int64_t count = circle->members.count;
     for (int64_t away = 1; away < count; away *= 2) {
         bool there;
-        MPI_Sendrecv(&here, 1, MPI_BYTE, circle->members.items[(circle->own_place + away) % count], TAG_CIRCLE, &there, 1,
-                     MPI_BYTE, circle->members.items[(circle->own_place + count - away) % count], TAG_CIRCLE,
+        MPI_Sendrecv(&here, 1, MPI_BYTE, circle->members.items[(circle->own_place + away) % count], TAG_CIRCLE, &there,
+                     1, MPI_BYTE, circle->members.items[(circle->own_place + count - away) % count], TAG_CIRCLE,
                      ranks->communicator, MPI_STATUS_IGNORE);
         here |= there;
     }

@@ -109,8 +109,12 @@ void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size) {
     }
 }
 
-static Indices told_rows(const HaloLink *link, HaloWay way) { return way == HALO_OUTWARD ? link->sent : link->received; }
-static Indices heard_rows(const HaloLink *link, HaloWay way) { return way == HALO_OUTWARD ? link->received : link->sent; }
+static Indices told_rows(const HaloLink *link, HaloWay way) {
+    return way == HALO_OUTWARD ? link->sent : link->received;
+}
+static Indices heard_rows(const HaloLink *link, HaloWay way) {
+    return way == HALO_OUTWARD ? link->received : link->sent;
+}
 
 /* On the way, a report's row is its place in the link's list. */
 static RowReport *write_reports(RowReport *next, uint32_t (*rows)[4], Indices told, HaloWay way) {

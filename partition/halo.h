@@ -39,7 +39,8 @@ void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size);
 typedef enum { HALO_OUTWARD, HALO_HOMEWARD } HaloWay;
 
 /* Collective among neighbours, for rows of four words between different ranks. Only rows whose last word is not zero
- * are reported, and ghosts that are reported homeward become zero. `rows` may be NULL if none is. The reports last until the halo is used again. */
+ * are reported, and ghosts that are reported homeward become zero. `rows` may be NULL if none is. The reports last
+ * until the halo is used again. */
 void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows);
 RowReports halo_report_end(Halo *halo, HaloWay way);
 

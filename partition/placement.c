@@ -64,6 +64,9 @@ void ranks_place(Ranks *ranks, bool bind) {
     MPI_Comm_size(node, &ranks->crowding.ranks);
     if (ranks->crowding.ranks > 1) home.socket = place_on_node(node, bind, &ranks->crowding);
     MPI_Comm_free(&node);
+    int64_t crowded = ranks->crowding.ranks > ranks->crowding.processors;
+    ranks_reduce_integers(ranks, REDUCE_MAX, &crowded, 1);
+    ranks->crowded_anywhere = crowded;
     ranks->homes = NEW(Home, ranks->count);
     MPI_Allgather(&home, 2, MPI_INT32_T, ranks->homes, 2, MPI_INT32_T, ranks->communicator);
 }

@@ -83,6 +83,7 @@ int ranks_self(const Ranks *ranks) { return ranks->self; }
 int ranks_count(const Ranks *ranks) { return ranks->count; }
 int64_t ranks_bytes_sent(const Ranks *ranks) { return ranks->bytes_sent; }
 Crowding ranks_crowding(const Ranks *ranks) { return ranks->crowding; }
+bool ranks_run_freely(const Ranks *ranks) { return !ranks->crowded_anywhere; }
 
 bool ranks_agree(Ranks *ranks, bool ok, Error *error) {
     if (ranks->count == 1) return ok;

@@ -26,6 +26,8 @@ typedef struct {
 } Crowding;
 
 Crowding ranks_crowding(const Ranks *ranks);
+/* Whether every rank has a processor to itself. If not, the time that work takes says nothing about the work. */
+bool ranks_run_freely(const Ranks *ranks);
 
 /* Collective. True if `ok` on all ranks; otherwise every rank gets the error of the lowest rank that failed. */
 bool ranks_agree(Ranks *ranks, bool ok, Error *error);

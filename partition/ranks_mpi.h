@@ -15,7 +15,7 @@ typedef struct {
 struct Ranks {
     MPI_Comm communicator;
     int self, count;
-    bool uses_mpi, started_mpi;
+    bool uses_mpi, started_mpi, crowded_anywhere;
     int64_t bytes_sent;
     Home *homes; /* of every rank */
     Crowding crowding;

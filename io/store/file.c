@@ -152,7 +152,8 @@ hsize_t store_close_file(Store *store) {
     if (store->file < 0) return size;
     /* HDF5 places its last records when it flushes, so only then is the size final. */
     bool alone = ranks_count(store->ranks) == 1;
-    if ((store->durable || alone) && store_healthy(store)) store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
+    if ((store->durable || alone) && store_healthy(store))
+        store_succeeded(store, H5Fflush(store->file, H5F_SCOPE_LOCAL));
     if (alone) store_succeeded(store, H5Fget_filesize(store->file, &size));
     store_succeeded(store, H5Fclose(store->file));
     store->file = H5I_INVALID_HID;

@@ -85,8 +85,11 @@ static void write_draft(Store *store, Ranks *alone, const unsigned char **next) 
     void *image = NULL;
     hid_t access = store_file_access();
     H5Pset_fapl_core(access, 1, false);
-    H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image, .image_free = keep_image,
-                                     .udata_copy = same_keeper, .udata_free = leave_keeper, .udata = (void *)&image});
+    H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image,
+                                                                       .image_free = keep_image,
+                                                                       .udata_copy = same_keeper,
+                                                                       .udata_free = leave_keeper,
+                                                                       .udata = (void *)&image});
     Store *file = store_new(alone, store->path);
     file->partial_path = memory_format("%s/in memory", store->path);
     store_create_file(file, access);

@@ -21,7 +21,8 @@ static int32_t add_row(Island *island, int32_t slot) {
 
 static void fill_last_batch(Island *island) {
     while (island->slot.count % BATCH) add_row(island, NONE);
-    if (island->garments.count) island->garments.items[island->garments.count - 1].end_row = (int32_t)island->slot.count;
+    if (island->garments.count)
+        island->garments.items[island->garments.count - 1].end_row = (int32_t)island->slot.count;
 }
 
 void island_add_garment(Island *island, IslandGarment garment) {
@@ -51,13 +52,15 @@ static bool add_block(Island *island, const FeatureBlock *of_slots, int size, in
 }
 
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
-    IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty(), .share = WHOLE_SHARE / 2};
+    IslandPatch added = {
+        .id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty(), .share = WHOLE_SHARE / 2};
     const Pattern *pattern = island->garments.items[added.garment].fabric->pattern;
     const Patch *source = &pattern->patches.items[patch];
     for (int kind = 0; kind <= FEATURE_KINDS; kind++)
         added.first_block[kind] = (int32_t)island->blocks.count + source->first_block[kind] - source->first_block[0];
     for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
-        added.has_ghost |= add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
+        added.has_ghost |=
+            add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
     added.first_row = row_of_slot[source->first_slot];
     added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
     ARRAY_PUSH(island->patches, added);
@@ -132,7 +135,8 @@ void island_note_marks(Island *island) {
 
 void island_set_marks(Island *island, RowReports starts) {
     ARRAY_EACH (garment, island->garments)
-        for (int32_t row = garment->first_ghost; island->ghosts_marked && row < garment->end_row; row++) island->start.items[row].w = 0;
+        for (int32_t row = garment->first_ghost; island->ghosts_marked && row < garment->end_row; row++)
+            island->start.items[row].w = 0;
     island->ghosts_marked = starts.count;
     ARRAY_EACH (report, starts) island->start.items[report->row] = reported_row(report);
 }
@@ -143,7 +147,7 @@ void island_free(Island *island) {
                       island->sums.items,         island->rest.items,           island->slack.items,
                       island->slot.items,         island->garment_of_row.items, island->blocks.items,
                       island->block_states.items, island->flags.items,          island->feature_boxes.items,
-                      island->block_boxes.items,  island->patch_boxes.items, island->in_contact.items};
+                      island->block_boxes.items,  island->patch_boxes.items,    island->in_contact.items};
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);

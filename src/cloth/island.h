@@ -106,8 +106,8 @@ static inline int pair_first_corners(PairKind kind) { return (int)kind + 1; }
 typedef struct {
     const SelfCollision *settings;
     Simd simd;
-    bool agents_meet; /* not during the pre-roll */
-    bool flagged;     /* some owned row is flagged */
+    bool agents_meet;           /* not during the pre-roll */
+    bool flagged;               /* some owned row is flagged */
     bool marked, ghosts_marked; /* some owned row, or some ghost, may have a mark in `start` */
 
     ARRAY(IslandGarment) garments;
@@ -121,8 +121,9 @@ typedef struct {
     ARRAY(FixedRow) sums;  /* what contacts add to the move; w: their weight */
     ARRAY(Row) rest;       /* w: friction */
     ARRAY(uint8_t) flags;  /* as in `end`, for loops that read nothing else */
-    ARRAY(uint8_t) in_contact; /* bit 0: a border contact has read it since the first search; the rest are the caller's */
-    ARRAY(float) slack;    /* how far the move may stray from what was searched */
+    ARRAY(uint8_t)
+        in_contact;     /* bit 0: a border contact has read it since the first search; the rest are the caller's */
+    ARRAY(float) slack; /* how far the move may stray from what was searched */
     Indices slot, garment_of_row;
 
     /* By block; the boxes of blocks and of patches take one lane each. */
@@ -131,7 +132,7 @@ typedef struct {
     ARRAY(CoarseBoxLanes) feature_boxes;
     ARRAY(BoxLanes) block_boxes, patch_boxes;
 
-    Columns watched[PAIR_KINDS];  /* all pairs that come within the search range */
+    Columns watched[PAIR_KINDS];         /* all pairs that come within the search range */
     Columns contacts[PARTS][PAIR_KINDS]; /* those of them that repel */
     Columns candidates, near, unsure;
 } Island;

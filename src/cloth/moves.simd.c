@@ -79,7 +79,8 @@ void WIDE_NAME(moves_take_pushes)(Island *island) {
 }
 
 WIDE_INLINE WideRow end_of_move(const Island *island, int64_t row) {
-    return wide_fixed_moved(wide_load_rows(island->start.items + row), wide3_of(wide_load_rows(island->move.items + row)));
+    return wide_fixed_moved(wide_load_rows(island->start.items + row),
+                            wide3_of(wide_load_rows(island->move.items + row)));
 }
 
 WIDE_INLINE WideMask same_bits(Wide a, Wide b) { return wide_int_equal(wide_bits(a), wide_bits(b)); }
@@ -87,9 +88,11 @@ WIDE_INLINE WideMask same_bits(Wide a, Wide b) { return wide_int_equal(wide_bits
 void WIDE_NAME(moves_locate)(const Island *island, FixedRow *end, uint8_t *changed) {
     for (int64_t row = 0; row < island->start.count; row += WIDE_LANES) {
         WideRow now = end_of_move(island, row), before = wide_load_rows(end + row);
-        WideMask same = mask_and(mask_and(same_bits(now.x, before.x), same_bits(now.y, before.y)), same_bits(now.z, before.z));
+        WideMask same =
+            mask_and(mask_and(same_bits(now.x, before.x), same_bits(now.y, before.y)), same_bits(now.z, before.z));
         WideMask flagged = wide_int_negative(wide_bits(wide_load_rows(island->end.items + row).w));
-        if (changed) EACH_BIT (lane, mask_bits(mask_or(mask_not(same), flagged))) changed[row + lane] = 1;
+        if (changed)
+            EACH_BIT (lane, mask_bits(mask_or(mask_not(same), flagged))) changed[row + lane] = 1;
         wide_store_rows(end + row, now);
     }
 }

@@ -116,8 +116,8 @@ static void pair_up(Island *island, Pairing what, PairKind kind, int32_t first_i
     Columns *contacts = &island->contacts[first->has_ghost || second->has_ghost ? PART_BORDER : PART_INNER][kind];
     int64_t contacts_before = contacts->count;
     sort_candidates(island, what, kind, first, second, contacts);
-    double work = CANDIDATE_WORK * (double)island->candidates.count +
-                  CONTACT_WORK * (double)(contacts->count - contacts_before);
+    double work =
+        CANDIDATE_WORK * (double)island->candidates.count + CONTACT_WORK * (double)(contacts->count - contacts_before);
     first->work += second->row_count ? work / 2 : work;
     second->work += first->row_count ? work / 2 : work;
 }

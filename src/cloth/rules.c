@@ -52,22 +52,26 @@ static int32_t slot_of(const Island *island, const Columns *contacts, int corner
     return island->slot.items[*columns_int(contacts, corner, line)];
 }
 
-static bool an_edge_apart(const Island *island, PairKind kind, const Pattern *pattern, const Columns *contacts, int64_t line) {
+static bool an_edge_apart(const Island *island, PairKind kind, const Pattern *pattern, const Columns *contacts,
+                          int64_t line) {
     for (int a = 0; a < pair_first_corners(kind); a++)
         for (int b = pair_first_corners(kind); b < 4; b++)
-            if (pattern_adjacent(pattern, slot_of(island, contacts, a, line), slot_of(island, contacts, b, line))) return true;
+            if (pattern_adjacent(pattern, slot_of(island, contacts, a, line), slot_of(island, contacts, b, line)))
+                return true;
     return false;
 }
 
 /* Two points that are close at rest because they lie in one fine sheet, and not because they face each other. */
-static bool near_in_one_sheet(const Island *island, PairKind kind, const Fabric *fabric, const Columns *contacts, int64_t line) {
+static bool near_in_one_sheet(const Island *island, PairKind kind, const Fabric *fabric, const Columns *contacts,
+                              int64_t line) {
     Vec3 at_rest = line_between(kind, contacts, line, island->rest.items);
     double gap = vec_length(at_rest),
            across = vec_dot(at_rest, row_vec(fabric->normal[slot_of(island, contacts, 0, line)]));
     return gap < 2 * fabric->garment->thickness && fabs(across) < gap / 4;
 }
 
-void exclude_neighbours(const Island *island, PairKind kind, const IslandGarment *garment, Columns *contacts, int64_t first_line) {
+void exclude_neighbours(const Island *island, PairKind kind, const IslandGarment *garment, Columns *contacts,
+                        int64_t first_line) {
     if (island->settings->exclusion != EXCLUSION_MESH_RING) return;
     bool sliced = collision_runs(island->settings) > 1;
     for (int64_t line = first_line; line < contacts->count; line++) {

@@ -8,7 +8,8 @@ ContactRule contact_rule(const Island *island, const IslandGarment *first, const
 
 /* Takes the thickness from those of the contacts within one garment, from `first_line` on, that `mesh_ring` excludes.
  * They still keep a fold from closing altogether. */
-void exclude_neighbours(const Island *island, PairKind kind, const IslandGarment *garment, Columns *contacts, int64_t first_line);
+void exclude_neighbours(const Island *island, PairKind kind, const IslandGarment *garment, Columns *contacts,
+                        int64_t first_line);
 
 static inline int collision_runs(const SelfCollision *settings) {
     return settings->enabled && settings->mode == COLLISION_ADVANCED ? settings->collision_substeps : 1;

@@ -183,7 +183,8 @@ void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
     bool was_flagged = patch->flagged;
     patch->flagged = fit_blocks(island, patch, FEATURE_VERTEX, anyway);
     patch->flagged |= fit_blocks(island, patch, FEATURE_RIM, anyway);
-    for (int32_t block = patch->first_block[FEATURE_EDGE]; was_flagged && block < patch->first_block[FEATURE_RIM]; block++)
+    for (int32_t block = patch->first_block[FEATURE_EDGE]; was_flagged && block < patch->first_block[FEATURE_RIM];
+         block++)
         island->block_states.items[block].flagged = 0;
     if (!patch->flagged && !anyway) return;
     bool marked = island->marked || island->ghosts_marked;

@@ -33,11 +33,13 @@ static void offer_crossed_contacts(Island *island, PairKind kind, const Columns 
 
 void sides_offer(Island *island) {
     for (Part part = 0; part < PARTS; part++)
-        for (PairKind kind = 0; kind < PAIR_KINDS; kind++) offer_crossed_contacts(island, kind, &island->contacts[part][kind]);
+        for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
+            offer_crossed_contacts(island, kind, &island->contacts[part][kind]);
 }
 
 void sides_remember(Island *island, RowReports offers) {
-    ARRAY_EACH (offer, offers) island->sums.items[offer->row].w = MAX(island->sums.items[offer->row].w, reported_row(offer).w);
+    ARRAY_EACH (offer, offers)
+        island->sums.items[offer->row].w = MAX(island->sums.items[offer->row].w, reported_row(offer).w);
     for (int64_t row = 0; row < island->start.count; row++) {
         uint32_t *marks = &island->start.items[row].w;
         *marks =

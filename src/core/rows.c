@@ -14,12 +14,23 @@ static inline __attribute__((always_inline)) void copy_rows(unsigned char *to, c
 static inline __attribute__((always_inline)) void copy_by_size(void *to, const void *from, const int32_t *places,
                                                                int64_t count, size_t size, bool gathers) {
     switch (size) {
-    case 1: copy_rows(to, from, places, count, 1, gathers); break;
-    case 4: copy_rows(to, from, places, count, 4, gathers); break;
-    case 8: copy_rows(to, from, places, count, 8, gathers); break;
-    case 12: copy_rows(to, from, places, count, 12, gathers); break;
-    case 16: copy_rows(to, from, places, count, 16, gathers); break;
-    default: copy_rows(to, from, places, count, size, gathers);
+    case 1:
+        copy_rows(to, from, places, count, 1, gathers);
+        break;
+    case 4:
+        copy_rows(to, from, places, count, 4, gathers);
+        break;
+    case 8:
+        copy_rows(to, from, places, count, 8, gathers);
+        break;
+    case 12:
+        copy_rows(to, from, places, count, 12, gathers);
+        break;
+    case 16:
+        copy_rows(to, from, places, count, 16, gathers);
+        break;
+    default:
+        copy_rows(to, from, places, count, size, gathers);
     }
 }
 

@@ -2,26 +2,12 @@
 
 static int64_t batches_for(int64_t count) { return (count + BATCH - 1) / BATCH; }
 
-static void split_off_border(NearPairs *near, int32_t first_ghost, NearPairs *border) {
-    int32_t *a = near->a.items, *b = near->b.items;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < near->a.count; i++) {
-        int32_t one = a[kept] = a[i], other = b[kept] = b[i];
-        kept += MAX(one, other) < first_ghost;
-        if ((one < first_ghost) == (other < first_ghost)) continue;
-        ARRAY_PUSH(border->a, one);
-        ARRAY_PUSH(border->b, other);
-    }
-    near->a.count = near->b.count = kept;
-    ARRAY_RESERVE(border->a, border->a.count + BATCH);
-    ARRAY_RESERVE(border->b, border->b.count + BATCH);
-}
-
-void contacts_begin(Contacts *contacts, const Company *company) {
+void contacts_begin(Contacts *contacts, Simd simd, const Company *company) {
     PairList *inner = &contacts->inner, *border = &contacts->border;
     inner->count = inner->batches.count = border->count = border->batches.count = 0;
     border->near.a.count = border->near.b.count = contacts->walls.count = contacts->wall_count = 0;
-    if (company->set->grains.count > company->owned) split_off_border(&inner->near, company->owned, &border->near);
+    if (company->set->grains.count > company->owned)
+        SIMD_PICK(simd, pairs_split_off_border)(&inner->near, company->owned, &border->near);
     ARRAY_RESIZE(contacts->claims, company->set->grains.count);
     CLEAR(contacts->claims.items, contacts->claims.count);
     grips_resize(&company->set->grips, company->set->grips.rows.count);

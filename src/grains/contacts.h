@@ -37,7 +37,7 @@ typedef struct {
 } WallPlane;
 
 /* Starts a span with no contacts, and with all near pairs in `inner.near`, from where those with a ghost move on. */
-void contacts_begin(Contacts *contacts, const Company *company);
+void contacts_begin(Contacts *contacts, Simd simd, const Company *company);
 /* Adds to one of the lists those of the close pairs that can act on each other. */
 void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Company *company);
 void contacts_add_wall(Contacts *contacts, const Company *company, const WallPlane *plane);
@@ -47,6 +47,8 @@ void contacts_close_walls(Contacts *contacts, const Company *company);
 void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company);
 void contacts_free(Contacts *contacts);
 
+/* Moves the pairs of an owned bead and a ghost to `border`, and drops those of two ghosts. */
+SIMD_DECLARE(void, pairs_split_off_border, NearPairs *near, int32_t first_ghost, NearPairs *border);
 /* Starts the pairs from `first` up to `end` from their grips. */
 SIMD_DECLARE(void, grips_recall, GrainSet *set, PairBatch *batches, int64_t first, int64_t end);
 /* Bit i says that the sides of contact i touched. */

@@ -2,6 +2,29 @@
 
 #include "core/wide.h"
 
+WIDE_INLINE void append_pairs(NearPairs *pairs, int64_t *count, WideMask chosen, WideInt a, WideInt b) {
+    wide_int_store(pairs->a.items + *count, wide_int_compress(chosen, a));
+    wide_int_store(pairs->b.items + *count, wide_int_compress(chosen, b));
+    *count += mask_count(chosen);
+}
+
+void WIDE_NAME(pairs_split_off_border)(NearPairs *near, int32_t first_ghost, NearPairs *border) {
+    int64_t kept = 0, split = 0;
+    for (int64_t i = 0, count = near->a.count; i < count; i += WIDE_LANES) {
+        WideInt a = wide_int_load(near->a.items + i), b = wide_int_load(near->b.items + i),
+                ghosts = wide_int_all(first_ghost);
+        WideMask real = mask_first(count - i), inner = wide_int_less(wide_int_max(a, b), ghosts);
+        WideMask across = mask_and(mask_and(real, mask_not(inner)), wide_int_less(wide_int_min(a, b), ghosts));
+        append_pairs(near, &kept, mask_and(real, inner), a, b);
+        if (!mask_any(across)) continue;
+        ARRAY_RESERVE(border->a, split + 2L * BATCH);
+        ARRAY_RESERVE(border->b, split + 2L * BATCH);
+        append_pairs(border, &split, across, a, b);
+    }
+    near->a.count = near->b.count = kept;
+    border->a.count = border->b.count = split;
+}
+
 void WIDE_NAME(grips_recall)(GrainSet *set, PairBatch *batches, int64_t first, int64_t end) {
     const Grain *grains = set->grains.items;
     const int32_t *tags = set->grips.tags.items;

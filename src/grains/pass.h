@@ -87,5 +87,7 @@ typedef struct {
     bool shared; /* the first batch of rows holds for all beads */
 } Drives;
 
-/* Spends and clears the kicks, and moves the beads, up to the end of the last batch. */
+/* Spends and clears the kicks, and moves the beads. It may spoil the motions of a batch beyond them. */
 SIMD_DECLARE(void, pass_move, const Pass *pass, Drives drives, int64_t count);
+/* Moves ghosts as pass_move has moved their originals, once they have those motions. */
+SIMD_DECLARE(void, pass_follow, const Pass *pass, int64_t first, int64_t end);

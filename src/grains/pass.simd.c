@@ -244,22 +244,41 @@ void WIDE_NAME(pass_push_walls)(const Pass *shared, WallBatch *batches, int64_t 
             push_walls(&pass, &batches[i], lane, wide_all((float)passes_done));
 }
 
-/* Rows are taken as a flat run of numbers, of which every fourth is not a coordinate. */
+/* Below, rows are taken as a flat run of numbers, of which every fourth is not a coordinate. */
+WIDE_INLINE WideMask is_fourth(int64_t at) {
+    return wide_int_equal((wide_int_lanes() + wide_int_all((int32_t)(at & 3))) & 3, wide_int_all(3));
+}
+
+WIDE_INLINE void advance(float *places, Wide velocity, Wide quanta, WideMask coordinates) {
+    Wide most = wide_all(0x1p30F);
+    wide_int_store(places, wide_int_load(places) +
+                               wide_round(wide_or_zero(coordinates, wide_clamp(velocity * quanta, -most, most))));
+}
+
 void WIDE_NAME(pass_move)(const Pass *pass, Drives drives, int64_t count) {
     float *places = (float *)pass->places, *motions = (float *)pass->motions, *kicks = (float *)pass->kicks;
     int64_t drive_mask = drives.shared ? 4 * BATCH - 1 : -1;
-    Wide quanta = wide_all(1 / pass->quantum_speed), most = wide_all(0x1p30F);
+    Wide quanta = wide_all(1 / pass->quantum_speed);
+    WideInt beyond = wide_int_load(places + 4 * count);
     for (int64_t i = 0; i < 4 * count; i += WIDE_LANES) {
-        WideMask fourth = wide_int_equal((wide_int_lanes() + wide_int_all((int32_t)(i & 3))) & 3, wide_int_all(3));
         WideInt kick = wide_int_load(kicks + i);
         Wide motion = wide_load(motions + i);
         Wide velocity =
             wide_fma(wide_fma(wide_from_int(kick), wide_all(KICK_UNIT), motion),
                      wide_load(&drives.kept->x + (i & drive_mask)), wide_load(&drives.gained->x + (i & drive_mask)));
         WideInt crowd = wide_int_min(wide_int_max(kick, wide_int_all(1)), wide_int_all(CROWD_MASK));
-        wide_store(motions + i, wide_select(fourth, wide_of_bits(wide_bits(lightness_of(motion)) | crowd), velocity));
-        WideInt move = wide_round(wide_or_zero(mask_not(fourth), wide_clamp(velocity * quanta, -most, most)));
-        wide_int_store(places + i, wide_int_load(places + i) + move);
+        wide_store(motions + i,
+                   wide_select(is_fourth(i), wide_of_bits(wide_bits(lightness_of(motion)) | crowd), velocity));
+        advance(places + i, velocity, quanta, mask_not(is_fourth(i)));
         wide_store(kicks + i, wide_zero());
     }
+    wide_int_store(places + 4 * count, beyond);
+}
+
+void WIDE_NAME(pass_follow)(const Pass *pass, int64_t first, int64_t end) {
+    float *places = (float *)pass->places;
+    const float *motions = (const float *)pass->motions;
+    Wide quanta = wide_all(1 / pass->quantum_speed);
+    for (int64_t i = 4 * first; i < 4 * end; i += WIDE_LANES)
+        advance(places + i, wide_load(motions + i), quanta, mask_not(is_fourth(i)));
 }

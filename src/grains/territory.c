@@ -58,12 +58,18 @@ uint64_t territory_code_beside(uint64_t code, int axis) {
     return (((code | ~bits) + 1) & bits) | (code & ~bits);
 }
 
-int territory_owner_of_code(const Territory *territory, uint64_t code) {
+static const Keyed *run_of(const Territory *territory, uint64_t code) {
     int64_t after = sort_find(territory->runs.items, territory->runs.count, code + 1);
-    return (int)territory->runs.items[MAX(after - 1, 0)].value;
+    return &territory->runs.items[MAX(after - 1, 0)];
 }
 
-/* Inlined so that the block stays in registers: this runs twice a span for every particle. */
+int territory_owner_of_code(const Territory *territory, uint64_t code) { return (int)run_of(territory, code)->value; }
+
+bool territory_in_one_run(const Territory *territory, uint64_t code, uint64_t later_code) {
+    return run_of(territory, code) == run_of(territory, later_code);
+}
+
+/* Inlined so that the block stays in registers: this runs in each span for every particle. */
 static inline __attribute__((always_inline)) KnownBlock *known_block(Territory *territory, Cell block) {
     KnownBlock *known = &territory->known[cell_slot(block) % KNOWN_BLOCKS];
     uint64_t key = cell_key(block);
@@ -81,7 +87,7 @@ static int owner_around(Territory *territory, Cell block, unsigned bit) {
         ->owner;
 }
 
-static KnownBlock survey(Territory *territory, Cell block) {
+static const KnownBlock *survey(Territory *territory, Cell block) {
     KnownBlock known = *known_block(territory, block);
     for (unsigned bit = 0; bit < 27; bit++) {
         int owner = owner_around(territory, block, bit);
@@ -90,7 +96,9 @@ static KnownBlock survey(Territory *territory, Cell block) {
         known.foreign |= 1U << bit;
     }
     known.state = BLOCK_SURVEYED;
-    return *known_block(territory, block) = known;
+    KnownBlock *kept = known_block(territory, block);
+    *kept = known;
+    return kept;
 }
 
 /* The layers of blocks along one axis that are within range, given the bits of the lowest layer. */
@@ -99,15 +107,31 @@ static uint32_t layers_in_range(double share, double range, uint32_t lowest, int
            (lowest << 2 * stride & -(uint32_t)(share + range >= 1));
 }
 
+/* The bits of the foreign blocks that are within range of a point in this one. */
+static inline uint32_t foreign_in_range(const Territory *territory, const KnownBlock *known, Cell block, Vec3 point,
+                                        double range) {
+    Vec3 share = vec_sub(vec_scale(point, territory->per_block), cell_box(block, 1).low);
+    range *= territory->per_block;
+    return known->foreign & layers_in_range(share.x, range, 0111111111, 1) &
+           layers_in_range(share.y, range, 0007007007, 3) & layers_in_range(share.z, range, 0000000777, 9);
+}
+
+void territory_locate(Territory *territory, int self, double range, const Grain *grains, int64_t count,
+                      unsigned char *where) {
+    for (int64_t i = 0; i < count; i++) {
+        Cell block = cell_at(grains[i].position, territory->per_block);
+        const KnownBlock *known = known_block(territory, block);
+        if (known->state != BLOCK_SURVEYED) known = survey(territory, block);
+        bool coastal = known->foreign && foreign_in_range(territory, known, block, grains[i].position, range);
+        where[i] = known->owner != self ? WHERE_ABROAD : coastal;
+    }
+}
+
 int territory_neighbours(Territory *territory, Vec3 point, double range, int ranks[MOST_NEIGHBOURS]) {
     Cell block = cell_at(point, territory->per_block);
     KnownBlock known = *known_block(territory, block);
-    if (known.state != BLOCK_SURVEYED) known = survey(territory, block);
-    if (!known.foreign) return 0;
-    Vec3 share = vec_sub(vec_scale(point, territory->per_block), cell_box(block, 1).low);
-    range *= territory->per_block;
-    uint32_t reached = known.foreign & layers_in_range(share.x, range, 0111111111, 1) &
-                       layers_in_range(share.y, range, 0007007007, 3) & layers_in_range(share.z, range, 0000000777, 9);
+    if (known.state != BLOCK_SURVEYED) known = *survey(territory, block);
+    uint32_t reached = foreign_in_range(territory, &known, block, point, range);
     ranks[0] = known.neighbour;
     if (known.neighbour != SEVERAL) return reached != 0;
     int count = 0;

@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/sort.h"
 #include "grains/cell.h"
+#include "grains/grain.h"
 
 typedef struct KnownBlock KnownBlock;
 
@@ -28,6 +29,13 @@ uint64_t territory_code(const Territory *territory, Vec3 point);
 uint64_t territory_code_beside(uint64_t code, int axis);
 int territory_owner_of_code(const Territory *territory, uint64_t code);
 int territory_owner(Territory *territory, Vec3 point);
+bool territory_in_one_run(const Territory *territory, uint64_t code, uint64_t later_code);
+
+typedef enum { WHERE_INLAND, WHERE_COAST, WHERE_ABROAD } Where;
+
+/* Says for each particle whether it is in the space of rank `self`, and if so whether within `range` of another's. */
+void territory_locate(Territory *territory, int self, double range, const Grain *grains, int64_t count,
+                      unsigned char *where);
 
 enum { MOST_NEIGHBOURS = 26 };
 

@@ -39,6 +39,7 @@ static void step_crew(Cloth *cloth, Slice slice, const Crew *crew, const Winds *
     int steps = slice_steps(slice, cloth->steps_per_frame);
     float seconds = (float)(1 / (fps * steps * slice.count));
     MoveTotals totals = {0};
+    tempo_begin(&cloth->tempo, cloth->world);
     workshop_load(cloth, crew, winds, suspect);
     for (int i = 0; i < steps; i++) {
         Step step = {slice_time(slice, fps, i, steps), slice_time(slice, fps, i + 1, steps), seconds,
@@ -50,6 +51,7 @@ static void step_crew(Cloth *cloth, Slice slice, const Crew *crew, const Winds *
     timers_enter(cloth->world->timers, PHASE_MATERIAL);
     ARRAY_EACH (patch, shop->island.patches) patch->work /= steps;
     workshop_unload(cloth, crew, seconds);
+    tempo_end(&cloth->tempo, cloth->world);
     if (crew->held.count) cloth->held.items[crew->held.items[0]].totals = totals;
 }
 
@@ -60,8 +62,7 @@ static bool is_stale(const Cloth *cloth, const Crew *crew) {
 }
 
 /* A crew that a former plan for this slice has stepped just so is left alone. */
-static void step_crews(Cloth *cloth, Slice slice, const Plan *plan, const Winds *winds) {
-    bool suspect = has_newcomers(cloth, slice);
+static void step_crews(Cloth *cloth, Slice slice, const Plan *plan, const Winds *winds, bool suspect) {
     int64_t shared_is_stale = is_stale(cloth, &plan->crews.items[SHARED_CREW]);
     ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &shared_is_stale, 1);
     for (int64_t index = 0; index < plan->crews.count; index++) {
@@ -116,10 +117,10 @@ static bool step_slice(Cloth *cloth, Slice slice, const Winds *winds, Error *err
     cloth->workshop->island.agents_meet = slice.frame > 0;
     nearby_prepare(cloth->workshop->nearby, slice_start(slice, fps), slice_end(slice, fps));
     plan_stake_claims(cloth, slice);
-    bool finite = true;
+    bool finite = true, suspect = has_newcomers(cloth, slice);
     for (bool good = false; finite && !good;) {
         Plan plan = plan_make(cloth, slice, false);
-        step_crews(cloth, slice, &plan, winds);
+        step_crews(cloth, slice, &plan, winds, suspect);
         finite = cloth_check_finite(cloth, slice, error);
         good = finite && plan_held_good(cloth, slice, &plan);
         plan_free(&plan);

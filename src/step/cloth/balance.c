@@ -48,9 +48,16 @@ void cloth_share_out(Cloth *cloth) {
     }
 }
 
-static bool is_uneven(const Cloth *cloth) {
+/* Scales the patches' work by this rank's tempo, and returns its sum. */
+static double weigh_patches(Cloth *cloth, bool stepped) {
     double work = 0;
     ARRAY_EACH (patch, cloth->held) work += patch->work;
+    double factor = stepped ? tempo_weigh(&cloth->tempo, cloth->world, work) : 1;
+    ARRAY_EACH (patch, cloth->held) patch->work *= factor;
+    return work * factor;
+}
+
+static bool is_uneven(const Cloth *cloth, double work) {
     double total = work, most = work;
     ranks_reduce_doubles(cloth->world->ranks, REDUCE_SUM, &total, 1);
     ranks_reduce_doubles(cloth->world->ranks, REDUCE_MAX, &most, 1);
@@ -126,9 +133,10 @@ static int32_t *choose_ranks(const Cloth *cloth, const Plan *plan) {
 
 void cloth_balance(Cloth *cloth, Slice slice) {
     bool first = cloth->last_balanced == NEVER_BALANCED;
-    if (ranks_count(cloth->world->ranks) == 1 || (!first && slice.frame < cloth->last_balanced + FRAMES_BETWEEN_MOVES))
-        return;
-    bool uneven = is_uneven(cloth);
+    if (ranks_count(cloth->world->ranks) == 1) return;
+    double work = weigh_patches(cloth, !first);
+    if (!first && slice.frame < cloth->last_balanced + FRAMES_BETWEEN_MOVES) return;
+    bool uneven = is_uneven(cloth, work);
     if (!first && !uneven) return;
     cloth->last_balanced = slice.frame;
     plan_stake_claims(cloth, slice);

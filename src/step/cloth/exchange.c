@@ -7,7 +7,7 @@ enum { SHARE_GAIN = 3 * WHOLE_SHARE / 2 };
 /* Runs a statement in the exchange phase, if there is anyone to exchange with. */
 #define EXCHANGING(shop, ...)                                                                                          \
     do {                                                                                                               \
-        if (!(shop)->shared) break;                                                                              \
+        if (!(shop)->shared) break;                                                                                    \
         Phase phase = timers_enter((shop)->world->timers, PHASE_EXCHANGE);                                             \
         __VA_ARGS__;                                                                                                   \
         timers_enter((shop)->world->timers, phase);                                                                    \
@@ -34,7 +34,8 @@ RowReports workshop_report(Workshop *shop, HaloWay way, void *rows) {
 }
 
 void workshop_send_sums(Workshop *shop) {
-    EXCHANGING(shop, halo_report_begin(shop->world->ranks, &shop->contact_ghosts, HALO_HOMEWARD, shop->island.sums.items));
+    EXCHANGING(shop,
+               halo_report_begin(shop->world->ranks, &shop->contact_ghosts, HALO_HOMEWARD, shop->island.sums.items));
 }
 
 bool workshop_receive_sums(Workshop *shop) {
@@ -46,7 +47,8 @@ bool workshop_receive_sums(Workshop *shop) {
 
 void workshop_follow_contacts(Workshop *shop, bool afresh) {
     if (afresh) halo_clear(&shop->contact_ghosts);
-    EXCHANGING(shop, halo_widen(shop->world->ranks, &shop->all_ghosts, shop->island.in_contact.items, &shop->contact_ghosts));
+    EXCHANGING(shop,
+               halo_widen(shop->world->ranks, &shop->all_ghosts, shop->island.in_contact.items, &shop->contact_ghosts));
 }
 
 static double seconds_on_pairs(const Timers *timers) {
@@ -67,12 +69,15 @@ static void share_pairs(Cloth *cloth) {
         int64_t extra = shop->extra_share[parcel->rank] + SHARE_GAIN * (other - own) / (other + own);
         shop->extra_share[parcel->rank] = (int32_t)MAX(MIN(extra, WHOLE_SHARE / 2), -WHOLE_SHARE / 2);
     }
-    ARRAY_EACH (patch, shop->island.patches) patch->share = WHOLE_SHARE / 2 + shop->extra_share[cloth->owner[patch->id]];
+    ARRAY_EACH (patch, shop->island.patches)
+        patch->share = WHOLE_SHARE / 2 + shop->extra_share[cloth->owner[patch->id]];
     mail_free(&told);
     mail_free(&heard);
 }
 
-void workshop_share_pairs(Cloth *cloth) { EXCHANGING(cloth->workshop, share_pairs(cloth)); }
+void workshop_share_pairs(Cloth *cloth) {
+    if (ranks_run_freely(cloth->world->ranks)) EXCHANGING(cloth->workshop, share_pairs(cloth));
+}
 
 bool workshop_anywhere(Workshop *shop, bool here) {
     EXCHANGING(shop, here = circle_any(shop->world->ranks, &shop->circle, here));

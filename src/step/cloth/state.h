@@ -6,6 +6,7 @@
 #include "cloth/skin.h"
 #include "cloth/untangle.h"
 #include "step/cloth.h"
+#include "step/tempo.h"
 
 #include <stddef.h>
 
@@ -76,6 +77,7 @@ struct Cloth {
     Workshop *workshop;
     double time; /* of the held state */
     bool keeps_faces;
+    Tempo tempo;
     int64_t last_balanced; /* a frame */
     int64_t failed_outfit; /* or NONE */
     Tangles tangles;       /* of the first step */

@@ -18,12 +18,15 @@ static void exchange_marks(Workshop *shop) {
     island_set_marks(island, workshop_report(shop, HALO_OUTWARD, island->marked ? island->start.items : NULL));
 }
 
-static RowReports return_sums(Workshop *shop, bool any) { return workshop_report(shop, HALO_HOMEWARD, any ? shop->island.sums.items : NULL); }
+static RowReports return_sums(Workshop *shop, bool any) {
+    return workshop_report(shop, HALO_HOMEWARD, any ? shop->island.sums.items : NULL);
+}
 
 static bool find_pairs(Workshop *shop, Pairing what) {
     Island *island = &shop->island;
     pairing_flag(island, what);
-    return pairing_update(island, what, workshop_report(shop, HALO_OUTWARD, island->flagged ? island->end.items : NULL));
+    return pairing_update(island, what,
+                          workshop_report(shop, HALO_OUTWARD, island->flagged ? island->end.items : NULL));
 }
 
 static bool search(Workshop *shop, Pairing what) {
@@ -41,7 +44,8 @@ static bool relax(Workshop *shop, Relaxation what, float tolerance) {
     workshop_send(shop, &shop->contact_ghosts, island->move.items);
     bool changed = relax_some(island, PART_INNER, PAIR_VERTEX_TRIANGLE, what, tolerance);
     workshop_receive(shop, &shop->contact_ghosts, island->move.items);
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) changed |= relax_some(island, PART_BORDER, kind, what, tolerance);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
+        changed |= relax_some(island, PART_BORDER, kind, what, tolerance);
     workshop_send_sums(shop);
     changed |= relax_some(island, PART_INNER, PAIR_EDGE_EDGE, what, tolerance);
     changed |= workshop_receive_sums(shop);

@@ -24,9 +24,9 @@ void workshop_destroy(Workshop *shop) {
     for (int i = 0; i < KEPT_SKINS; i++)
         if (shop->skins[i].skin) skin_destroy(shop->skins[i].skin);
     void *blocks[] = {shop->row_of_slot.items, shop->step_start.items,
-                        shop->jobs.items,
-                      shop->spans.items,       shop->pin_targets.items,
-                      shop->near_agents.items, shop->skin_memory.items,
-                      shop->touch_rows.items, shop->extra_share, shop};
+                      shop->jobs.items,        shop->spans.items,
+                      shop->pin_targets.items, shop->near_agents.items,
+                      shop->skin_memory.items, shop->touch_rows.items,
+                      shop->extra_share,       shop};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }

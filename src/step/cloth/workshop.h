@@ -37,9 +37,9 @@ struct Workshop {
     bool shared; /* the crew has neighbours on other ranks */
     Halo all_ghosts, material_ghosts, contact_ghosts;
     Circle circle;
-    int32_t *extra_share;  /* by rank: of the pairs between it and this one, how many more than half this one takes */
-    double pair_seconds;   /* on the timers when shares were last weighed */
-    Indices row_of_slot;       /* NONE between garments */
+    int32_t *extra_share; /* by rank: of the pairs between it and this one, how many more than half this one takes */
+    double pair_seconds;  /* on the timers when shares were last weighed */
+    Indices row_of_slot;  /* NONE between garments */
     ARRAY(FixedRow) step_start;
 
     ARRAY(Job) jobs; /* as many as were ever needed at once */

@@ -42,6 +42,7 @@ Grains *grains_create(const World *world, Error *error) {
         ARRAY_PUSH(grains->swarms, (Swarm){.family = family,
                                            .territory = territory_create(block_edge(family)),
                                            .balanced = 1,
+                                           .slowness = 1,
                                            .effort = {.passes = family->passes}});
     }
     Phase before = world->timers->current;
@@ -142,7 +143,7 @@ static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, c
     if (!slice_ends_frame(slice)) return true;
     swarm_adapt(swarm, slice);
     swarm_drowse(grains, swarm);
-    swarm_balance(grains, swarm, (Spots){0});
+    swarm_rebalance(grains, swarm);
     return true;
 }
 

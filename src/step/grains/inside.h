@@ -10,6 +10,7 @@
 #include "grains/territory.h"
 #include "partition/halo.h"
 #include "step/grains.h"
+#include "step/tempo.h"
 
 /* What a swarm's part of a checkpoint holds besides its particles; the same on all ranks. */
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
     GrainSet set;
     Territory territory;
     double balanced; /* the imbalance that the last mapping left */
+    Tempo tempo;
+    double slowness; /* what the tempo last made of it */
     Effort effort;
     double overlap; /* in this frame's last span */
 } Swarm;
@@ -81,14 +84,19 @@ static inline bool grains_are_split(const Grains *grains) { return ranks_count(g
 /* Everything below is collective, unless it says otherwise. */
 
 /* ownership.c */
+/* Sends each particle to the owner of its place. */
 void swarm_migrate(Grains *grains, Swarm *swarm);
-/* Appends copies of other ranks' particles within `range` of this rank's space. The halo's rows are their indices. */
-Halo swarm_add_ghosts(Grains *grains, Swarm *swarm, double range);
-/* Not collective, but all ranks must call it. Makes a halo of particles into one of the rows of those in a border pair.
- */
+/* The same; then appends copies of other ranks' particles within `range` of this
+ * rank's space. `owned` gets the count without those. The halo's rows are indices of particles. */
+Halo swarm_gather_company(Grains *grains, Swarm *swarm, double range, int32_t *owned);
+/* Not collective, but all ranks must call it. Keeps in a halo the particles that are in a border pair. */
 void narrow_to_border(Halo *halo, const Company *company, const NearPairs *border);
+
+/* balance.c */
 /* Maps the blocks afresh if that pays, counting `expected` births too, and migrates. */
 void swarm_balance(Grains *grains, Swarm *swarm, Spots expected);
+/* The same at the end of a frame, by the time that it took. */
+void swarm_rebalance(Grains *grains, Swarm *swarm);
 
 /* births.c: those asked for after `since` and up to `now`, and at the end of a frame those that are due for a retry.
  * `ending_frame` is NONE within a frame. */

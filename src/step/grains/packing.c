@@ -137,7 +137,15 @@ static void push_pairs(Grains *grains, const Company *company, const Pass *pass,
     SIMD_PICK(simd, pass_push_pairs)(pass, list->batches.items, laws, list->batches.count);
 }
 
-/* The ghosts' rows travel while the contacts that need none are solved. */
+static void move_ghosts(const World *world, const Company *company, Halo *halo, const Pass *pass) {
+    if (!halo->links.count) return;
+    timers_enter(world->timers, PHASE_EXCHANGE);
+    halo_end(world->ranks, halo, company->motions, sizeof(Row));
+    SIMD_PICK(world->simd, pass_follow)(pass, company->owned, company->set->grains.count);
+    timers_enter(world->timers, PHASE_PACKING);
+}
+
+/* The ghosts' motions travel while the contacts that need none are solved. */
 static void run_passes(Grains *grains, const Company *company, Halo *halo, Stretch span, double margin) {
     const World *world = grains->world;
     const Family *family = company->family;
@@ -157,17 +165,14 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
     Lookout lookout = {PASSES_PER_LOOK + 1, hurry / 2 + 2 * pass.easing_speed, (float)family->range};
     Drives drives = load_drives(grains, company, span.pass_seconds);
     for (int done = 0; done < span.end - span.first; done++) {
-        if (done) halo_begin(world->ranks, halo, work->rows.items, sizeof(Row));
         push_pairs(grains, company, &pass, &contacts->inner, lookout, done);
         SIMD_PICK(world->simd, pass_push_walls)(&pass, contacts->walls.items, contacts->walls.count, done);
-        if (done && halo->links.count) {
-            timers_enter(world->timers, PHASE_EXCHANGE);
-            halo_end(world->ranks, halo, work->rows.items, sizeof(Row));
-            timers_enter(world->timers, PHASE_PACKING);
-        }
+        if (done) move_ghosts(world, company, halo, &pass);
         push_pairs(grains, company, &pass, &contacts->border, lookout, done);
         SIMD_PICK(world->simd, pass_move)(&pass, drives, company->owned);
+        halo_begin(world->ranks, halo, company->motions, sizeof(Row));
     }
+    move_ghosts(world, company, halo, &pass);
 }
 
 /* The surfaces' planes are the last of the walls. */
@@ -203,19 +208,19 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
     const World *world = grains->world;
     Workspace *work = &grains->work;
     timers_enter(world->timers, PHASE_EXCHANGE);
-    swarm_migrate(grains, swarm);
-    int32_t owned = (int32_t)swarm->set.grains.count;
-    Halo halo = swarm_add_ghosts(grains, swarm, (swarm->family->reach + margin) * 1.001);
+    int32_t owned;
+    Halo halo = swarm_gather_company(grains, swarm, (swarm->family->reach + margin) * 1.001, &owned);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
     walls_set(grains->walls, span.start_time, span.end_time);
     GrainSpan view = surfaces_touch(grains, swarm, owned, span, vec_all(0));
 
     timers_enter(world->timers, PHASE_NEIGHBOURS);
+    tempo_begin(&swarm->tempo, world);
     Company company = load_beads(grains, swarm, owned);
     search_pairs(grains, &company, margin);
     swarm_wake_struck(grains, swarm, &halo, span.end_time - span.start_time);
-    contacts_begin(&work->contacts, &company);
+    contacts_begin(&work->contacts, world->simd, &company);
     narrow_to_border(&halo, &company, &work->contacts.border.near);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
@@ -226,16 +231,13 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
 
     timers_enter(world->timers, PHASE_NEIGHBOURS);
     contacts_keep_grips(&work->contacts, world->simd, &company);
-    if (swarm->family->adapts && stretch_ends_frame(span)) {
-        halo_begin(world->ranks, &halo, work->rows.items, sizeof(Row));
-        halo_end(world->ranks, &halo, work->rows.items, sizeof(Row));
-        swarm->overlap = swarm_overlap(grains, &company);
-    }
+    if (swarm->family->adapts && stretch_ends_frame(span)) swarm->overlap = swarm_overlap(grains, &company);
     swarm->set.grains.count = owned;
     halo_free(&halo);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
     arrive(grains, &company, span.surfaces, &view);
+    tempo_end(&swarm->tempo, world);
     report_impulses(work);
     surfaces_finish(grains, span.surfaces, &view);
 }

@@ -121,8 +121,10 @@ void swarm_wake_struck(Grains *grains, Swarm *swarm, Halo *halo, double seconds)
     }
     ARRAY_EACH (plane, grains->work.planes)
         struck[plane->particle] |= vec_length(plane->velocity) > MOST_SPEED * family_speed(swarm->family) / 8;
+    Phase phase = timers_enter(grains->world->timers, PHASE_EXCHANGE);
     halo_begin(grains->world->ranks, halo, struck, sizeof *struck);
     halo_end(grains->world->ranks, halo, struck, sizeof *struck);
+    timers_enter(grains->world->timers, phase);
     for (int64_t i = 0; i < swarm->set.grains.count; i++)
         if (struck[i]) grain_wake(&all[i]);
     free(struck);

@@ -14,8 +14,8 @@ enum { MOST_HELD_POINTS = 1 << 17, MOST_WRITERS = 8 };
 /* Takes over the path. Without a writer, all ranks write the file together. */
 static Store *create_output(const World *world, char *path, int writer) {
     StoreUnits units = {world->scene->unit, world->scene->output.precision == PRECISION_DOUBLE};
-    Store *store = writer == NONE ? store_create(world->ranks, path, units)
-                                  : store_create_held(world->ranks, path, units, writer);
+    Store *store =
+        writer == NONE ? store_create(world->ranks, path, units) : store_create_held(world->ranks, path, units, writer);
     free(path);
     return store;
 }

@@ -1,0 +1,17 @@
+/* How fast this rank really gets through a solver's work, beside the others. It makes up for slower nodes, and for what
+ * the solver's weights get wrong. It only ever decides who computes what. */
+#pragma once
+
+#include "step/world.h"
+
+/* Sums in which older frames count less. A zeroed one is ready. */
+typedef struct {
+    double seconds, work;
+} Tempo;
+
+/* Around a stretch of the solver's work, in which all waiting is charged to the exchange phase. */
+void tempo_begin(Tempo *tempo, const World *world);
+void tempo_end(Tempo *tempo, const World *world);
+
+/* Collective, once a frame, with the frame's weights on this rank. Returns the factor that brings them near to time. */
+double tempo_weigh(Tempo *tempo, const World *world, double work);
