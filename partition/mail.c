@@ -3,8 +3,11 @@
 
 #include "core/vec.h"
 
-/* MPI counts in int, so a parcel goes in pieces. The first piece that is shorter than this ends it. */
-enum { PIECE_BYTES = 1 << 30 };
+/* A parcel goes in pieces, so that the receiver need not know its size. Each may be as long as all before it together,
+ * within these bounds, and the first that is shorter ends the parcel. */
+enum { SHORTEST_PIECE = 1 << 15, LONGEST_PIECE = 1 << 22 };
+
+static int piece_after(int64_t bytes) { return (int)MIN(MAX(bytes, SHORTEST_PIECE), LONGEST_PIECE); }
 
 Bytes *mail_to(Mail *mail, int rank) {
     int64_t low = 0, high = mail->count;
@@ -30,21 +33,29 @@ void mail_free(Mail *mail) {
 
 static void send_parcel(Ranks *ranks, const Parcel *parcel, int tag, Requests *requests) {
     ranks->bytes_sent += parcel->bytes.count;
-    for (int64_t at = 0; at <= parcel->bytes.count; at += PIECE_BYTES) {
+    for (int64_t at = 0; at <= parcel->bytes.count; at += piece_after(at)) {
         ARRAY_PUSH(*requests, MPI_REQUEST_NULL);
-        MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items, (int)MIN(parcel->bytes.count - at, PIECE_BYTES),
+        MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items, (int)MIN(parcel->bytes.count - at, piece_after(at)),
                   MPI_BYTE, parcel->rank, tag, ranks->communicator, &requests->items[requests->count - 1]);
     }
 }
 
-static void receive_parcel(Ranks *ranks, int from, int tag, Bytes *bytes) {
-    for (int size = PIECE_BYTES; size == PIECE_BYTES; bytes->count += size) {
-        MPI_Status status;
-        MPI_Probe(from, tag, ranks->communicator, &status);
-        MPI_Get_count(&status, MPI_BYTE, &size);
-        ARRAY_RESERVE(*bytes, bytes->count + size);
-        MPI_Recv(bytes->items + bytes->count, size, MPI_BYTE, from, tag, ranks->communicator, MPI_STATUS_IGNORE);
-    }
+/* Returns whether more follow. */
+static bool receive_piece(Ranks *ranks, int *from, int tag, Bytes *bytes) {
+    MPI_Status status;
+    int room = piece_after(bytes->count), size;
+    ARRAY_RESERVE(*bytes, bytes->count + room);
+    MPI_Recv(bytes->items + bytes->count, room, MPI_BYTE, *from, tag, ranks->communicator, &status);
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    *from = status.MPI_SOURCE;
+    bytes->count += size;
+    return size == room;
+}
+
+/* Into empty bytes. Returns the sender, which `from` may leave open. */
+static int receive_parcel(Ranks *ranks, int from, int tag, Bytes *bytes) {
+    while (receive_piece(ranks, &from, tag, bytes)) continue;
+    return from;
 }
 
 static void finish_sending(Requests *requests) {
@@ -73,9 +84,10 @@ Mail ranks_deliver(Ranks *ranks, const Mail *outgoing) {
             send_parcel(ranks, parcel, TAG_DELIVERY, &requests);
     }
     for (; senders > 0; senders--) {
-        MPI_Status status;
-        MPI_Probe(MPI_ANY_SOURCE, TAG_DELIVERY, ranks->communicator, &status);
-        receive_parcel(ranks, status.MPI_SOURCE, TAG_DELIVERY, mail_to(&incoming, status.MPI_SOURCE));
+        Bytes bytes = {0};
+        int sender = receive_parcel(ranks, MPI_ANY_SOURCE, TAG_DELIVERY, &bytes);
+        bytes.items = memory_resize(bytes.items, bytes.capacity = bytes.count, 1);
+        *mail_to(&incoming, sender) = bytes;
     }
     finish_sending(&requests);
     return incoming;

@@ -5,15 +5,25 @@
  * It prints the seconds a frame after the warm-up, and if asked the ranks' mean and most in each phase. */
 #include "io/scene.h"
 #include "step/simulation.h"
+#include "stopwatch.h"
 #include "wraps.h"
 
 #include <mpi.h>
 
+static const char TIMES_FILE[] = "times";
 static bool times_phases;
 
 /* Reading the model's clock hands the processor to another rank, which empties the caches as no real node would. */
 WRAPS(Phase, timers_enter, Timers *timers, Phase phase) {
-    return times_phases ? real_timers_enter(timers, phase) : timers->current;
+    if (!times_phases) return timers->current;
+    stopwatch_settle();
+    return real_timers_enter(timers, phase);
+}
+
+/* The modelled nodes are all alike, and work that was shared out by its measured time would differ from run to run. */
+WRAPS(bool, ranks_run_freely, const Ranks *ranks) {
+    (void)ranks;
+    return false;
 }
 
 /* All ranks live in one process here, so they can share the constant scene instead of reading it a thousand times. */
@@ -32,6 +42,7 @@ static bool advance_to(Simulation *simulation, int64_t frame, Error *error) {
         timers_enter(simulation->world.timers, PHASE_EXCHANGE);
         ok = ranks_agree(simulation->world.ranks, ok, error);
     }
+    stopwatch_settle();
     real_timers_enter(simulation->world.timers, PHASE_EXCHANGE);
     return ok;
 }
@@ -54,11 +65,15 @@ static void print_times(Ranks *ranks, const Timers *timers, double frames) {
 
 /* The simulation is left for the end of the process, because its ranks share tables. */
 static bool time_frames(World *world, int64_t warm_up, Error *error) {
+    if (ranks_self(world->ranks) == 0) stopwatch_open(TIMES_FILE, ranks_count(world->ranks));
     Simulation *simulation = simulation_create(world, error);
     bool ok = simulation && advance_to(simulation, warm_up, error);
     *world->timers = timers_start();
+    stopwatch_start();
     ok = ok && advance_to(simulation, world->scene->frames, error);
+    stopwatch_stop();
     if (ok) print_times(world->ranks, world->timers, (double)(world->scene->frames - warm_up));
+    if (ok && ranks_self(world->ranks) == 0) stopwatch_save(TIMES_FILE);
     return ok;
 }
 

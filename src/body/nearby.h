@@ -1,4 +1,5 @@
-/* Finds the agents near a box during a span of time. Preparing a span looks at each agent once; queries then do not. */
+/* Finds the agents near a box during a span of time. All agents are looked at twice a second, and otherwise only
+ * those near a box. */
 #pragma once
 
 #include "body/cast.h"
@@ -13,4 +14,4 @@ void nearby_prepare(Nearby *nearby, double from, double to);
 
 /* Replaces `agents` by those, in ascending order, whose crowd has one of the groups and whose skin, with its offset,
  * may enter the box. */
-void nearby_find(const Nearby *nearby, Box box, Groups groups, Indices *agents);
+void nearby_find(Nearby *nearby, Box box, Groups groups, Indices *agents);

@@ -43,9 +43,9 @@ static bool add_block(Island *island, const FeatureBlock *of_slots, int size, in
     for (int k = 0; k < 4; k++)
         for (int lane = 0; lane < BATCH; lane++) {
             int32_t slot = of_slots->corner[k][lane];
-            if (row_of_slot[slot] == NONE) row_of_slot[slot] = add_row(island, slot);
-            block->corner[k][lane] = row_of_slot[slot];
-            last_row = MAX(last_row, row_of_slot[slot]);
+            if (!row_of_slot[slot]) row_of_slot[slot] = add_row(island, slot) + 1;
+            block->corner[k][lane] = row_of_slot[slot] - 1;
+            last_row = MAX(last_row, block->corner[k][lane]);
         }
     ARRAY_PUSH(island->block_states, (BlockState){.used = (uint16_t)((1U << size) - 1)});
     return !island_owns(island, last_row);
@@ -61,7 +61,7 @@ void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of
     for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
         added.has_ghost |=
             add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
-    added.first_row = row_of_slot[source->first_slot];
+    added.first_row = row_of_slot[source->first_slot] - 1;
     added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
     ARRAY_PUSH(island->patches, added);
 }

@@ -166,7 +166,7 @@ float island_reach(const Island *island, const IslandGarment *garment);
 /* Filling: island_clear; each garment's island_add_garment, then its ghost rows and patches; island_finish. */
 void island_clear(Island *island);
 void island_add_garment(Island *island, IslandGarment garment);
-/* `row_of_slot` holds the rows of the last garment's slots, NONE for those not there. Adds the rows that it lacks. */
+/* `row_of_slot` holds one more than the rows of the last garment's slots, 0 for those not there. Adds the rows that it lacks. */
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot);
 /* Leaves the start rows, the anchors and the batches' velocity, pull, wind and mass to be set. */
 void island_finish(Island *island);

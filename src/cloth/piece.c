@@ -6,7 +6,7 @@ enum { BATCHES_BETWEEN_DEPENDENTS = 4 };
 typedef struct {
     const Fabric *fabric;
     Piece *piece;
-    int32_t *row_of_slot;
+    int32_t *row_of_slot; /* one more than the row, or 0; so only the pages that are used take memory */
 } Builder;
 
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
 typedef ARRAY(Seat) Seats;
 
 static int32_t row_for(Builder *builder, int32_t slot) {
-    if (builder->row_of_slot[slot] == NONE) {
-        builder->row_of_slot[slot] = (int32_t)builder->piece->slots.count;
+    if (!builder->row_of_slot[slot]) {
         ARRAY_PUSH(builder->piece->slots, slot);
+        builder->row_of_slot[slot] = (int32_t)builder->piece->slots.count;
     }
-    return builder->row_of_slot[slot];
+    return builder->row_of_slot[slot] - 1;
 }
 
 /* Walks the seams backward: one matters if it moves a vertex that is owned, or that a later one which matters reads. */
@@ -31,7 +31,7 @@ static void add_needed_seams(const Builder *builder, const EdgeOrder *order, int
     for (int32_t row = 0; row < builder->piece->owned_count; row++) needed[builder->piece->slots.items[row]] = true;
     for (int32_t i = order->first[0] - 1; i >= 0; i--) {
         for (int k = 0; k < vertices; k++) matters[i] |= needed[order->items[i].slot[k]];
-        for (int k = 0; k < vertices; k++) needed[order->items[i].slot[k]] |= matters[i];
+        for (int k = 0; matters[i] && k < vertices; k++) needed[order->items[i].slot[k]] = true;
     }
     for (int32_t i = 0; i < order->first[0]; i++)
         if (matters[i]) ARRAY_PUSH(*seats, (Seat){.edge = &order->items[i]});
@@ -156,7 +156,6 @@ static void pack_compasses(Builder *builder) {
 static void number_owned_rows(Builder *builder) {
     const Fabric *fabric = builder->fabric;
     Piece *piece = builder->piece;
-    for (int32_t slot = 0; slot < fabric->pattern->slot_count; slot++) builder->row_of_slot[slot] = NONE;
     ARRAY_EACH (index, piece->patches) {
         const Patch *patch = &fabric->pattern->patches.items[*index];
         for (int32_t i = 0; i < patch->slot_count; i++) row_for(builder, patch->first_slot + i);
@@ -166,7 +165,7 @@ static void number_owned_rows(Builder *builder) {
     while (piece->slots.count < piece->first_ghost) ARRAY_PUSH(piece->slots, NONE);
     piece->pinned_rows = NEW(int32_t, fabric->pinned.count);
     for (int64_t i = 0; i < fabric->pinned.count; i++)
-        piece->pinned_rows[i] = builder->row_of_slot[fabric->pinned.items[i].slot];
+        piece->pinned_rows[i] = builder->row_of_slot[fabric->pinned.items[i].slot] - 1;
 }
 
 Piece *piece_create(const Fabric *fabric, const int32_t *patches, int32_t patch_count) {

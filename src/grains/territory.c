@@ -53,8 +53,8 @@ uint64_t territory_code(const Territory *territory, Vec3 point) {
     return code_of(cell_at(point, territory->per_block));
 }
 
-uint64_t territory_code_beside(uint64_t code, int axis) {
-    uint64_t bits = EVERY_THIRD_BIT << axis;
+uint64_t territory_brick_beside(uint64_t code, int shift, int axis) {
+    uint64_t bits = EVERY_THIRD_BIT << axis >> shift << shift;
     return (((code | ~bits) + 1) & bits) | (code & ~bits);
 }
 

@@ -13,5 +13,17 @@ typedef struct {
 void tempo_begin(Tempo *tempo, const World *world);
 void tempo_end(Tempo *tempo, const World *world);
 
+/* What an uneven map has cost since it was made, and what the next would, in the solver's weights. */
+typedef struct {
+    double lost, price;
+} Reckoning;
+
+/* Adds a frame's loss, and says whether the losses now come to the price. To map again just then costs at most twice
+ * what the best choice would have, however long the imbalance goes on. */
+static inline bool reckoning_is_due(Reckoning *reckoning, double loss) {
+    reckoning->lost += loss;
+    return reckoning->lost >= reckoning->price;
+}
+
 /* Collective, once a frame, with the frame's weights on this rank. Returns the factor that brings them near to time. */
 double tempo_weigh(Tempo *tempo, const World *world, double work);

@@ -36,7 +36,7 @@ static void make_island(Sheet *sheet) {
     sheet->piece = piece_create(&sheet->fabric, patches.items, (int32_t)patches.count);
     island_add_garment(&sheet->island, (IslandGarment){&sheet->fabric, sheet->piece, 0, NONE, 1, .scale = 1});
     int32_t row_of_slot[SIDE * SIDE];
-    for (int32_t slot = 0; slot < SIDE * SIDE; slot++) row_of_slot[slot] = slot;
+    for (int32_t slot = 0; slot < SIDE * SIDE; slot++) row_of_slot[slot] = slot + 1;
     ARRAY_EACH (patch, patches) island_add_patch(&sheet->island, *patch, *patch, row_of_slot);
     island_finish(&sheet->island);
     ARRAY_FREE(patches);

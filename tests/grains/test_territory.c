@@ -35,15 +35,16 @@ static void a_near_point_s_owner_is_a_neighbour(void) {
     territory_free(&territory);
 }
 
-static void codes_step_along_each_axis(void) {
+static void bricks_step_along_each_axis(void) {
     Territory territory = territory_create(1);
     uint64_t seed = 3;
     for (int i = 0; i < 300; i++) {
         Vec3 point = random_point(&seed, 300), step = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
-        CU_ASSERT_EQUAL(territory_code_beside(territory_code(&territory, point), i % 3),
-                        territory_code(&territory, vec_add(point, step)));
+        int shift = i % 7, length = 1 << (shift + 2 - i % 3) / 3;
+        CU_ASSERT_EQUAL(territory_brick_beside(territory_code(&territory, point) >> shift << shift, shift, i % 3),
+                        territory_code(&territory, vec_along(point, step, length)) >> shift << shift);
     }
     territory_free(&territory);
 }
 
-SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(codes_step_along_each_axis))
+SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(bricks_step_along_each_axis))

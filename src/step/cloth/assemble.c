@@ -20,14 +20,18 @@ static const Piece *piece_for(Cloth *cloth, Outfit *outfit) {
 static void note_rows(Workshop *shop, bool present) {
     const Island *island = &shop->island;
     for (int32_t row = island->garments.items[island->garments.count - 1].first_row; row < island->slot.count; row++)
-        if (island->slot.items[row] != NONE) shop->row_of_slot.items[island->slot.items[row]] = present ? row : NONE;
+        if (island->slot.items[row] != NONE) shop->row_of_slot.items[island->slot.items[row]] = present ? row + 1 : 0;
 }
 
 static void add_garment(Cloth *cloth, int64_t index) {
     Workshop *shop = cloth->workshop;
     Outfit *outfit = &cloth->outfits.items[index];
     if (shop->island.garments.count) note_rows(shop, false);
-    while (shop->row_of_slot.count < outfit_pattern(outfit)->slot_count) ARRAY_PUSH(shop->row_of_slot, NONE);
+    int32_t slots = outfit_pattern(outfit)->slot_count;
+    if (shop->row_of_slot.count < slots) {
+        free(shop->row_of_slot.items);
+        shop->row_of_slot = (Indices){NEW(int32_t, slots), slots, slots};
+    }
     island_add_garment(&shop->island, (IslandGarment){outfit_fabric(outfit), piece_for(cloth, outfit), index,
                                                       outfit_agent(cloth, outfit), outfit_groups(cloth, outfit),
                                                       .scale = (float)outfit_scale(outfit)});

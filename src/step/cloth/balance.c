@@ -6,7 +6,8 @@
 
 /* The busiest rank may have this much more than the mean. */
 static const double TOLERATED_IMBALANCE = 1.06;
-enum { FRAMES_BETWEEN_MOVES = 3 };
+/* The work of mapping an atom, which one rank does for all, and the share of a frame that moving in takes. */
+static const double ATOM_PRICE = 6, MOVING_PRICE = 0.2;
 
 static double expected_work(const Outfit *outfit) { return !outfit->agent || outfit->agent->simulate ? 1 : IDLE_WORK; }
 
@@ -57,11 +58,12 @@ static double weigh_patches(Cloth *cloth, bool stepped) {
     return work * factor;
 }
 
-static bool is_uneven(const Cloth *cloth, double work) {
+static bool is_uneven(Cloth *cloth, double work) {
     double total = work, most = work;
     ranks_reduce_doubles(cloth->world->ranks, REDUCE_SUM, &total, 1);
     ranks_reduce_doubles(cloth->world->ranks, REDUCE_MAX, &most, 1);
-    return most * ranks_count(cloth->world->ranks) > TOLERATED_IMBALANCE * total;
+    double mean = total / ranks_count(cloth->world->ranks);
+    return most > TOLERATED_IMBALANCE * mean && reckoning_is_due(&cloth->reckoning, most - mean);
 }
 
 static bool has_ghosts(const Cloth *cloth, const Plan *plan) {
@@ -110,7 +112,14 @@ static void link_atoms(const Cloth *cloth, const Plan *plan, double share, AtomG
     free(boxes);
 }
 
-static int32_t *choose_ranks(const Cloth *cloth, const Plan *plan) {
+static void price_next_map(Cloth *cloth, const AtomGraph *graph) {
+    double price = ATOM_PRICE * (double)graph->atoms.count;
+    ARRAY_EACH (atom, graph->atoms) price += MOVING_PRICE * atom->work / ranks_count(cloth->world->ranks);
+    ranks_reduce_doubles(cloth->world->ranks, REDUCE_SUM, &price, 1);
+    cloth->reckoning = (Reckoning){.price = price};
+}
+
+static int32_t *choose_ranks(Cloth *cloth, const Plan *plan) {
     double share = rank_share(cloth);
     AtomGraph graph = {.atom_of_held = NEW(int32_t, cloth->held.count)};
     ARRAY_EACH (patch, cloth->held) {
@@ -125,6 +134,7 @@ static int32_t *choose_ranks(const Cloth *cloth, const Plan *plan) {
     graph_map(cloth->world->ranks, graph.atoms.items, graph.atoms.count, graph.links.items, graph.links.count,
               rank_of_atom);
     for (int64_t i = 0; i < cloth->held.count; i++) ranks[i] = rank_of_atom[graph.atom_of_held[i]];
+    price_next_map(cloth, &graph);
     free(rank_of_atom);
     ARRAY_FREE(graph.atoms);
     ARRAY_FREE(graph.links);
@@ -132,13 +142,11 @@ static int32_t *choose_ranks(const Cloth *cloth, const Plan *plan) {
 }
 
 void cloth_balance(Cloth *cloth, Slice slice) {
-    bool first = cloth->last_balanced == NEVER_BALANCED;
+    bool first = !cloth->balanced;
     if (ranks_count(cloth->world->ranks) == 1) return;
-    double work = weigh_patches(cloth, !first);
-    if (!first && slice.frame < cloth->last_balanced + FRAMES_BETWEEN_MOVES) return;
-    bool uneven = is_uneven(cloth, work);
+    bool uneven = is_uneven(cloth, weigh_patches(cloth, !first));
     if (!first && !uneven) return;
-    cloth->last_balanced = slice.frame;
+    cloth->balanced = true;
     plan_stake_claims(cloth, slice);
     Plan plan = plan_make(cloth, slice, false);
     if (uneven || has_ghosts(cloth, &plan)) {

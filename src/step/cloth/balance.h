@@ -3,8 +3,6 @@
 
 #include "step/cloth/state.h"
 
-#define NEVER_BALANCED INT64_MIN
-
 /* The cost of a vertex that is not simulated, beside one that is. */
 #define IDLE_WORK 0.02
 /* A unit is cut up if it is more than this part of a rank's work. */

@@ -80,7 +80,6 @@ Cloth *cloth_create(const World *world, Slice first, Error *error) {
                      MATERIAL_PASSES,
                      first,
                      .time = slice_start(first, world->scene->fps),
-                     .last_balanced = NEVER_BALANCED,
                      .failed_outfit = NONE};
     make_outfits(cloth);
     cloth_share_out(cloth);

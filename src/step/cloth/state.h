@@ -78,7 +78,8 @@ struct Cloth {
     double time; /* of the held state */
     bool keeps_faces;
     Tempo tempo;
-    int64_t last_balanced; /* a frame */
+    Reckoning reckoning;
+    bool balanced; /* at least once */
     int64_t failed_outfit; /* or NONE */
     Tangles tangles;       /* of the first step */
     MoveTotals totals;

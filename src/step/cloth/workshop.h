@@ -39,7 +39,7 @@ struct Workshop {
     Circle circle;
     int32_t *extra_share; /* by rank: of the pairs between it and this one, how many more than half this one takes */
     double pair_seconds;  /* on the timers when shares were last weighed */
-    Indices row_of_slot;  /* NONE between garments */
+    Indices row_of_slot;  /* see island_add_patch; zero between garments, so that most of it is never in memory */
     ARRAY(FixedRow) step_start;
 
     ARRAY(Job) jobs; /* as many as were ever needed at once */

@@ -3,11 +3,11 @@
 
 #include "partition/graph.h"
 
-/* Atoms are cubes of blocks, as small as this many a rank allows. */
-enum { MOST_ATOMS = 2048, LARGEST_SHIFT = 3 * CELL_BITS - 3 };
+/* Atoms are bricks of blocks, as small as this many allows: for each rank, and for all together. */
+enum { MOST_ATOMS_EACH = 96, MOST_ATOMS_MORE = 4096, LARGEST_SHIFT = 3 * CELL_BITS - 3 };
 
-/* Work: that of a lone awake bead, of each of its contacts, and of a sleeper. */
-enum { AWAKE_WORK = 20, CONTACT_WORK = 3, ASLEEP_WORK = 1 };
+/* Work: that of a lone awake bead, of each of its contacts, of a sleeper, and of mapping an atom. */
+enum { AWAKE_WORK = 20, CONTACT_WORK = 3, ASLEEP_WORK = 1, ATOM_PRICE = 40 };
 
 /* Beads flow along gravity, so a border across it is soon out of balance. Such a border counts this much more. */
 static const double DOWNWARD_TRAFFIC = 3;
@@ -29,22 +29,22 @@ static void add_load(Loads *loads, uint64_t code, int64_t work) {
         ARRAY_PUSH(*loads, (Keyed){code, work});
 }
 
-/* Sums sorted loads over cubes. */
+/* Sums sorted loads over bricks. */
 static void merge_loads(Loads *loads, int shift) {
     int64_t count = loads->count;
     loads->count = 0;
     for (int64_t i = 0; i < count; i++) add_load(loads, loads->items[i].key >> shift << shift, loads->items[i].value);
 }
 
-/* Leaves on each rank the whole load of the cubes that start in its space, and returns the cubes' shift. */
-static int gather_cubes(Ranks *ranks, const Territory *territory, Loads *loads) {
+/* Leaves on each rank the whole load of the bricks that start in its space, and returns the bricks' shift. */
+static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads) {
     int shift = 0;
     sort_keyed(loads->items, loads->count);
-    for (;; shift += 3) {
+    for (;; shift++) {
         merge_loads(loads, shift);
-        int64_t cubes = loads->count;
-        ranks_reduce_integers(ranks, REDUCE_SUM, &cubes, 1);
-        if (cubes <= (int64_t)MOST_ATOMS * ranks_count(ranks) || shift == LARGEST_SHIFT) break;
+        int64_t bricks = loads->count;
+        ranks_reduce_integers(ranks, REDUCE_SUM, &bricks, 1);
+        if (bricks <= (int64_t)MOST_ATOMS_EACH * ranks_count(ranks) + MOST_ATOMS_MORE || shift == LARGEST_SHIFT) break;
     }
     Mail sent = {0};
     ARRAY_EACH (load, *loads)
@@ -60,24 +60,26 @@ static int gather_cubes(Ranks *ranks, const Territory *territory, Loads *loads) 
     return shift;
 }
 
-/* The most work on a rank over the mean; 1 where the difference is trifling. */
-static double imbalance_of(Ranks *ranks, int64_t most, int64_t total) {
-    double mean = (double)total / ranks_count(ranks);
-    return (double)most - mean > LEAST_BEADS * AWAKE_WORK ? (double)most / mean : 1;
+typedef struct {
+    double most, mean;
+} Burden;
+
+/* 1 where the difference is trifling. */
+static double imbalance_of(Burden burden) {
+    return burden.most - burden.mean > LEAST_BEADS * AWAKE_WORK ? burden.most / burden.mean : 1;
 }
 
 /* If every load went where the map says. */
-static double mapped_imbalance(Ranks *ranks, const Territory *territory, Loads loads) {
+static Burden mapped_burden(Ranks *ranks, const Territory *territory, Loads loads) {
     int count = ranks_count(ranks);
-    int64_t *work = NEW(int64_t, count), most = 0, total = 0;
+    int64_t *work = NEW(int64_t, count);
     ARRAY_EACH (load, loads) work[territory_owner_of_code(territory, load->key)] += load->value;
     ranks_reduce_integers(ranks, REDUCE_SUM, work, count);
-    for (int rank = 0; rank < count; rank++) {
-        most = MAX(most, work[rank]);
-        total += work[rank];
-    }
+    Burden burden = {0};
+    for (int rank = 0; rank < count; rank++)
+        burden = (Burden){MAX(burden.most, (double)work[rank]), burden.mean + (double)work[rank] / count};
     free(work);
-    return imbalance_of(ranks, most, total);
+    return burden;
 }
 
 /* The loads are sorted and lie in this rank's runs, so one with the rank of the load before it in that run is implied.
@@ -95,25 +97,32 @@ static void publish_map(Ranks *ranks, Territory *territory, Loads loads, const i
     ARRAY_FREE(own);
 }
 
-/* Returns the imbalance that is left. */
-static double map_cubes(Ranks *ranks, Territory *territory, Vec3 down, Loads *loads) {
-    int shift = gather_cubes(ranks, territory, loads);
+static void link_brick(Atom atom, int shift, Vec3 down, AtomLink links[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        double length = shift % 3 > axis ? 2 : 1; /* a brick's longer sides have the smaller faces at their ends */
+        links[axis] = (AtomLink){atom.id, (int64_t)territory_brick_beside((uint64_t)atom.id, shift, axis),
+                                 atom.work / length * (1 + DOWNWARD_TRAFFIC * fabs(vec_axis(down, axis)))};
+    }
+}
+
+static void map_bricks(const World *world, Swarm *swarm, Loads *loads) {
+    Ranks *ranks = world->ranks;
+    int shift = gather_bricks(ranks, &swarm->territory, loads);
     Atom *atoms = NEW(Atom, loads->count);
     AtomLink *links = NEW(AtomLink, 3 * loads->count);
     int32_t *rank_of_atom = NEW(int32_t, loads->count);
     for (int64_t i = 0; i < loads->count; i++) {
-        uint64_t code = loads->items[i].key >> shift;
-        atoms[i] = (Atom){(int64_t)code, (double)loads->items[i].value};
-        for (int axis = 0; axis < 3; axis++)
-            links[3 * i + axis] = (AtomLink){atoms[i].id, (int64_t)territory_code_beside(code, axis),
-                                             atoms[i].work * (1 + DOWNWARD_TRAFFIC * fabs(vec_axis(down, axis)))};
+        atoms[i] = (Atom){(int64_t)loads->items[i].key, (double)loads->items[i].value};
+        link_brick(atoms[i], shift, vec_unit(world->scene->gravity), links + 3 * i);
     }
     graph_map(ranks, atoms, loads->count, links, 3 * loads->count, rank_of_atom);
-    publish_map(ranks, territory, *loads, rank_of_atom);
+    publish_map(ranks, &swarm->territory, *loads, rank_of_atom);
+    swarm->balanced = imbalance_of(mapped_burden(ranks, &swarm->territory, *loads));
+    swarm->reckoning = (Reckoning){.price = ATOM_PRICE * (double)loads->count};
+    ranks_reduce_doubles(ranks, REDUCE_SUM, &swarm->reckoning.price, 1);
     free(atoms);
     free(links);
     free(rank_of_atom);
-    return mapped_imbalance(ranks, territory, *loads);
 }
 
 static int64_t timed(const Swarm *swarm, int64_t work) { return (int64_t)((double)work * swarm->slowness + 0.5); }
@@ -127,36 +136,44 @@ static Loads loads_of(const Swarm *swarm, Spots expected) {
     return loads;
 }
 
-static bool is_worth_mapping(Swarm *swarm, double imbalance) {
-    if (imbalance > swarm->balanced + LEAST_GAIN) return true;
+static bool is_worth_mapping(Swarm *swarm, Burden burden) {
+    if (imbalance_of(burden) > swarm->balanced + LEAST_GAIN)
+        return reckoning_is_due(&swarm->reckoning, burden.most - burden.mean * swarm->balanced);
     swarm->balanced = (3 * swarm->balanced + 1) / 4; /* what could not be evened out then may be by now */
     return false;
 }
 
 void swarm_balance(Grains *grains, Swarm *swarm, Spots expected) {
     if (!grains_are_split(grains)) return;
-    Ranks *ranks = grains->world->ranks;
     Phase before = timers_enter(grains->world->timers, PHASE_BALANCE);
     Loads loads = loads_of(swarm, expected);
-    if (is_worth_mapping(swarm, mapped_imbalance(ranks, &swarm->territory, loads)))
-        swarm->balanced = map_cubes(ranks, &swarm->territory, vec_unit(grains->world->scene->gravity), &loads);
+    if (is_worth_mapping(swarm, mapped_burden(grains->world->ranks, &swarm->territory, loads)))
+        map_bricks(grains->world, swarm, &loads);
     ARRAY_FREE(loads);
     swarm_migrate(grains, swarm);
     timers_enter(grains->world->timers, before);
 }
 
-/* Packed beads are at home but for their last span, so what each rank holds tells whether to look closer. */
-void swarm_rebalance(Grains *grains, Swarm *swarm) {
-    if (!grains_are_split(grains)) return;
-    Ranks *ranks = grains->world->ranks;
-    Phase before = timers_enter(grains->world->timers, PHASE_BALANCE);
+static Burden held_burden(const World *world, Swarm *swarm) {
     int64_t work = 0;
     ARRAY_EACH (grain, swarm->set.grains) work += work_of(grain);
-    swarm->slowness = tempo_weigh(&swarm->tempo, grains->world, (double)work);
-    int64_t most = timed(swarm, work), total = most;
-    ranks_reduce_integers(ranks, REDUCE_MAX, &most, 1);
-    ranks_reduce_integers(ranks, REDUCE_SUM, &total, 1);
-    if (!swarm->family->packed || is_worth_mapping(swarm, imbalance_of(ranks, most, total)))
+    swarm->slowness = tempo_weigh(&swarm->tempo, world, (double)work);
+    Burden burden = {(double)timed(swarm, work), (double)timed(swarm, work) / ranks_count(world->ranks)};
+    ranks_reduce_doubles(world->ranks, REDUCE_MAX, &burden.most, 1);
+    ranks_reduce_doubles(world->ranks, REDUCE_SUM, &burden.mean, 1);
+    return burden;
+}
+
+/* Packed beads go home in every span, so what each rank holds is what the map gives it. */
+void swarm_rebalance(Grains *grains, Swarm *swarm) {
+    if (!grains_are_split(grains)) return;
+    timers_enter(grains->world->timers, PHASE_BALANCE);
+    if (!swarm->family->packed) {
         swarm_balance(grains, swarm, (Spots){0});
-    timers_enter(grains->world->timers, before);
+    } else if (is_worth_mapping(swarm, held_burden(grains->world, swarm))) {
+        Loads loads = loads_of(swarm, (Spots){0});
+        map_bricks(grains->world, swarm, &loads);
+        ARRAY_FREE(loads);
+        swarm_migrate(grains, swarm);
+    }
 }

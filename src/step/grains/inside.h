@@ -24,6 +24,7 @@ typedef struct {
     GrainSet set;
     Territory territory;
     double balanced; /* the imbalance that the last mapping left */
+    Reckoning reckoning;
     Tempo tempo;
     double slowness; /* what the tempo last made of it */
     Effort effort;
