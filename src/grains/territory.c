@@ -53,9 +53,9 @@ uint64_t territory_code(const Territory *territory, Vec3 point) {
     return code_of(cell_at(point, territory->per_block));
 }
 
-uint64_t territory_brick_beside(uint64_t code, int shift, int axis) {
+uint64_t territory_brick_beside(uint64_t code, int shift, int axis, bool after) {
     uint64_t bits = EVERY_THIRD_BIT << axis >> shift << shift;
-    return (((code | ~bits) + 1) & bits) | (code & ~bits);
+    return ((after ? (code | ~bits) + 1 : (code & bits) - 1) & bits) | (code & ~bits);
 }
 
 static const Keyed *run_of(const Territory *territory, uint64_t code) {

@@ -25,8 +25,8 @@ void territory_assign(Territory *territory, Keyed *runs, int64_t count);
 
 /* Clearing a code's last n bits gives that of the brick of 2^n blocks around it. Bricks double along x, y and z in turn. */
 uint64_t territory_code(const Territory *territory, Vec3 point);
-/* The next brick of 2^shift blocks along an axis, from 0 to 2. */
-uint64_t territory_brick_beside(uint64_t code, int shift, int axis);
+/* The next brick of 2^shift blocks along an axis, from 0 to 2, or the one before. */
+uint64_t territory_brick_beside(uint64_t code, int shift, int axis, bool after);
 int territory_owner_of_code(const Territory *territory, uint64_t code);
 int territory_owner(Territory *territory, Vec3 point);
 bool territory_in_one_run(const Territory *territory, uint64_t code, uint64_t later_code);

@@ -19,7 +19,7 @@ static int64_t work_of(const Grain *grain) {
     return grain->asleep ? ASLEEP_WORK : AWAKE_WORK + CONTACT_WORK * grain->crowd;
 }
 
-/* Codes with their work. */
+/* Codes with their work, or with their new rank. */
 typedef ARRAY(Keyed) Loads;
 
 static void add_load(Loads *loads, uint64_t code, int64_t work) {
@@ -36,6 +36,19 @@ static void merge_loads(Loads *loads, int shift) {
     for (int64_t i = 0; i < count; i++) add_load(loads, loads->items[i].key >> shift << shift, loads->items[i].value);
 }
 
+/* Frees `sent`, and appends what comes for this rank's space. */
+static void send_to_owners(Ranks *ranks, const Territory *territory, Loads sent, Loads *received) {
+    Mail outgoing = {0};
+    ARRAY_EACH (load, sent)
+        bytes_append(mail_to(&outgoing, territory_owner_of_code(territory, load->key)), load, sizeof *load);
+    Mail incoming = ranks_deliver(ranks, &outgoing);
+    ARRAY_EACH (parcel, incoming)
+        PARCEL_EACH (Keyed, load, parcel) ARRAY_PUSH(*received, *load);
+    mail_free(&outgoing);
+    mail_free(&incoming);
+    ARRAY_FREE(sent);
+}
+
 /* Leaves on each rank the whole load of the bricks that start in its space, and returns the bricks' shift. */
 static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads) {
     int shift = 0;
@@ -46,17 +59,11 @@ static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads)
         ranks_reduce_integers(ranks, REDUCE_SUM, &bricks, 1);
         if (bricks <= (int64_t)MOST_ATOMS_EACH * ranks_count(ranks) + MOST_ATOMS_MORE || shift == LARGEST_SHIFT) break;
     }
-    Mail sent = {0};
-    ARRAY_EACH (load, *loads)
-        bytes_append(mail_to(&sent, territory_owner_of_code(territory, load->key)), load, sizeof *load);
-    Mail received = ranks_deliver(ranks, &sent);
-    loads->count = 0;
-    ARRAY_EACH (parcel, received)
-        PARCEL_EACH (Keyed, load, parcel) ARRAY_PUSH(*loads, *load);
+    Loads own = *loads;
+    *loads = (Loads){0};
+    send_to_owners(ranks, territory, own, loads);
     sort_keyed(loads->items, loads->count);
     merge_loads(loads, shift);
-    mail_free(&sent);
-    mail_free(&received);
     return shift;
 }
 
@@ -82,25 +89,51 @@ static Burden mapped_burden(Ranks *ranks, const Territory *territory, Loads load
     return burden;
 }
 
-/* The loads are sorted and lie in this rank's runs, so one with the rank of the load before it in that run is implied.
- */
-static void publish_map(Ranks *ranks, Territory *territory, Loads loads, const int32_t *rank_of_load) {
-    Loads own = {0};
-    for (int64_t i = 0; i < loads.count; i++)
-        if (!i || rank_of_load[i] != rank_of_load[i - 1] ||
-            !territory_in_one_run(territory, loads.items[i - 1].key, loads.items[i].key))
-            ARRAY_PUSH(own, (Keyed){loads.items[i].key, rank_of_load[i]});
-    int64_t total;
-    Keyed *runs = ranks_gather_all(ranks, own.items, own.count, sizeof *runs, &total);
+/* Sorts, and keeps the first of equal codes. */
+static void keep_first(Loads *bricks) {
+    sort_keyed(bricks->items, bricks->count);
+    int64_t kept = 0;
+    ARRAY_EACH (brick, *bricks)
+        if (!kept || brick->key != bricks->items[kept - 1].key) bricks->items[kept++] = *brick;
+    bricks->count = kept;
+}
+
+/* The empty bricks around the others go with them. Left to the curve, all the space under a floor could fall to one
+ * rank, which would then be shown the lowest beads of every other. */
+static void add_shell(Ranks *ranks, const Territory *territory, int shift, Loads *bricks) {
+    Loads shell = {memory_duplicate(bricks->items, bricks->count, sizeof(Keyed)), bricks->count, bricks->count};
+    for (int axis = 0; axis < 3; axis++) {
+        for (int64_t i = 0, count = shell.count; i < 2 * count; i++) {
+            Keyed brick = shell.items[i / 2];
+            ARRAY_PUSH(shell, (Keyed){territory_brick_beside(brick.key, shift, axis, i % 2), brick.value});
+        }
+        keep_first(&shell);
+    }
+    send_to_owners(ranks, territory, shell, bricks);
+    keep_first(bricks);
+}
+
+static void publish_map(Ranks *ranks, Territory *territory, Loads loads, const int32_t *rank_of_load, int shift) {
+    Loads bricks = {0};
+    for (int64_t i = 0; i < loads.count; i++) ARRAY_PUSH(bricks, (Keyed){loads.items[i].key, rank_of_load[i]});
+    add_shell(ranks, territory, shift, &bricks);
+    /* No other rank has a brick within one of this rank's old runs, so there a new run starts only with a new rank. */
+    int64_t kept = 0, total;
+    ARRAY_EACH (brick, bricks) {
+        const Keyed *last = kept ? &bricks.items[kept - 1] : NULL;
+        if (!last || brick->value != last->value || !territory_in_one_run(territory, last->key, brick->key))
+            bricks.items[kept++] = *brick;
+    }
+    Keyed *runs = ranks_gather_all(ranks, bricks.items, kept, sizeof *runs, &total);
     territory_assign(territory, runs, total);
     free(runs);
-    ARRAY_FREE(own);
+    ARRAY_FREE(bricks);
 }
 
 static void link_brick(Atom atom, int shift, Vec3 down, AtomLink links[3]) {
     for (int axis = 0; axis < 3; axis++) {
         double length = shift % 3 > axis ? 2 : 1; /* a brick's longer sides have the smaller faces at their ends */
-        links[axis] = (AtomLink){atom.id, (int64_t)territory_brick_beside((uint64_t)atom.id, shift, axis),
+        links[axis] = (AtomLink){atom.id, (int64_t)territory_brick_beside((uint64_t)atom.id, shift, axis, true),
                                  atom.work / length * (1 + DOWNWARD_TRAFFIC * fabs(vec_axis(down, axis)))};
     }
 }
@@ -116,7 +149,7 @@ static void map_bricks(const World *world, Swarm *swarm, Loads *loads) {
         link_brick(atoms[i], shift, vec_unit(world->scene->gravity), links + 3 * i);
     }
     graph_map(ranks, atoms, loads->count, links, 3 * loads->count, rank_of_atom);
-    publish_map(ranks, &swarm->territory, *loads, rank_of_atom);
+    publish_map(ranks, &swarm->territory, *loads, rank_of_atom, shift);
     swarm->balanced = imbalance_of(mapped_burden(ranks, &swarm->territory, *loads));
     swarm->reckoning = (Reckoning){.price = ATOM_PRICE * (double)loads->count};
     ranks_reduce_doubles(ranks, REDUCE_SUM, &swarm->reckoning.price, 1);
