@@ -22,6 +22,19 @@ static void sheets_in_contact_split_over_ranks(void) {
     CU_ASSERT(same_frames(alone, run_scene(5, sheets_on_a_ball(0))));
 }
 
+/* In each, the rank that takes a pair has another kind of news for the owners of its ghosts. */
+static void nudges_zones_and_sides_cross_borders(void) {
+    scratch_sheet("sheet.obj", 19, 0.36);
+    const char *const cases[][2] = {{"{}", "rotation: [25, 30, 0]"},
+                                    {"{passes: 1, mode: basic}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -30, 0]"},
+                                    {"{passes: 1, guard: false}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const char *scene = scratch_text("frames: 3\nself_collision: %s\ngarments:\n- {name: a, mesh: sheet.obj}\n"
+                                         "- {name: b, mesh: sheet.obj, %s}\n", cases[i][0], cases[i][1]);
+        CU_ASSERT(same_frames(run_scene(1, scene), run_scene(3, scene)));
+    }
+}
+
 static void every_instruction_set(void) {
     const char *best = run_scene(1, sheets_on_a_ball(0));
     for (Simd simd = SIMD_SCALAR; simd < simd_best(); simd++) {
@@ -74,6 +87,6 @@ static void absurd_motion_ends_the_run_and_names_the_garment(void) {
     CU_ASSERT_PTR_NOT_NULL(strstr(outcome.output, "\"rag\" is no longer finite in frame 1"));
 }
 
-SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(every_instruction_set),
+SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(nudges_zones_and_sides_cross_borders), TEST(every_instruction_set),
       TEST(ten_kilometres_out_the_cloth_does_the_same), TEST(a_surprise_meeting_is_not_missed),
       TEST(agents_who_brush_past_each_other), TEST(absurd_motion_ends_the_run_and_names_the_garment))

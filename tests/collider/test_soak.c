@@ -188,15 +188,10 @@ static void run_trial(uint64_t seed, Tally *tally) {
     free_trial(&trial);
 }
 
-static double setting(const char *name, double otherwise) {
-    const char *text = getenv(name);
-    return text ? strtod(text, NULL) : otherwise;
-}
-
 static void no_particle_changes_side(void) {
     Tally tally = {0};
-    uint64_t first = (uint64_t)setting("THRONG_SOAK_SEED", 1), seed = first;
-    int64_t steps = (int64_t)setting("THRONG_SOAK_STEPS", 5e5);
+    uint64_t first = (uint64_t)suite_setting("THRONG_SOAK_SEED", 1), seed = first;
+    int64_t steps = (int64_t)suite_setting("THRONG_SOAK_STEPS", 5e5);
     while (tally.steps < steps) run_trial(seed++, &tally);
     printf("%lu scenes, %ld particle steps, %ld against a wall, %ld leaks\n", (unsigned long)(seed - first),
            (long)tally.steps, (long)tally.meetings, (long)tally.leaks);

@@ -35,6 +35,22 @@ static void a_near_point_s_owner_is_a_neighbour(void) {
     territory_free(&territory);
 }
 
+static void particles_are_located_as_single_points_are(void) {
+    Territory territory = random_territory(4);
+    uint64_t seed = 5;
+    int seen[WHERE_ABROAD + 1] = {0}, wrong = 0, ranks[MOST_NEIGHBOURS];
+    for (int i = 0; i < 20000; i++) {
+        Grain grain = {.position = random_point(&seed, 0.3)};
+        unsigned char where;
+        territory_locate(&territory, i % 7, EDGE / 2, &grain, 1, &where);
+        bool coastal = territory_neighbours(&territory, grain.position, EDGE / 2, ranks);
+        wrong += where != (territory_owner(&territory, grain.position) != i % 7 ? WHERE_ABROAD : coastal);
+        seen[where]++;
+    }
+    CU_ASSERT(wrong == 0 && seen[WHERE_INLAND] && seen[WHERE_COAST] && seen[WHERE_ABROAD]);
+    territory_free(&territory);
+}
+
 static void bricks_step_along_each_axis(void) {
     Territory territory = territory_create(1);
     uint64_t seed = 3;
@@ -47,4 +63,4 @@ static void bricks_step_along_each_axis(void) {
     territory_free(&territory);
 }
 
-SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(bricks_step_along_each_axis))
+SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(particles_are_located_as_single_points_are), TEST(bricks_step_along_each_axis))

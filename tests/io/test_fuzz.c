@@ -206,19 +206,14 @@ static bool try_sample(const Sample *sample, int64_t damages, uint64_t seed) {
     return taken;
 }
 
-static double setting(const char *name) {
-    const char *text = getenv(name);
-    return text ? strtod(text, NULL) : 0;
-}
-
 static void damaged_files_do_no_harm(void) {
     scratch_sheet("s.obj", 2, 1);
     scene_path = scratch_path("scene.yaml"), table_path = scratch_path("t.csv");
     for (int s = 0; s < COUNT_OF(samples); s++) CU_ASSERT(try_sample(&samples[s], 0, 0));
-    double end = timers_now() + setting("THRONG_FUZZ_SECONDS");
+    double end = timers_now() + suite_setting("THRONG_FUZZ_SECONDS", 0);
     int64_t tries = 0, taken = 0;
     for (; tries < SHORT_RUN * COUNT_OF(samples) || timers_now() < end; tries++) {
-        uint64_t seed = hash_with((uint64_t)setting("THRONG_FUZZ_SEED"), (uint64_t)tries);
+        uint64_t seed = hash_with((uint64_t)suite_setting("THRONG_FUZZ_SEED", 0), (uint64_t)tries);
         taken += try_sample(&samples[tries % COUNT_OF(samples)], 1 + (int64_t)(seed % 3), seed);
     }
     printf("%" PRId64 " damaged files, of which %" PRId64 " still loaded\n", tries, taken);

@@ -55,12 +55,19 @@ static void write_by_range(Store *store, const Ranks *ranks) {
     ARRAY_FREE(rows);
 }
 
+static Store *with_every_kind(Store *store, const Ranks *ranks) {
+    store_put_text(store, "title", "every kind");
+    write_by_id(store, ranks);
+    write_by_range(store, ranks);
+    store_write(store, store_order_by_rank(store, 0), "none", STORE_FLOAT, 3, NULL);
+    store_write(store, store_order_shared(store, 2), "shared", STORE_INT32, 1, (int32_t[]){5, 6});
+    store_write_texts(store, store_order_by_rank(store, 1), "names", (const char *[]){&"<naïve>"[ranks_self(ranks)]});
+    return store;
+}
+
 static void check_rows_in_order(Ranks *ranks) {
     const char *folder = shared_folder(ranks), *path = scratch_text("%s/a: b.h5", folder);
-    Store *store = store_create(ranks, path, (StoreUnits){0.25, false});
-    write_by_id(store, ranks);
-    store_write(store, store_order_by_rank(store, 0), "none", STORE_FLOAT, 3, NULL);
-    store_write_texts(store, store_order_by_rank(store, 1), "names", (const char *[]){&"<naïve>"[ranks_self(ranks)]});
+    Store *store = with_every_kind(store_create(ranks, path, (StoreUnits){0.25, false}), ranks);
     CU_ASSERT(access(path, F_OK) != 0);
     Error error;
     CU_ASSERT_FATAL(store_close(store, &error));
@@ -133,9 +140,38 @@ static void check_many_datasets(Ranks *ranks) {
     }
 }
 
+static bool same_dataset(const char *folder, const char *file, const char *other_file, const char *name) {
+    int64_t count, other_count;
+    double *one = read_numbers(folder, file, name, &count), *other = read_numbers(folder, other_file, name, &other_count);
+    bool same = one && other && count == other_count;
+    for (int64_t i = 0; same && i < count; i++) same = one[i] == other[i];
+    free(one);
+    free(other);
+    return same;
+}
+
+/* After check_rows_in_order, whose file is the measure. The third file's folder does not exist. */
+static void check_held_stores(Ranks *ranks) {
+    const char *folder = shared_folder(ranks), *names[] = {"first.h5", "second.h5", "no/third.h5", "fourth.h5"};
+    Stores held = {0};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        Store *store = store_create_held(ranks, scratch_text("%s/%s", folder, names[i]), (StoreUnits){0.25, false},
+                                         (3 * i) % ranks_count(ranks));
+        ARRAY_PUSH(held, with_every_kind(store, ranks));
+    }
+    Error error;
+    CU_ASSERT(!store_close_held(&held, &error) && strstr(error.message, "third.h5") && held.count == 0);
+    const char *datasets[] = {"points/id", "points/position", "points/rank", "records", "shared"};
+    for (int i = 0; i < 2 * COUNT_OF(datasets); i++) CU_ASSERT(same_dataset(folder, "a: b.h5", names[i % 2], datasets[i / 2]));
+    ranks_agree(ranks, true, &error);
+    CU_ASSERT(access(scratch_text("%s/fourth.h5", folder), F_OK) != 0);
+    CU_ASSERT(access(scratch_text("%s/fourth.h5" STORE_PARTIAL_SUFFIX, folder), F_OK) != 0);
+}
+
 static void one_rank_writes_and_reads(void) {
     Ranks *ranks = ranks_open(NULL);
     check_rows_in_order(ranks);
+    check_held_stores(ranks);
     check_reading(ranks, write_checked(ranks));
     check_many_datasets(ranks);
     check_full_disk(ranks);
@@ -146,6 +182,7 @@ static void four_ranks_write_and_any_read(void) {
     if (relaunched(4, __func__)) return;
     Ranks *ranks = launched_ranks(), *alone = ranks_open(NULL);
     check_rows_in_order(ranks);
+    check_held_stores(ranks);
     const char *path = write_checked(ranks);
     check_reading(alone, path);
     check_reading(ranks, path);

@@ -1,12 +1,15 @@
 #include "core/hash.h"
-#include "partition/halo.h"
+#include "partition/circle.h"
 #include "support/launch.h"
 #include "support/suite.h"
 
-/* What `from` has for `to` in a round: none for a third of the pairs, else a seeded number of seeded words. */
+#include <sched.h>
+
+/* What `from` has for `to` in a round: none for a third of the pairs, else a seeded number of words. Some
+ * fill the pieces of a parcel exactly. */
 static int64_t words_between(int from, int to, int round) {
     uint64_t hash = hash_with(hash_with((uint64_t)round, (uint64_t)from), (uint64_t)to);
-    return hash % 3 == 0 ? -1 : (int64_t)(hash >> 8 & 3) * 7000;
+    return hash % 3 == 0 ? -1 : (int64_t)(hash >> 8 & 7) * 2048;
 }
 
 static Mail mail_of_round(const Ranks *ranks, int round, bool to_all) {
@@ -86,6 +89,60 @@ static void check_halo(Ranks *ranks) {
     halo_free(&halo);
 }
 
+/* Each rank has ghosts of the next one's rows, in reverse. */
+static Halo ring_of_ghosts(Ranks *ranks, int next) {
+    HaloWish wishes[GHOSTS];
+    for (int g = 0; g < GHOSTS; g++) wishes[g] = (HaloWish){next * OWNED + GHOSTS - 1 - g, next, OWNED + g};
+    return halo_create(ranks, wishes, next == ranks_self(ranks) ? 0 : GHOSTS, row_of_id, NULL);
+}
+
+static RowReports report(Ranks *ranks, Halo *halo, HaloWay way, void *rows) {
+    halo_report_begin(ranks, halo, way, rows);
+    return halo_report_end(halo, way);
+}
+
+static void check_reports(Ranks *ranks) {
+    uint32_t self = (uint32_t)ranks_self(ranks), rows[OWNED + GHOSTS][4] = {[1] = {self, 0, 0, 7}, [2] = {9, 9, 9, 0}};
+    Halo halo = ring_of_ghosts(ranks, (int)(self + 1) % 4);
+    RowReports heard = report(ranks, &halo, HALO_OUTWARD, rows);
+    CU_ASSERT_FATAL(heard.count == 1);
+    CU_ASSERT(heard.items->row == OWNED + GHOSTS - 2 && heard.items->words[0] == (self + 1) % 4 && rows[1][3] == 7);
+    rows[OWNED][0] = rows[OWNED][3] = self + 1;
+    heard = report(ranks, &halo, HALO_HOMEWARD, rows);
+    CU_ASSERT_FATAL(heard.count == 1);
+    CU_ASSERT(heard.items->row == GHOSTS - 1 && heard.items->words[3] == (self + 3) % 4 + 1 && rows[OWNED][0] == 0);
+    CU_ASSERT_EQUAL(report(ranks, &halo, HALO_OUTWARD, NULL).count, 0);
+    halo_free(&halo);
+}
+
+static void check_widening(Ranks *ranks) {
+    Halo whole = ring_of_ghosts(ranks, (ranks_self(ranks) + 1) % 4), part = {0};
+    uint8_t states[OWNED + GHOSTS] = {0};
+    for (int wanted = 1; wanted <= GHOSTS; wanted += 2) {
+        for (int g = 0; g < wanted; g++) states[OWNED + g] |= GHOST_WANTED;
+        halo_widen(ranks, &whole, states, &part);
+        int32_t rows[OWNED + GHOSTS] = {1, 2, 3, 4, 5, 6};
+        int64_t sent = ranks_bytes_sent(ranks);
+        halo_begin(ranks, &part, rows, sizeof *rows);
+        halo_end(ranks, &part, rows, sizeof *rows);
+        for (int g = 0; g < GHOSTS; g++) CU_ASSERT_EQUAL(rows[OWNED + g], g < wanted ? GHOSTS - g : 0);
+        CU_ASSERT_EQUAL(ranks_bytes_sent(ranks) - sent, 4L * wanted);
+    }
+    halo_free(&part);
+    halo_free(&whole);
+}
+
+/* Ranks 0, 1 and 3 form a chain, and rank 2 takes no part in its questions. */
+static void check_circle(Ranks *ranks) {
+    int self = ranks_self(ranks);
+    Halo halo = ring_of_ghosts(ranks, self < 2 ? 2 * self + 1 : self);
+    Circle circle = circle_create(ranks, &halo);
+    CU_ASSERT_EQUAL(circle.members.count, self == 2 ? 1 : 3);
+    for (int yes = 0; self != 2 && yes < 4; yes++) CU_ASSERT_EQUAL(circle_any(ranks, &circle, self == yes), yes != 2);
+    circle_free(&circle);
+    halo_free(&halo);
+}
+
 static void one_process_needs_no_mpi(void) {
     Ranks *ranks = ranks_open(NULL);
     check_parcels(ranks);
@@ -101,7 +158,28 @@ static void four_ranks_talk(void) {
     check_parcels(ranks);
     check_collectives(ranks);
     check_halo(ranks);
+    check_reports(ranks);
+    check_widening(ranks);
+    check_circle(ranks);
     CU_ASSERT(ranks_crowding(ranks).ranks == 4 && ranks_bytes_sent(ranks) > 0);
+    CU_ASSERT_EQUAL(ranks_run_freely(ranks), ranks_crowding(ranks).processors >= 4);
 }
 
-SUITE(TEST(one_process_needs_no_mpi), TEST(four_ranks_talk))
+/* mpirun leaves them free, and the ranks are not told that this was asked for. */
+static void free_ranks_are_bound_apart(void) {
+    if (relaunched(2, __func__)) return;
+    cpu_set_t granted, own, common;
+    sched_getaffinity(0, sizeof granted, &granted);
+    unsetenv("OMPI_MCA_hwloc_base_binding_policy");
+    Ranks *ranks = launched_ranks();
+    sched_getaffinity(0, sizeof own, &own);
+    int64_t count;
+    cpu_set_t *both = ranks_gather_all(ranks, &own, 1, sizeof own, &count);
+    CPU_AND(&common, &both[0], &both[1]);
+    CU_ASSERT_EQUAL(CPU_COUNT(&common), CPU_COUNT(&granted) == 1);
+    CPU_OR(&common, &both[0], &both[1]);
+    CU_ASSERT(CPU_EQUAL(&common, &granted));
+    free(both);
+}
+
+SUITE(TEST(one_process_needs_no_mpi), TEST(four_ranks_talk), TEST(free_ranks_are_bound_apart))

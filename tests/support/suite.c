@@ -1,7 +1,13 @@
 #include "support/suite.h"
 
 #include <CUnit/Basic.h>
+#include <stdlib.h>
 #include <string.h>
+
+double suite_setting(const char *name, double otherwise) {
+    const char *text = getenv(name);
+    return text ? strtod(text, NULL) : otherwise;
+}
 
 int suite_run(const char *name, const TestCase *cases, int count, int argc, char **argv) {
     if (CU_initialize_registry() != CUE_SUCCESS) return 1;

@@ -11,6 +11,9 @@ typedef struct {
 /* Runs the cases, or only the one that the first argument names, and returns the exit status. */
 int suite_run(const char *name, const TestCase *cases, int count, int argc, char **argv);
 
+/* The number in an environment variable, for a longer run than the usual. */
+double suite_setting(const char *name, double otherwise);
+
 #define TEST(function) ((TestCase){#function, function})
 
 #define SUITE(...)                                                                                                     \

@@ -1,0 +1,26 @@
+#include "step/tempo.h"
+#include "support/launch.h"
+#include "support/suite.h"
+
+/* Rank 1 takes `ratio` times as long for the same work. */
+static double factor_for(Ranks *ranks, double ratio) {
+    Tempo tempo = {.seconds = ranks_self(ranks) ? ratio : 1};
+    return tempo_weigh(&tempo, &(World){.ranks = ranks}, 500);
+}
+
+static void a_slower_rank_s_work_weighs_more_within_bounds(void) {
+    if (relaunched(2, __func__)) return;
+    Ranks *ranks = launched_ranks();
+    bool slow = ranks_self(ranks), measured = ranks_run_freely(ranks);
+    CU_ASSERT_DOUBLE_EQUAL(factor_for(ranks, 1.2), measured ? (slow ? 1.2 : 1) / 1.1 : 1, 1e-12);
+    CU_ASSERT_DOUBLE_EQUAL(factor_for(ranks, 50), measured ? (slow ? 1.2 : 1 / 1.2) : 1, 1e-12);
+}
+
+static void a_map_is_due_when_losses_reach_its_price(void) {
+    Reckoning reckoning = {.price = 10};
+    int frames = 1;
+    while (!reckoning_is_due(&reckoning, 3)) frames++;
+    CU_ASSERT_EQUAL(frames, 4);
+}
+
+SUITE(TEST(a_slower_rank_s_work_weighs_more_within_bounds), TEST(a_map_is_due_when_losses_reach_its_price))
