@@ -1,10 +1,11 @@
 /* Mapping blocks of space to ranks by the work of their particles. */
 #include "step/grains/inside.h"
 
+#include "core/hash.h"
 #include "partition/graph.h"
 
 /* Atoms are bricks of blocks, as small as this many allows: for each rank, and for all together. */
-enum { MOST_ATOMS_EACH = 96, MOST_ATOMS_MORE = 4096, LARGEST_SHIFT = 3 * CELL_BITS - 3 };
+enum { MOST_ATOMS_EACH = 96, MOST_ATOMS_MORE = 4096, LARGEST_SHIFT = 3 * CELL_BITS - 3, GROUP_SHIFT = 6 };
 
 /* Work: that of a lone awake bead, of each of its contacts, of a sleeper, and of mapping an atom. */
 enum { AWAKE_WORK = 20, CONTACT_WORK = 3, ASLEEP_WORK = 1, ATOM_PRICE = 40 };
@@ -36,34 +37,66 @@ static void merge_loads(Loads *loads, int shift) {
     for (int64_t i = 0; i < count; i++) add_load(loads, loads->items[i].key >> shift << shift, loads->items[i].value);
 }
 
-/* Frees `sent`, and appends what comes for this rank's space. */
-static void send_to_owners(Ranks *ranks, const Territory *territory, Loads sent, Loads *received) {
-    Mail outgoing = {0};
-    ARRAY_EACH (load, sent)
-        bytes_append(mail_to(&outgoing, territory_owner_of_code(territory, load->key)), load, sizeof *load);
-    Mail incoming = ranks_deliver(ranks, &outgoing);
+/* Frees `outgoing`, and appends what comes. */
+static void deliver_loads(Ranks *ranks, Mail *outgoing, Loads *received) {
+    Mail incoming = ranks_deliver(ranks, outgoing);
     ARRAY_EACH (parcel, incoming)
         PARCEL_EACH (Keyed, load, parcel) ARRAY_PUSH(*received, *load);
-    mail_free(&outgoing);
+    mail_free(outgoing);
     mail_free(&incoming);
-    ARRAY_FREE(sent);
 }
 
-/* Leaves on each rank the whole load of the bricks that start in its space, and returns the bricks' shift. */
-static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads) {
-    int shift = 0;
-    sort_keyed(loads->items, loads->count);
-    for (;; shift++) {
-        merge_loads(loads, shift);
-        int64_t bricks = loads->count;
-        ranks_reduce_integers(ranks, REDUCE_SUM, &bricks, 1);
-        if (bricks <= (int64_t)MOST_ATOMS_EACH * ranks_count(ranks) + MOST_ATOMS_MORE || shift == LARGEST_SHIFT) break;
+static Mail mail_to_owners(const Territory *territory, Loads loads) {
+    Mail mail = {0};
+    ARRAY_EACH (load, loads) bytes_append(mail_to(&mail, territory_owner_of_code(territory, load->key)), load, sizeof *load);
+    return mail;
+}
+
+/* Groups of bricks go to ranks drawn by lot. */
+static Mail mail_by_lot(const Ranks *ranks, Loads loads, int shift) {
+    Mail mail = {0};
+    ARRAY_EACH (load, loads) {
+        uint64_t lot = hash_with(0, load->key >> shift >> GROUP_SHIFT);
+        bytes_append(mail_to(&mail, (int)(lot % (uint64_t)ranks_count(ranks))), load, sizeof *load);
     }
-    Loads own = *loads;
-    *loads = (Loads){0};
-    send_to_owners(ranks, territory, own, loads);
+    return mail;
+}
+
+static void replace_by_delivery(Ranks *ranks, Mail outgoing, int shift, Loads *loads) {
+    loads->count = 0;
+    deliver_loads(ranks, &outgoing, loads);
     sort_keyed(loads->items, loads->count);
     merge_loads(loads, shift);
+}
+
+/* How many different codes all ranks have, to about an eighth: HyperLogLog (Flajolet et al. 2007). */
+static double count_distinct(Ranks *ranks, Loads loads) {
+    enum { REGISTERS = 64 };
+    int64_t rarest[REGISTERS] = {0};
+    ARRAY_EACH (load, loads) {
+        uint64_t hash = hash_with(0, load->key);
+        rarest[hash % REGISTERS] = MAX(rarest[hash % REGISTERS], __builtin_clzll(hash | 1) + 1);
+    }
+    ranks_reduce_integers(ranks, REDUCE_MAX, rarest, REGISTERS);
+    double sum = 0;
+    for (int i = 0; i < REGISTERS; i++) sum += ldexp(1, (int)-rarest[i]);
+    return 0.709 * REGISTERS * REGISTERS / sum;
+}
+
+/* Leaves on each rank the whole load of the bricks that start in its space, and returns the bricks' shift. Every rank
+ * may have a part of every brick of a pulse, and one rank all of its space; so such parts are summed on the way. */
+static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads) {
+    int shift = -1;
+    double bricks = INFINITY;
+    sort_keyed(loads->items, loads->count);
+    while (bricks > (double)MOST_ATOMS_EACH * ranks_count(ranks) + MOST_ATOMS_MORE && shift < LARGEST_SHIFT) {
+        merge_loads(loads, ++shift);
+        bricks = count_distinct(ranks, *loads);
+    }
+    int64_t parts = loads->count;
+    ranks_reduce_integers(ranks, REDUCE_SUM, &parts, 1);
+    if ((double)parts > 4 * bricks) replace_by_delivery(ranks, mail_by_lot(ranks, *loads, shift), shift, loads);
+    replace_by_delivery(ranks, mail_to_owners(territory, *loads), shift, loads);
     return shift;
 }
 
@@ -109,7 +142,9 @@ static void add_shell(Ranks *ranks, const Territory *territory, int shift, Loads
         }
         keep_first(&shell);
     }
-    send_to_owners(ranks, territory, shell, bricks);
+    Mail outgoing = mail_to_owners(territory, shell);
+    deliver_loads(ranks, &outgoing, bricks);
+    ARRAY_FREE(shell);
     keep_first(bricks);
 }
 
