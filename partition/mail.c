@@ -35,8 +35,9 @@ static void send_parcel(Ranks *ranks, const Parcel *parcel, int tag, Requests *r
     ranks->bytes_sent += parcel->bytes.count;
     for (int64_t at = 0; at <= parcel->bytes.count; at += piece_after(at)) {
         ARRAY_PUSH(*requests, MPI_REQUEST_NULL);
-        MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items, (int)MIN(parcel->bytes.count - at, piece_after(at)),
-                  MPI_BYTE, parcel->rank, tag, ranks->communicator, &requests->items[requests->count - 1]);
+        MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items,
+                  (int)MIN(parcel->bytes.count - at, piece_after(at)), MPI_BYTE, parcel->rank, tag, ranks->communicator,
+                  &requests->items[requests->count - 1]);
     }
 }
 

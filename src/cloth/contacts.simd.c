@@ -223,11 +223,13 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
 }
 
 void WIDE_NAME(contacts_apply)(Island *island, Relaxation what) {
+    island->masses_split = true;
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(island, what, batch, at);
 }
 
 void WIDE_NAME(contacts_split_masses)(Island *island) {
+    if (!island->masses_split) return;
     ARRAY_EACH (batch, island->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide sharers = wide_load(batch->sharers + at);

@@ -33,10 +33,10 @@ typedef enum { STILL_PLANES, MOVING_PLANES } Planes;
 typedef struct {
     Lanes3 velocity;
     Lanes3 moved;              /* since the start of the step */
-    Lanes3 push;               /* motion that only mends an overlap, and so gives no speed */
-    Lanes3 pull, wind;         /* the acceleration from gravity and loads, and the air's velocity */
     Lanes3 acceleration;       /* the pull and the air's drag */
     float inverse_mass[BATCH]; /* 0 while pinned */
+    Lanes3 push;               /* motion that only mends an overlap, and so gives no speed */
+    Lanes3 pull, wind;         /* the acceleration from gravity and loads, and the air's velocity */
     float free_inverse_mass[BATCH];
     float area[BATCH];
     float sharers[BATCH]; /* how many contacts split the vertex's mass between them */
@@ -108,6 +108,7 @@ typedef struct {
     Simd simd;
     bool agents_meet;           /* not during the pre-roll */
     bool flagged;               /* some owned row is flagged */
+    bool masses_split;          /* some vertex may have sharers other than 1 */
     bool marked, ghosts_marked; /* some owned row, or some ghost, may have a mark in `start` */
 
     ARRAY(IslandGarment) garments;
@@ -122,7 +123,7 @@ typedef struct {
     ARRAY(Row) rest;       /* w: friction */
     ARRAY(uint8_t) flags;  /* as in `end`, for loops that read nothing else */
     ARRAY(uint8_t)
-        in_contact;     /* bit 0: a border contact has read it since the first search; the rest are the caller's */
+    in_contact;         /* bit 0: a border contact has read it since the first search; the rest are the caller's */
     ARRAY(float) slack; /* how far the move may stray from what was searched */
     Indices slot, garment_of_row;
 
@@ -166,7 +167,8 @@ float island_reach(const Island *island, const IslandGarment *garment);
 /* Filling: island_clear; each garment's island_add_garment, then its ghost rows and patches; island_finish. */
 void island_clear(Island *island);
 void island_add_garment(Island *island, IslandGarment garment);
-/* `row_of_slot` holds one more than the rows of the last garment's slots, 0 for those not there. Adds the rows that it lacks. */
+/* `row_of_slot` holds one more than the rows of the last garment's slots, 0 for those not there. Adds the rows that it
+ * lacks. */
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot);
 /* Leaves the start rows, the anchors and the batches' velocity, pull, wind and mass to be set. */
 void island_finish(Island *island);

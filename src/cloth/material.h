@@ -23,14 +23,15 @@ typedef struct {
     float thickness;
     float heaviest; /* the largest mass of a vertex, without loads */
     float bend_seconds, bend_look_ahead;
+    bool carried; /* some vertex has a moving plane */
 } MaterialRun;
 
 /* Finds the acceleration, with the air's drag and lift, and leaves the expected motion in `move`. */
 SIMD_DECLARE(void, material_begin, const MaterialRun *run);
 /* Fills in `from` and the bounds of the touch run that starts at a row. Its origin is that row's position. */
 SIMD_DECLARE(void, material_locate, const MaterialRun *run, int32_t first_row, TouchRun *touch, Row *from);
-/* Takes the planes of all the piece's rows. */
-SIMD_DECLARE(void, material_take_planes, const MaterialRun *run, const TouchPlanes *touch);
+/* Takes the planes of all the piece's rows, and returns whether any moves. */
+SIMD_DECLARE(bool, material_take_planes, const MaterialRun *run, const TouchPlanes *touch);
 
 /* Bending changes velocities. It is solved where the vertices are about to be, which also damps it.
  * Ghost rows of `move` must be sent after the look ahead, and be there for the border, which comes last. */
@@ -43,4 +44,6 @@ SIMD_DECLARE(void, material_stretch, const MaterialRun *run, Part part);
 /* Moving solids act before contacts between cloth, and still ones after them. So cloth that is pinched keeps its order,
  * and lets what moves overlap it. */
 SIMD_DECLARE(void, material_carry, const MaterialRun *run, int pass);
-SIMD_DECLARE(void, material_settle, const MaterialRun *run, int pass);
+/* With `predicts`, it goes on to the next pass's material_predict while the vertices are at hand, and leaves
+ * their velocities unwritten. */
+SIMD_DECLARE(void, material_settle, const MaterialRun *run, int pass, bool predicts);

@@ -127,11 +127,14 @@ WIDE_INLINE void take_planes(const MaterialRun *run, const TouchPlanes *touch, V
     lanes_store(&batch->push, at, push);
 }
 
-void WIDE_NAME(material_take_planes)(const MaterialRun *run, const TouchPlanes *touch) {
+bool WIDE_NAME(material_take_planes)(const MaterialRun *run, const TouchPlanes *touch) {
+    unsigned moving = 0;
     for (int64_t i = 0; i < batch_count(run); i++) {
         CLEAR(run->batches[i].plane_lanes, 2);
         for (int at = 0; at < BATCH; at += WIDE_LANES) take_planes(run, touch, &run->batches[i], i * BATCH + at, at);
+        moving |= run->batches[i].plane_lanes[MOVING_PLANES][0] | run->batches[i].plane_lanes[MOVING_PLANES][1];
     }
+    return moving;
 }
 
 WIDE_INLINE Wide3 ahead_of(const MaterialRun *run, const VertexBatch *batch, int at) {
@@ -139,12 +142,13 @@ WIDE_INLINE Wide3 ahead_of(const MaterialRun *run, const VertexBatch *batch, int
 }
 
 void WIDE_NAME(material_look_ahead)(const MaterialRun *run) {
-    for (int64_t i = 0; i < batch_count(run); i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            const VertexBatch *batch = &run->batches[i];
+    for (int64_t i = 0; i < batch_count(run); i++) {
+        const VertexBatch *batch = &run->batches[i];
+        FETCH_AHEAD(batch, velocity, inverse_mass);
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
             wide_store_rows(run->move + i * BATCH + at,
                             wide3_row(ahead_of(run, batch, at), wide_load(batch->inverse_mass + at)));
-        }
+    }
 }
 
 /* How much a constraint gives. Plain XPBD adds all of the `inertia` to its compliance. In a single sweep its neighbours
@@ -201,23 +205,27 @@ void WIDE_NAME(material_bend)(const MaterialRun *shared, Part part) {
     for (int64_t i = 0; part == PART_BORDER && i < batch_count(&run); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             VertexBatch *batch = &run.batches[i];
+            if (at == 0) FETCH_AHEAD(batch, velocity, moved);
             Wide3 change = wide3_sub(wide3_of(wide_load_rows(run.move + i * BATCH + at)), ahead_of(&run, batch, at));
             lanes_store(&batch->velocity, at,
                         wide3_along(lanes_load(&batch->velocity, at), change, wide_all(1 / run.bend_look_ahead)));
         }
 }
 
+WIDE_INLINE void predict(const VertexBatch *batch, int at, Wide3 moved, Wide3 velocity, Wide seconds, Row *move) {
+    velocity = wide3_along(velocity, lanes_load(&batch->acceleration, at), seconds);
+    wide_store_rows(move, wide3_row(wide3_along(moved, velocity, seconds), wide_load(batch->inverse_mass + at)));
+}
+
 void WIDE_NAME(material_predict)(const MaterialRun *run) {
     Wide seconds = wide_all(run->step_seconds / MATERIAL_PASSES);
-    for (int64_t i = 0; i < batch_count(run); i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            const VertexBatch *batch = &run->batches[i];
-            Wide3 velocity =
-                wide3_along(lanes_load(&batch->velocity, at), lanes_load(&batch->acceleration, at), seconds);
-            wide_store_rows(run->move + i * BATCH + at,
-                            wide3_row(wide3_along(lanes_load(&batch->moved, at), velocity, seconds),
-                                      wide_load(batch->inverse_mass + at)));
-        }
+    for (int64_t i = 0; i < batch_count(run); i++) {
+        const VertexBatch *batch = &run->batches[i];
+        FETCH_AHEAD(batch, velocity, inverse_mass);
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            predict(batch, at, lanes_load(&batch->moved, at), lanes_load(&batch->velocity, at), seconds,
+                    run->move + i * BATCH + at);
+    }
 }
 
 /* A spring up to the stretch limit, and a rope beyond it. Mass that particles add to the ends must not stiffen an edge
@@ -256,7 +264,7 @@ WIDE_INLINE bool has_moving_plane(const VertexBatch *batch, int at) {
 }
 
 void WIDE_NAME(material_carry)(const MaterialRun *run, int pass) {
-    for (int64_t i = 0; i < batch_count(run); i++)
+    for (int64_t i = 0; run->carried && i < batch_count(run); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             const VertexBatch *batch = &run->batches[i];
             if (!has_moving_plane(batch, at)) continue;
@@ -280,17 +288,29 @@ WIDE_INLINE void yield_planes(VertexBatch *batch, int at, Wide3 moved, float sha
     }
 }
 
-void WIDE_NAME(material_settle)(const MaterialRun *run, int pass) {
+void WIDE_NAME(material_settle)(const MaterialRun *shared, int pass, bool predicts) {
+    const MaterialRun run = *shared;
     float share = (float)(pass + 1) * PASS_SHARE;
-    Wide per_second = wide_all(MATERIAL_PASSES / run->step_seconds);
-    for (int64_t i = 0; i < batch_count(run); i++)
+    Wide per_second = wide_all(MATERIAL_PASSES / run.step_seconds),
+         seconds = wide_all(run.step_seconds / MATERIAL_PASSES);
+    for (int64_t i = 0, count = batch_count(&run); i < count; i++) {
+        VertexBatch *batch = &run.batches[i];
+        FETCH_AHEAD(batch, velocity, inverse_mass);
+        FETCH_AHEAD(batch, plane_lanes, plane_lanes);
+        if (batch->plane_lanes[STILL_PLANES][0]) FETCH_AHEAD(batch, planes[0], planes[0]);
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            VertexBatch *batch = &run->batches[i];
-            Wide3 before = lanes_load(&batch->moved, at), moved = wide3_of(wide_load_rows(run->move + i * BATCH + at));
-            moved = kept_off_planes(batch, at, STILL_PLANES, moved, before, share, PASS_SHARE);
+            Row *move = run.move + i * BATCH + at;
+            Wide3 before = lanes_load(&batch->moved, at);
+            Wide3 moved =
+                kept_off_planes(batch, at, STILL_PLANES, wide3_of(wide_load_rows(move)), before, share, PASS_SHARE);
             if (pass % 2 && has_moving_plane(batch, at))
                 yield_planes(batch, at, moved, share, pass + 1 < MATERIAL_PASSES ? HELD_GROUND : 0);
-            lanes_store(&batch->velocity, at, wide3_scale(wide3_sub(moved, before), per_second));
+            Wide3 velocity = wide3_scale(wide3_sub(moved, before), per_second);
             lanes_store(&batch->moved, at, moved);
+            if (predicts)
+                predict(batch, at, moved, velocity, seconds, move);
+            else
+                lanes_store(&batch->velocity, at, velocity);
         }
+    }
 }

@@ -5,13 +5,21 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, PAGE = 1 << 12, VAST = 1 << 24 };
 
 static void *granted(void *block, size_t bytes) {
     if (block) return block;
     fprintf(stderr, "throng: out of memory (asked for %zu bytes); use more ranks or nodes, and --resume\n", bytes);
     _Exit(STATUS_FAILED);
+}
+
+/* Kernels stream through vast blocks, and would spend much of their time looking up small pages. It is only advice. */
+static void *in_huge_pages(void *block, size_t bytes) {
+    size_t before = (uintptr_t)block % PAGE;
+    if (bytes >= VAST) madvise((char *)block - before, bytes + before, MADV_HUGEPAGE);
+    return block;
 }
 
 /* Never zero, so that every block is a real one. */
@@ -29,12 +37,12 @@ void *memory_zeroed(int64_t count, size_t size) {
 
 void *memory_aligned(int64_t count, size_t size) {
     size_t bytes = (bytes_for(count, size) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    return memset(granted(aligned_alloc(CACHE_LINE, bytes), bytes), 0, bytes);
+    return memset(in_huge_pages(granted(aligned_alloc(CACHE_LINE, bytes), bytes), bytes), 0, bytes);
 }
 
 void *memory_resize(void *block, int64_t count, size_t size) {
     size_t bytes = bytes_for(count, size);
-    return granted(realloc(block, bytes), bytes);
+    return in_huge_pages(granted(realloc(block, bytes), bytes), bytes);
 }
 
 void *memory_duplicate(const void *items, int64_t count, size_t size) {

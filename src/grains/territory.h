@@ -23,7 +23,8 @@ void territory_free(Territory *territory);
 /* Replaces the map. It sorts `runs`, of which there must be some. */
 void territory_assign(Territory *territory, Keyed *runs, int64_t count);
 
-/* Clearing a code's last n bits gives that of the brick of 2^n blocks around it. Bricks double along x, y and z in turn. */
+/* Clearing a code's last n bits gives that of the brick of 2^n blocks around it. Bricks double along x, y and z in
+ * turn. */
 uint64_t territory_code(const Territory *territory, Vec3 point);
 /* The next brick of 2^shift blocks along an axis, from 0 to 2, or the one before. */
 uint64_t territory_brick_beside(uint64_t code, int shift, int axis, bool after);

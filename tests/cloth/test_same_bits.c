@@ -25,12 +25,14 @@ static void sheets_in_contact_split_over_ranks(void) {
 /* In each, the rank that takes a pair has another kind of news for the owners of its ghosts. */
 static void nudges_zones_and_sides_cross_borders(void) {
     scratch_sheet("sheet.obj", 19, 0.36);
-    const char *const cases[][2] = {{"{}", "rotation: [25, 30, 0]"},
-                                    {"{passes: 1, mode: basic}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -30, 0]"},
-                                    {"{passes: 1, guard: false}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"}};
+    const char *const cases[][2] = {
+        {"{}", "rotation: [25, 30, 0]"},
+        {"{passes: 1, mode: basic}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -30, 0]"},
+        {"{passes: 1, guard: false}", "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const char *scene = scratch_text("frames: 3\nself_collision: %s\ngarments:\n- {name: a, mesh: sheet.obj}\n"
-                                         "- {name: b, mesh: sheet.obj, %s}\n", cases[i][0], cases[i][1]);
+                                         "- {name: b, mesh: sheet.obj, %s}\n",
+                                         cases[i][0], cases[i][1]);
         CU_ASSERT(same_frames(run_scene(1, scene), run_scene(3, scene)));
     }
 }

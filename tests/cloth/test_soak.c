@@ -89,7 +89,8 @@ static bool frames_are_sound(const char *folder) {
 }
 
 static void random_scenes_never_cross(void) {
-    long first = (long)suite_setting("THRONG_CLOTH_SOAK_FIRST", 0), count = (long)suite_setting("THRONG_CLOTH_SOAK_SCENES", 4);
+    long first = (long)suite_setting("THRONG_CLOTH_SOAK_FIRST", 0),
+         count = (long)suite_setting("THRONG_CLOTH_SOAK_SCENES", 4);
     for (long number = first; number < first + count; number++) {
         uint64_t seed = hash_with(1, (uint64_t)number);
         const char *scene = draw_scene(&seed), *alone = run_scene(1, scene);

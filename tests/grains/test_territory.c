@@ -57,10 +57,12 @@ static void bricks_step_along_each_axis(void) {
     for (int i = 0; i < 300; i++) {
         Vec3 point = random_point(&seed, 300), step = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
         int shift = i % 7, length = 1 << (shift + 2 - i % 3) / 3;
-        CU_ASSERT_EQUAL(territory_brick_beside(territory_code(&territory, point) >> shift << shift, shift, i % 3, i % 2),
-                        territory_code(&territory, vec_along(point, step, i % 2 ? length : -length)) >> shift << shift);
+        CU_ASSERT_EQUAL(
+            territory_brick_beside(territory_code(&territory, point) >> shift << shift, shift, i % 3, i % 2),
+            territory_code(&territory, vec_along(point, step, i % 2 ? length : -length)) >> shift << shift);
     }
     territory_free(&territory);
 }
 
-SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(particles_are_located_as_single_points_are), TEST(bricks_step_along_each_axis))
+SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(particles_are_located_as_single_points_are),
+      TEST(bricks_step_along_each_axis))

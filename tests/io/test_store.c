@@ -142,7 +142,8 @@ static void check_many_datasets(Ranks *ranks) {
 
 static bool same_dataset(const char *folder, const char *file, const char *other_file, const char *name) {
     int64_t count, other_count;
-    double *one = read_numbers(folder, file, name, &count), *other = read_numbers(folder, other_file, name, &other_count);
+    double *one = read_numbers(folder, file, name, &count),
+           *other = read_numbers(folder, other_file, name, &other_count);
     bool same = one && other && count == other_count;
     for (int64_t i = 0; same && i < count; i++) same = one[i] == other[i];
     free(one);
@@ -162,7 +163,8 @@ static void check_held_stores(Ranks *ranks) {
     Error error;
     CU_ASSERT(!store_close_held(&held, &error) && strstr(error.message, "third.h5") && held.count == 0);
     const char *datasets[] = {"points/id", "points/position", "points/rank", "records", "shared"};
-    for (int i = 0; i < 2 * COUNT_OF(datasets); i++) CU_ASSERT(same_dataset(folder, "a: b.h5", names[i % 2], datasets[i / 2]));
+    for (int i = 0; i < 2 * COUNT_OF(datasets); i++)
+        CU_ASSERT(same_dataset(folder, "a: b.h5", names[i % 2], datasets[i / 2]));
     ranks_agree(ranks, true, &error);
     CU_ASSERT(access(scratch_text("%s/fourth.h5", folder), F_OK) != 0);
     CU_ASSERT(access(scratch_text("%s/fourth.h5" STORE_PARTIAL_SUFFIX, folder), F_OK) != 0);

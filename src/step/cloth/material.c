@@ -76,6 +76,7 @@ void workshop_begin_step(Workshop *shop, Step step) {
     Spans *spans = shop->spans.items;
     walls_set(shop->walls, step.from, step.to);
     shop->job_count = 0;
+    shop->island.masses_split = false;
     ARRAY_EACH (garment, shop->island.garments) {
         if (!garment->piece) continue;
         begin_job(shop, garment, step, shop->job_count++, spans);
@@ -97,10 +98,14 @@ void workshop_bend(Workshop *shop, int pass) {
     bend_part(shop, pass, PART_BORDER);
 }
 
+void workshop_predict(Workshop *shop) {
+    for (int64_t i = 0; i < shop->job_count; i++)
+        SIMD_PICK(shop->island.simd, material_predict)(&shop->jobs.items[i].run);
+}
+
 void workshop_stretch(Workshop *shop, int pass) {
     Simd simd = shop->island.simd;
     const Job *end = shop->jobs.items + shop->job_count;
-    for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_predict)(&job->run);
     workshop_send(shop, &shop->material_ghosts, shop->island.move.items);
     for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_stretch)(&job->run, PART_INNER);
     workshop_receive(shop, &shop->material_ghosts, shop->island.move.items);
@@ -111,7 +116,7 @@ void workshop_stretch(Workshop *shop, int pass) {
     }
 }
 
-void workshop_settle(Workshop *shop, int pass) {
+void workshop_settle(Workshop *shop, int pass, bool predicts) {
     for (int64_t i = 0; i < shop->job_count; i++)
-        SIMD_PICK(shop->island.simd, material_settle)(&shop->jobs.items[i].run, pass);
+        SIMD_PICK(shop->island.simd, material_settle)(&shop->jobs.items[i].run, pass, predicts);
 }

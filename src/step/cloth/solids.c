@@ -42,7 +42,7 @@ static void touch_bodies(Workshop *shop, const IslandGarment *garment, const Tou
     }
 }
 
-void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *material, Step step) {
+void workshop_touch(Workshop *shop, const IslandGarment *garment, MaterialRun *material, Step step) {
     const Island *island = &shop->island;
     int64_t rows = material->piece->first_ghost + BATCH;
     ARRAY_RENEW(shop->touch_rows, 5 * rows);
@@ -58,6 +58,6 @@ void workshop_touch(Workshop *shop, const IslandGarment *garment, const Material
         timers_enter(shop->world->timers, PHASE_COLLIDERS);
         collider_touch(shop->walls, island->simd, garment->groups, &run);
     }
-    SIMD_PICK(island->simd, material_take_planes)(material, planes);
+    material->carried = SIMD_PICK(island->simd, material_take_planes)(material, planes);
     timers_enter(shop->world->timers, PHASE_MATERIAL);
 }

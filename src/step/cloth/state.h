@@ -79,7 +79,7 @@ struct Cloth {
     bool keeps_faces;
     Tempo tempo;
     Reckoning reckoning;
-    bool balanced; /* at least once */
+    bool balanced;         /* at least once */
     int64_t failed_outfit; /* or NONE */
     Tangles tangles;       /* of the first step */
     MoveTotals totals;

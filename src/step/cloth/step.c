@@ -74,17 +74,28 @@ static void support(Workshop *shop) {
     relax(shop, RELAX_SUPPORT, SUPPORT_TOLERANCE);
 }
 
+static bool bends_in(const Cloth *cloth, int pass) { return pass % cloth->fewest_passes_per_bend == 0; }
+
+static bool searches_in(const SelfCollision *settings, int pass) {
+    return settings->enabled && settings->mode != COLLISION_BASIC && pass == MATERIAL_PASSES / 2;
+}
+
+/* Whether nothing comes between the last pass's end and this one's prediction, so that one loop can do both. */
+static bool follows_on(const Cloth *cloth, int pass) {
+    return pass < MATERIAL_PASSES && !bends_in(cloth, pass) && !searches_in(cloth->workshop->island.settings, pass);
+}
+
 static void material_pass(const Cloth *cloth, Step step, int pass) {
     Workshop *shop = cloth->workshop;
     const SelfCollision *settings = shop->island.settings;
-    if (settings->enabled && settings->mode != COLLISION_BASIC && pass == MATERIAL_PASSES / 2)
-        search_ahead(shop, PAIRING_AGAIN, step.seconds / 2);
+    if (searches_in(settings, pass)) search_ahead(shop, PAIRING_AGAIN, step.seconds / 2);
     enter(shop, PHASE_MATERIAL);
-    if (pass % cloth->fewest_passes_per_bend == 0) workshop_bend(shop, pass);
+    if (bends_in(cloth, pass)) workshop_bend(shop, pass);
+    if (!follows_on(cloth, pass)) workshop_predict(shop);
     workshop_stretch(shop, pass);
     if (settings->enabled) support(shop);
     enter(shop, PHASE_MATERIAL);
-    workshop_settle(shop, pass);
+    workshop_settle(shop, pass, follows_on(cloth, pass + 1));
 }
 
 /* After a pass that changes nothing no other would, so to stop there is the same as to go on with the other ranks. */

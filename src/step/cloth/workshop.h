@@ -100,14 +100,15 @@ bool workshop_anywhere(Workshop *shop, bool here);
 /* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
 Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);
 /* After material_begin: gives the garment's vertices their planes from bodies and colliders. */
-void workshop_touch(Workshop *shop, const IslandGarment *garment, const MaterialRun *material, Step step);
+void workshop_touch(Workshop *shop, const IslandGarment *garment, MaterialRun *material, Step step);
 
 /* Finds each garment's forces and planes, and leaves the expected motion in the move rows. */
 void workshop_begin_step(Workshop *shop, Step step);
 /* The parts of a material pass. */
 void workshop_bend(Workshop *shop, int pass);
+void workshop_predict(Workshop *shop);
 void workshop_stretch(Workshop *shop, int pass);
-void workshop_settle(Workshop *shop, int pass);
+void workshop_settle(Workshop *shop, int pass, bool predicts);
 
 /* One step of the crew. Garments that are found crossed go into `tangles`, unless it is NULL. */
 void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles);

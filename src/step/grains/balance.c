@@ -48,7 +48,8 @@ static void deliver_loads(Ranks *ranks, Mail *outgoing, Loads *received) {
 
 static Mail mail_to_owners(const Territory *territory, Loads loads) {
     Mail mail = {0};
-    ARRAY_EACH (load, loads) bytes_append(mail_to(&mail, territory_owner_of_code(territory, load->key)), load, sizeof *load);
+    ARRAY_EACH (load, loads)
+        bytes_append(mail_to(&mail, territory_owner_of_code(territory, load->key)), load, sizeof *load);
     return mail;
 }
 
