@@ -14,7 +14,7 @@ enum { AWAKE_WORK = 20, CONTACT_WORK = 3, ASLEEP_WORK = 1, ATOM_PRICE = 40 };
 static const double DOWNWARD_TRAFFIC = 3;
 
 /* A new map must promise to save this share of the time, and the work of this many beads. */
-static const double LEAST_GAIN = 0.04, LEAST_BEADS = 32;
+static const double LEAST_GAIN = 0.02, LEAST_BEADS = 32;
 
 static int64_t work_of(const Grain *grain) {
     return grain->asleep ? ASLEEP_WORK : AWAKE_WORK + CONTACT_WORK * grain->crowd;
