@@ -20,8 +20,8 @@ typedef struct {
 
 /* Collective. Never NULL. */
 Store *store_create(Ranks *ranks, const char *path, StoreUnits units);
-/* Collective. As store_create, but each dataset gets a checksum. */
-Store *store_create_checked(Ranks *ranks, const char *path);
+/* Before the first dataset: gives each a checksum. */
+void store_add_checksums(Store *store);
 /* Makes store_close wait until the file is on the disk, so that it outlives a crash of the machine. */
 void store_make_durable(Store *store);
 /* Collective. Frees the store and its orders. A file that failed is removed. */
@@ -75,7 +75,7 @@ void store_put_number(Store *store, const char *name, double value);
 void store_put_text(Store *store, const char *name, const char *text);
 
 /* Files so small that one rank writes them sooner than all can. Such a store only holds what it is given; when several
- * are closed together, their writers work at the same time. */
+ * are closed together, their writers work at the same time. One may be closed like any other store. */
 typedef ARRAY(Store *) Stores;
 
 Store *store_create_held(Ranks *ranks, const char *path, StoreUnits units, int writer);
@@ -96,7 +96,7 @@ StoreSlab store_slab(const Store *store, const char *name);
 
 /* Collective. Opens a file for the calls below, which are not collective; NULL if it cannot. */
 Store *store_open(Ranks *ranks, const char *path, Error *error);
-/* Collective. The same for a file made by store_create_checked; NULL also if any checksum is wrong. */
+/* Collective. The same for a file with checksums; NULL also if any checksum is wrong. */
 Store *store_open_checked(Ranks *ranks, const char *path, Error *error);
 int64_t store_get_integer(Store *store, const char *name);
 double store_get_number(Store *store, const char *name);

@@ -41,6 +41,7 @@ static void tune_open_mpi(void) {
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self,vader", 0);
         setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio", 0);
+        setenv("OMPI_MCA_coll", "^han,adapt,sm,inter,sync,monitoring", 0);
     }
     /* A longer message within a node waits for its receiver, and most halos are shorter than this. */
     setenv("OMPI_MCA_btl_vader_eager_limit", "32768", 0);

@@ -107,12 +107,6 @@ Store *store_create(Ranks *ranks, const char *path, StoreUnits units) {
     return store;
 }
 
-Store *store_create_checked(Ranks *ranks, const char *path) {
-    Store *store = store_create(ranks, path, (StoreUnits){1, true});
-    store->checked = true;
-    return store;
-}
-
 Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
     Store *store = store_new(ranks, "memory");
     store->units = units;
@@ -120,6 +114,7 @@ Store *store_create_in_memory(Ranks *ranks, StoreUnits units) {
     return store;
 }
 
+void store_add_checksums(Store *store) { store->checked = true; }
 void store_make_durable(Store *store) { store->durable = true; }
 
 /* On rank 0, once all ranks have closed the file. The spare space is cut off here, unless MPI-IO has done so. */
@@ -161,6 +156,7 @@ hsize_t store_close_file(Store *store) {
 }
 
 bool store_close(Store *store, Error *error) {
+    if (store->held) return store_close_one_held(store, error);
     hsize_t size = store_close_file(store);
     store_healthy(store);
     if (store->descriptor >= 0) publish(store, size);

@@ -1,6 +1,9 @@
 /* Held stores: each rank notes its rows, and one rank later gets all the notes and writes the file alone. */
 #include "io/store/inside.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 Store *store_create_held(Ranks *ranks, const char *path, StoreUnits units, int writer) {
     Store *store = store_new(ranks, path);
     store->units = units;
@@ -81,6 +84,15 @@ static herr_t leave_keeper(void *kept) {
     return 0;
 }
 
+static bool save_draft(Store *store, const void *image, size_t size) {
+    FileDraft *draft = &store->held->draft;
+    if (!file_begin(draft, store->path, &store->error)) return false;
+    if (fwrite(image, 1, size, draft->stream) == size && fflush(draft->stream) == 0 &&
+        (!store->durable || fsync(fileno(draft->stream)) == 0))
+        return true;
+    return error_set(&store->error, STATUS_FAILED, "cannot write %s: %s", store->path, strerror(errno));
+}
+
 static void write_draft(Store *store, Ranks *alone, const unsigned char **next) {
     void *image = NULL;
     hid_t access = store_file_access();
@@ -92,12 +104,11 @@ static void write_draft(Store *store, Ranks *alone, const unsigned char **next) 
                                                                        .udata = (void *)&image});
     Store *file = store_new(alone, store->path);
     file->partial_path = memory_format("%s/in memory", store->path);
+    file->checked = store->checked;
     store_create_file(file, access);
     replay(store, next, file);
     hsize_t size = store_close_file(file);
-    store->failed = !store_close(file, &store->error) || !file_begin(&store->held->draft, store->path, &store->error);
-    if (!store->failed && fwrite(image, 1, size, store->held->draft.stream) != size)
-        store->failed = !file_commit(&store->held->draft, &store->error); /* while errno names the cause */
+    store->failed = !store_close(file, &store->error) || !save_draft(store, image, size);
     free(image);
 }
 
@@ -117,7 +128,8 @@ static Mail send_to_writers(Ranks *ranks, Stores stores) {
 static bool publish_in_turn(Stores stores, Error *error) {
     ARRAY_EACH (each, stores) {
         Store *store = *each;
-        if (store->held->draft.stream) store->failed = !file_commit(&store->held->draft, &store->error);
+        if (store->held->draft.stream && !store->failed)
+            store->failed = !file_commit(&store->held->draft, &store->error);
         if (store_healthy(store)) continue;
         *error = store->error;
         return false;
@@ -141,6 +153,12 @@ bool store_close_held(Stores *stores, Error *error) {
     free((void *)stores->items);
     *stores = (Stores){0};
     return ok;
+}
+
+bool store_close_one_held(Store *store, Error *error) {
+    Stores stores = {0};
+    ARRAY_PUSH(stores, store);
+    return store_close_held(&stores, error);
 }
 
 void store_held_free(Held *held) {

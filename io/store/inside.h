@@ -88,6 +88,7 @@ void store_write_unchanged(Store *store, const StoreOrder *order, Dataset datase
 void store_hold_attribute(Store *store, const char *name, hid_t type, const void *value);
 /* For the dataset that was last added to `written`. */
 void store_hold_rows(Store *store, const StoreOrder *order, Dataset dataset, const void *rows);
+bool store_close_one_held(Store *store, Error *error);
 void store_held_free(Held *held);
 
 /* A sum over rows, so it does not depend on how they are divided. */

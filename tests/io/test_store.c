@@ -84,9 +84,17 @@ static void check_rows_in_order(Ranks *ranks) {
     free(positions);
 }
 
-static const char *write_checked(Ranks *ranks) {
+static Store *create_checked(Ranks *ranks, const char *path, bool holds) {
+    StoreUnits units = {1, true};
+    Store *store = holds ? store_create_held(ranks, path, units, 0) : store_create(ranks, path, units);
+    store_add_checksums(store);
+    store_make_durable(store);
+    return store;
+}
+
+static const char *write_checked(Ranks *ranks, bool holds) {
     const char *path = scratch_text("%s/checked.h5", shared_folder(ranks));
-    Store *store = store_create_checked(ranks, path);
+    Store *store = create_checked(ranks, path, holds);
     store_put_integer(store, "answer", -42);
     write_by_range(store, ranks);
     Error error;
@@ -109,18 +117,19 @@ static void check_reading(Ranks *ranks, const char *path) {
     CU_ASSERT(!store_close(store, &error) && strstr(error.message, "8 bytes, not 12"));
 }
 
-static void check_full_disk(Ranks *ranks) {
+static void check_full_disk(Ranks *ranks, bool holds) {
     const char *path = scratch_text("%s/full.h5", shared_folder(ranks));
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     for (rlim_t room = 10000; room < 2000000; room *= 4) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max});
-        Store *store = store_create(ranks, path, (StoreUnits){1, true});
+        Store *store = create_checked(ranks, path, holds);
         write_by_id(store, ranks);
         Error error;
         CU_ASSERT(!store_close(store, &error) && strstr(error.message, "full.h5") && error.status == STATUS_FAILED);
         setrlimit(RLIMIT_FSIZE, &usual);
+        ranks_agree(ranks, true, &error);
         CU_ASSERT(access(path, F_OK) != 0 && access(scratch_text("%s" STORE_PARTIAL_SUFFIX, path), F_OK) != 0);
         ranks_agree(ranks, true, &error);
     }
@@ -129,8 +138,8 @@ static void check_full_disk(Ranks *ranks) {
 /* Large groups keep records that HDF5 only places at the very end. */
 static void check_many_datasets(Ranks *ranks) {
     const char *path = scratch_text("%s/many.h5", shared_folder(ranks));
-    for (int datasets = 1; datasets < 40; datasets += ranks_count(ranks)) {
-        Store *store = store_create_checked(ranks, path);
+    for (int datasets = 1; datasets < 40; datasets += ranks_count(ranks) | 1) {
+        Store *store = create_checked(ranks, path, datasets % 2);
         const StoreOrder *order = store_order_shared(store, 1);
         for (int i = 0; i < datasets; i++) store_write(store, order, scratch_text("group/%d", i), STORE_INT32, 1, &i);
         Error error;
@@ -174,9 +183,10 @@ static void one_rank_writes_and_reads(void) {
     Ranks *ranks = ranks_open(NULL);
     check_rows_in_order(ranks);
     check_held_stores(ranks);
-    check_reading(ranks, write_checked(ranks));
+    check_reading(ranks, write_checked(ranks, false));
     check_many_datasets(ranks);
-    check_full_disk(ranks);
+    check_full_disk(ranks, false);
+    check_full_disk(ranks, true);
     ranks_close(ranks);
 }
 
@@ -185,11 +195,13 @@ static void four_ranks_write_and_any_read(void) {
     Ranks *ranks = launched_ranks(), *alone = ranks_open(NULL);
     check_rows_in_order(ranks);
     check_held_stores(ranks);
-    const char *path = write_checked(ranks);
+    const char *path = write_checked(ranks, false);
     check_reading(alone, path);
     check_reading(ranks, path);
+    check_reading(ranks, write_checked(ranks, true));
     check_many_datasets(ranks);
-    check_full_disk(ranks);
+    check_full_disk(ranks, false);
+    check_full_disk(ranks, true);
     ranks_close(alone);
 }
 
@@ -198,14 +210,14 @@ static void damage_is_found(void) {
     const long places[] = {0, 60, 100000, 8L * ROWS};
     Error error;
     for (int i = 0; i < COUNT_OF(places); i++) {
-        const char *path = write_checked(ranks);
+        const char *path = write_checked(ranks, false);
         FILE *file = fopen(path, "r+be");
         fseek(file, places[i], SEEK_SET);
         fputc(0x5a, file);
         fclose(file);
         CU_ASSERT(!store_open_checked(ranks, path, &error) && strstr(error.message, "checked.h5"));
     }
-    const char *path = write_checked(ranks);
+    const char *path = write_checked(ranks, false);
     CU_ASSERT(truncate(path, 200000) == 0 && !store_open_checked(ranks, path, &error));
     ranks_close(ranks);
 }

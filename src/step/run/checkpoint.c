@@ -43,8 +43,9 @@ bool recording_save(Recording *recording, bool durable, Error *error) {
     Ranks *ranks = recording->world->ranks;
     if (durable && ranks_self(ranks) == 0) sync_frames(recording);
     char *path = folder_checkpoint_path(recording->folder, recording->simulation->frame);
-    Store *store = store_create_checked(ranks, path);
-    free(path);
+    int writer = recording->world->scene->air.has_grid ? NONE : recording_choose_writer(recording);
+    Store *store = recording_create_file(recording, path, (StoreUnits){1, true}, writer);
+    store_add_checksums(store);
     if (durable) store_make_durable(store);
     store_put_integer(store, "format_version", CHECKPOINT_FORMAT_VERSION);
     store_put_integer(store, "fingerprint", (int64_t)recording->world->scene->fingerprint);

@@ -1,6 +1,7 @@
 /* scene.h5 and the frame files. */
 #include "step/run/recording.h"
 
+#include "body/cast.h"
 #include "io/folder.h"
 #include "step/cast.h"
 #include "step/scenery.h"
@@ -8,22 +9,45 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* Frames with no more points than this are held, until each of a few ranks has one to write. */
+/* The files of a scene with no more points than this are each written by one rank, and several ranks take turns. */
 enum { MOST_HELD_POINTS = 1 << 17, MOST_WRITERS = 8 };
 
-/* Takes over the path. Without a writer, all ranks write the file together. */
-static Store *create_output(const World *world, char *path, int writer) {
-    StoreUnits units = {world->scene->unit, world->scene->output.precision == PRECISION_DOUBLE};
-    Store *store =
-        writer == NONE ? store_create(world->ranks, path, units) : store_create_held(world->ranks, path, units, writer);
+static double count_points(const Recording *recording) {
+    const Scene *scene = recording->world->scene;
+    GrainCounts *counts = NEW(GrainCounts, scene->particles.count);
+    grains_count(recording->simulation->grains, counts);
+    double points = (double)cloth_counts(recording->simulation->cloth).owned_vertices;
+    ranks_reduce_doubles(recording->world->ranks, REDUCE_SUM, &points, 1);
+    for (int64_t i = 0; i < scene->particles.count; i++) points += (double)(counts[i].alive + counts[i].lost);
+    free(counts);
+    for (int64_t agent = 0; scene->output.bodies && agent < scene->agents.count && points <= MOST_HELD_POINTS; agent++)
+        points += cast_body(recording->simulation->cast, agent)->point_count;
+    return points;
+}
+
+int recording_choose_writer(const Recording *recording) {
+    bool holds = ranks_count(recording->world->ranks) > 1 && count_points(recording) <= MOST_HELD_POINTS;
+    return holds ? (int)recording->held_moments : NONE;
+}
+
+Store *recording_create_file(const Recording *recording, char *path, StoreUnits units, int writer) {
+    Ranks *ranks = recording->world->ranks;
+    Store *store = writer == NONE ? store_create(ranks, path, units) : store_create_held(ranks, path, units, writer);
     free(path);
     return store;
+}
+
+static Store *create_output(const Recording *recording, char *path, int writer) {
+    const Scene *scene = recording->world->scene;
+    return recording_create_file(recording, path,
+                                 (StoreUnits){scene->unit, scene->output.precision == PRECISION_DOUBLE}, writer);
 }
 
 bool recording_write_constants(Recording *recording, Error *error) {
     const World *world = &recording->simulation->world;
     const Scene *scene = world->scene;
-    Store *store = create_output(world, memory_format("%s/scene.h5", recording->folder), NONE);
+    Store *store =
+        create_output(recording, memory_format("%s/scene.h5", recording->folder), recording_choose_writer(recording));
     store_put_integer(store, "format_version", SHOT_FORMAT_VERSION);
     store_put_number(store, "fps", scene->fps);
     store_put_text(store, "units", units_name(scene->units));
@@ -96,19 +120,10 @@ static bool write_owners(Recording *recording, const Store *frame, int writer, E
         free(path);
         return true;
     }
-    Store *store = create_output(recording->world, path, writer);
+    Store *store = create_output(recording, path, writer);
     store_write_senders(store, "cloth/rank", frame, "cloth/position");
     store_write_senders(store, "particles/rank", frame, "particles/position");
     return close_or_hold(recording, store, writer, error);
-}
-
-/* Collective. NONE for a large frame. A body has about two triangles for each point. */
-static int choose_writer(const Recording *recording) {
-    Ranks *ranks = recording->world->ranks;
-    int64_t points = grains_owned(recording->simulation->grains);
-    ranks_reduce_integers(ranks, REDUCE_SUM, &points, 1);
-    points += recording->cloth.vertices + recording->bodies.triangles / 2;
-    return ranks_count(ranks) > 1 && points <= MOST_HELD_POINTS ? (int)recording->held_moments : NONE;
 }
 
 bool recording_flush(Recording *recording, Error *error) {
@@ -122,10 +137,10 @@ bool recording_write_moment(Recording *recording, Error *error) {
     const Simulation *simulation = recording->simulation;
     const World *world = &simulation->world;
     double time = simulation_time(simulation);
-    int writer = choose_writer(recording);
+    int writer = recording_choose_writer(recording);
     if (writer == NONE && !recording_flush(recording, error)) return false;
     Store *store =
-        create_output(world, folder_frame_path(recording->folder, simulation->frame, simulation->sample), writer);
+        create_output(recording, folder_frame_path(recording->folder, simulation->frame, simulation->sample), writer);
     store_put_integer(store, "frame", simulation->frame);
     store_put_number(store, "time", time);
     simulation_write_points(simulation, store);

@@ -16,6 +16,11 @@ typedef struct {
     int64_t held_moments;
 } Recording;
 
+/* The rank that should write the next file alone; NONE where the scene is large enough for all to write it together. */
+int recording_choose_writer(const Recording *recording);
+/* Takes over the path. */
+Store *recording_create_file(const Recording *recording, char *path, StoreUnits units, int writer);
+
 /* scene.h5. */
 bool recording_write_constants(Recording *recording, Error *error);
 /* Refuses a folder whose scene.h5 is of another scene or of more frames. */
