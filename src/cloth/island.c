@@ -52,8 +52,7 @@ static bool add_block(Island *island, const FeatureBlock *of_slots, int size, in
 }
 
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
-    IslandPatch added = {
-        .id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty(), .share = WHOLE_SHARE / 2};
+    IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty()};
     const Pattern *pattern = island->garments.items[added.garment].fabric->pattern;
     const Patch *source = &pattern->patches.items[patch];
     for (int kind = 0; kind <= FEATURE_KINDS; kind++)

@@ -49,6 +49,14 @@ typedef struct {
 static inline Vec3 row_vec(Row row) { return (Vec3){row.x, row.y, row.z}; }
 static inline Row row_of(Vec3 a, float w) { return (Row){(float)a.x, (float)a.y, (float)a.z, w}; }
 
+static inline Vec3 floats_vec(const float floats[3]) { return (Vec3){floats[0], floats[1], floats[2]}; }
+
+static inline void floats_set(float floats[3], Vec3 a) {
+    floats[0] = (float)a.x;
+    floats[1] = (float)a.y;
+    floats[2] = (float)a.z;
+}
+
 typedef struct {
     int32_t corner[3];
 } Triangle;

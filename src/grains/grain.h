@@ -21,14 +21,6 @@ typedef struct {
     double death;   /* when its life ends */
 } Grain;
 
-static inline Vec3 floats_vec(const float floats[3]) { return (Vec3){floats[0], floats[1], floats[2]}; }
-
-static inline void floats_set(float floats[3], Vec3 a) {
-    floats[0] = (float)a.x;
-    floats[1] = (float)a.y;
-    floats[2] = (float)a.z;
-}
-
 /* A grip is what a contact remembers: its friction spring in x, y and z, and in w the overlap that it was born with
  * and has yet to ease out. The particle with the lower id holds it, under a tag that names the other side. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "core/hash.h"
 #include "partition/circle.h"
+#include "partition/distinct.h"
 #include "support/launch.h"
 #include "support/suite.h"
 
@@ -143,6 +144,16 @@ static void check_circle(Ranks *ranks) {
     halo_free(&halo);
 }
 
+/* Each rank's keys overlap nine tenths of the next one's. */
+static void check_distinct(Ranks *ranks) {
+    for (int64_t count = 1000; count <= 100000; count *= 10) {
+        Keyed *items = NEW(Keyed, count);
+        for (int64_t i = 0; i < count; i++) items[i].key = (uint64_t)(i + ranks_self(ranks) * count / 10) << 7;
+        CU_ASSERT_DOUBLE_EQUAL(ranks_count_distinct(ranks, items, count) / (1.3 * (double)count), 1, 0.35);
+        free(items);
+    }
+}
+
 static void one_process_needs_no_mpi(void) {
     Ranks *ranks = ranks_open(NULL);
     check_parcels(ranks);
@@ -161,6 +172,7 @@ static void four_ranks_talk(void) {
     check_reports(ranks);
     check_widening(ranks);
     check_circle(ranks);
+    check_distinct(ranks);
     CU_ASSERT(ranks_crowding(ranks).ranks == 4 && ranks_bytes_sent(ranks) > 0);
     CU_ASSERT_EQUAL(ranks_run_freely(ranks), ranks_crowding(ranks).processors >= 4);
 }

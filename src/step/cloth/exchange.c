@@ -55,12 +55,16 @@ static double seconds_on_pairs(const Timers *timers) {
     return timers->seconds[PHASE_SEARCH] + timers->seconds[PHASE_CONTACTS] + timers->seconds[PHASE_GUARD];
 }
 
-/* Both ranks of a link make the same change from the same two integers. */
-static void share_pairs(Cloth *cloth) {
+void workshop_take_shares(Cloth *cloth) {
     Workshop *shop = cloth->workshop;
-    double now = seconds_on_pairs(shop->world->timers);
-    int64_t own = (int64_t)(1e6 * (now - shop->pair_seconds)) + 1;
-    shop->pair_seconds = now;
+    shop->pair_seconds = seconds_on_pairs(shop->world->timers);
+    ARRAY_EACH (patch, shop->island.patches)
+        patch->share = WHOLE_SHARE / 2 + shop->extra_share[cloth->owner[patch->id]];
+}
+
+/* Both ranks of a link make the same change from the same two integers. */
+static void shift_shares(Workshop *shop) {
+    int64_t own = (int64_t)(1e6 * (seconds_on_pairs(shop->world->timers) - shop->pair_seconds)) + 1;
     Mail told = {0}, heard = {0};
     ARRAY_EACH (link, shop->all_ghosts.links) bytes_append(mail_to(&told, link->rank), &own, sizeof own);
     ranks_swap(shop->world->ranks, &told, &heard);
@@ -69,14 +73,12 @@ static void share_pairs(Cloth *cloth) {
         int64_t extra = shop->extra_share[parcel->rank] + SHARE_GAIN * (other - own) / (other + own);
         shop->extra_share[parcel->rank] = (int32_t)MAX(MIN(extra, WHOLE_SHARE / 2), -WHOLE_SHARE / 2);
     }
-    ARRAY_EACH (patch, shop->island.patches)
-        patch->share = WHOLE_SHARE / 2 + shop->extra_share[cloth->owner[patch->id]];
     mail_free(&told);
     mail_free(&heard);
 }
 
-void workshop_share_pairs(Cloth *cloth) {
-    if (ranks_run_freely(cloth->world->ranks)) EXCHANGING(cloth->workshop, share_pairs(cloth));
+void workshop_shift_shares(Workshop *shop) {
+    if (ranks_run_freely(shop->world->ranks)) EXCHANGING(shop, shift_shares(shop));
 }
 
 bool workshop_anywhere(Workshop *shop, bool here) {

@@ -106,12 +106,6 @@ static inline int32_t held_first_slot(const Cloth *cloth, const HeldPatch *patch
     return outfit_pattern(held_outfit(cloth, patch))->patches.items[patch->index].first_slot;
 }
 
-static inline Vec3 floats_vec(const float *xyz) { return (Vec3){xyz[0], xyz[1], xyz[2]}; }
-
-static inline void floats_set(float *xyz, Vec3 value) {
-    for (int axis = 0; axis < 3; axis++) xyz[axis] = (float)vec_axis(value, axis);
-}
-
 /* Whatever is active at time 0 is so through the pre-roll. */
 bool outfit_active(const Outfit *outfit, double time);
 bool outfit_simulated(const Cloth *cloth, const Outfit *outfit, Slice slice);

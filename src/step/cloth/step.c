@@ -171,7 +171,7 @@ void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles
     Workshop *shop = cloth->workshop;
     Island *island = &shop->island;
     int runs = collision_runs(island->settings);
-    workshop_share_pairs(cloth);
+    workshop_take_shares(cloth);
     workshop_begin_step(shop, step);
     if (island->settings->enabled) untangle(shop, step, tangles);
     if (island->settings->enabled) search_ahead(shop, PAIRING_FIRST, step.seconds);
@@ -179,4 +179,5 @@ void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles
     const VertexBatch *failed = SIMD_PICK(island->simd, moves_divide)(island, runs);
     if (failed && cloth->failed_outfit == NONE) cloth->failed_outfit = island_garment_of(island, failed->first_row)->id;
     for (int run = 0; run < runs; run++) collision_run(shop, step.seconds / (float)runs, totals);
+    workshop_shift_shares(shop);
 }

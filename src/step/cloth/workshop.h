@@ -38,7 +38,7 @@ struct Workshop {
     Halo all_ghosts, material_ghosts, contact_ghosts;
     Circle circle;
     int32_t *extra_share; /* by rank: of the pairs between it and this one, how many more than half this one takes */
-    double pair_seconds;  /* on the timers when shares were last weighed */
+    double pair_seconds;  /* on the timers at the start of the step */
     Indices row_of_slot;  /* see island_add_patch; zero between garments, so that most of it is never in memory */
     ARRAY(FixedRow) step_start;
 
@@ -92,8 +92,10 @@ void workshop_send_sums(Workshop *shop);
 bool workshop_receive_sums(Workshop *shop);
 /* After a search: gives contact_ghosts the ghosts that contacts read, in place of those it had if `afresh`. */
 void workshop_follow_contacts(Workshop *shop, bool afresh);
-/* Before a step: of two neighbours, the one that spent less time on pairs in the last takes more of theirs. */
-void workshop_share_pairs(Cloth *cloth);
+/* Before and after a step. Of two neighbours, the one that spends less time on pairs takes more of theirs in the next.
+ */
+void workshop_take_shares(Cloth *cloth);
+void workshop_shift_shares(Workshop *shop);
 /* Whether it is so on any rank whose cloth may touch this one's, directly or through others. */
 bool workshop_anywhere(Workshop *shop, bool here);
 

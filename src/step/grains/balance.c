@@ -2,6 +2,7 @@
 #include "step/grains/inside.h"
 
 #include "core/hash.h"
+#include "partition/distinct.h"
 #include "partition/graph.h"
 
 /* Atoms are bricks of blocks, as small as this many allows: for each rank, and for all together. */
@@ -70,20 +71,6 @@ static void replace_by_delivery(Ranks *ranks, Mail outgoing, int shift, Loads *l
     merge_loads(loads, shift);
 }
 
-/* How many different codes all ranks have, to about an eighth: HyperLogLog (Flajolet et al. 2007). */
-static double count_distinct(Ranks *ranks, Loads loads) {
-    enum { REGISTERS = 64 };
-    int64_t rarest[REGISTERS] = {0};
-    ARRAY_EACH (load, loads) {
-        uint64_t hash = hash_with(0, load->key);
-        rarest[hash % REGISTERS] = MAX(rarest[hash % REGISTERS], __builtin_clzll(hash | 1) + 1);
-    }
-    ranks_reduce_integers(ranks, REDUCE_MAX, rarest, REGISTERS);
-    double sum = 0;
-    for (int i = 0; i < REGISTERS; i++) sum += ldexp(1, (int)-rarest[i]);
-    return 0.709 * REGISTERS * REGISTERS / sum;
-}
-
 /* Leaves on each rank the whole load of the bricks that start in its space, and returns the bricks' shift. Every rank
  * may have a part of every brick of a pulse, and one rank all of its space; so such parts are summed on the way. */
 static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads) {
@@ -92,7 +79,7 @@ static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads)
     sort_keyed(loads->items, loads->count);
     while (bricks > (double)MOST_ATOMS_EACH * ranks_count(ranks) + MOST_ATOMS_MORE && shift < LARGEST_SHIFT) {
         merge_loads(loads, ++shift);
-        bricks = count_distinct(ranks, *loads);
+        bricks = ranks_count_distinct(ranks, loads->items, loads->count);
     }
     int64_t parts = loads->count;
     ranks_reduce_integers(ranks, REDUCE_SUM, &parts, 1);
