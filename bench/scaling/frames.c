@@ -85,6 +85,7 @@ static Ranks *open_group(const Ranks *everyone, long size) {
 }
 
 int main(int argc, char **argv) {
+    memory_keep_large_blocks_apart();
     MPI_Init(&argc, &argv);
     Ranks *everyone = ranks_open(&(MPI_Comm){MPI_COMM_WORLD});
     Timers timers = timers_start();

@@ -1,7 +1,6 @@
 /* The `throng` command: finds the command, runs it, prints its error once and exits with its status. */
 #include "cli/command.h"
 
-#include <malloc.h>
 #include <stdio.h>
 
 extern const Command command_run, command_info, command_schema, command_check, command_diff, command_export,
@@ -68,14 +67,8 @@ static bool run_alone(const Command *command, int argc, char **argv, Error *erro
     return true;
 }
 
-/* Large blocks come and go with every frame that is written. Left in the heap, their holes would swell a rank. */
-static void keep_large_blocks_apart(void) {
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
-}
-
 int main(int argc, char **argv) {
-    keep_large_blocks_apart();
+    memory_keep_large_blocks_apart();
     const Command *command = argc > 1 ? find_command(argv[1]) : NULL;
     if (command && command->prepare) command->prepare();
     Ranks *ranks = ranks_launch();

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -57,6 +58,11 @@ char *memory_format(const char *format, ...) {
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return granted(length < 0 ? NULL : text, strlen(format));
+}
+
+void memory_keep_large_blocks_apart(void) {
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 
 void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) {

@@ -15,6 +15,10 @@ void *memory_resize(void *block, int64_t count, size_t size) __attribute__((retu
 void *memory_duplicate(const void *items, int64_t count, size_t size) __attribute__((returns_nonnull, malloc));
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull, malloc));
 
+/* For a program to call at its start. Large blocks come and go with every frame that is written. Left in the heap,
+ * their holes would swell a rank, and zeroed ones would take memory that is never used. */
+void memory_keep_large_blocks_apart(void);
+
 #define NEW(Type, count) ((Type *)memory_zeroed(count, sizeof(Type)))
 #define NEW_ALIGNED(Type, count) ((Type *)memory_aligned(count, sizeof(Type)))
 #define COUNT_OF(fixed) ((int64_t)(sizeof(fixed) / sizeof *(fixed)))

@@ -3,6 +3,7 @@
 
 #include "cloth/collider_touch.h"
 #include "cloth/guard.h"
+#include "cloth/pairing.h"
 #include "cloth/pins.h"
 #include "partition/circle.h"
 #include "step/cloth/plan.h"
@@ -92,8 +93,7 @@ void workshop_send_sums(Workshop *shop);
 bool workshop_receive_sums(Workshop *shop);
 /* After a search: gives contact_ghosts the ghosts that contacts read, in place of those it had if `afresh`. */
 void workshop_follow_contacts(Workshop *shop, bool afresh);
-/* Before and after a step. Of two neighbours, the one that spends less time on pairs takes more of theirs in the next.
- */
+/* Before and after a step. The neighbour that spends less time on pairs takes more of theirs in the next. */
 void workshop_take_shares(Cloth *cloth);
 void workshop_shift_shares(Workshop *shop);
 /* Whether it is so on any rank whose cloth may touch this one's, directly or through others. */
@@ -112,5 +112,14 @@ void workshop_predict(Workshop *shop);
 void workshop_stretch(Workshop *shop, int pass);
 void workshop_settle(Workshop *shop, int pass, bool predicts);
 
-/* One step of the crew. Garments that are found crossed go into `tangles`, unless it is NULL. */
+/* collide.c: marks and nudges cloth that is crossed. Such garments go into `tangles`, unless it is NULL. */
+void workshop_untangle(Workshop *shop, Step step, Tangles *tangles);
+/* Finds the pairs along the motion that is expected in the rest of the step. */
+void workshop_search_ahead(Workshop *shop, Pairing what, float seconds_left);
+/* The contacts' part in a material pass. */
+void workshop_support(Workshop *shop);
+/* One collision run: impacts, separation and the guard. It moves the start rows to its end. */
+void workshop_collide(Workshop *shop, float seconds, MoveTotals *totals);
+
+/* One step of the crew. */
 void workshop_step(Cloth *cloth, Step step, MoveTotals *totals, Tangles *tangles);
