@@ -44,7 +44,11 @@ void nearby_prepare(Nearby *nearby, double from, double to) {
     if (from == nearby->span.from && to == nearby->span.to) return;
     nearby->span = (Interval){from, to};
     nearby->spans++;
-    Interval window = {floor(from / WINDOW) * WINDOW, ceil(to / WINDOW) * WINDOW};
+}
+
+/* Only when asked, which clothes in the pre-roll never do. */
+static void follow_window(Nearby *nearby) {
+    Interval window = {floor(nearby->span.from / WINDOW) * WINDOW, ceil(nearby->span.to / WINDOW) * WINDOW};
     if (window.from == nearby->window.from && window.to == nearby->window.to) return;
     nearby->window = window;
     int32_t count = (int32_t)nearby->cast->scene->agents.count;
@@ -62,6 +66,7 @@ static Box bounds_in_span(Nearby *nearby, int32_t agent) {
 }
 
 void nearby_find(Nearby *nearby, Box box, Groups groups, Indices *agents) {
+    follow_window(nearby);
     agents->count = 0;
     bvh_overlaps(&nearby->tree, box, agents);
     if (!agents->count) return;
