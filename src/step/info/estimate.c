@@ -18,15 +18,15 @@ static const struct {
                .cloth = 6e6,
                .rig = 7e6,
                .distinct_vertex = 490,
-               .prepared_vertex = 760,
-               .simulated_vertex = 400,
+               .prepared_vertex = 830,
+               .simulated_vertex = 265,
                .following_vertex = 210,
                .body_vertex = 50,
                .point = 165,
                .scattered_bead = 300,
                .piled_bead = 680,
                .air_cell = 130,
-               .exchanged_vertex = 250,
+               .exchanged_vertex = 70,
                .exchanged_particle = 100};
 
 /* Bytes in files. */
