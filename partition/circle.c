@@ -1,15 +1,11 @@
 #include "partition/circle.h"
 
+#include "core/sets.h"
 #include "partition/ranks_mpi.h"
 
 typedef struct {
     int32_t low, high;
 } Tie;
-
-static int32_t root_of(int32_t *root, int32_t rank) {
-    while (root[rank] != rank) rank = root[rank] = root[root[rank]];
-    return rank;
-}
 
 Circle circle_create(Ranks *ranks, const Halo *halo) {
     ARRAY(Tie) own = {0};
@@ -20,13 +16,13 @@ Circle circle_create(Ranks *ranks, const Halo *halo) {
     int32_t *root = NEW(int32_t, ranks->count);
     for (int32_t rank = 0; rank < ranks->count; rank++) root[rank] = rank;
     for (int64_t i = 0; i < count; i++) {
-        int32_t low = root_of(root, ties[i].low);
-        root[root_of(root, ties[i].high)] = low;
+        int32_t low = set_root(root, ties[i].low);
+        root[set_root(root, ties[i].high)] = low;
     }
     Circle circle = {0};
-    for (int32_t rank = 0, own_root = root_of(root, ranks->self); rank < ranks->count; rank++) {
+    for (int32_t rank = 0, own_root = set_root(root, ranks->self); rank < ranks->count; rank++) {
         if (rank == ranks->self) circle.own_place = (int32_t)circle.members.count;
-        if (root_of(root, rank) == own_root) ARRAY_PUSH(circle.members, rank);
+        if (set_root(root, rank) == own_root) ARRAY_PUSH(circle.members, rank);
     }
     free(root);
     free(ties);

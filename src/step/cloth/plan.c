@@ -2,6 +2,7 @@
 
 #include "core/bvh.h"
 #include "core/hash.h"
+#include "core/sets.h"
 #include "core/sort.h"
 
 /* Room for what cannot be foreseen: an acceleration in m/s^2, and a share of the motion. */
@@ -68,16 +69,10 @@ static void find_holdings(Planner *planner) {
     }
 }
 
-static int32_t root_of(const Planner *planner, int32_t holding) {
-    int32_t *root = planner->root;
-    while (root[holding] != holding) holding = root[holding] = root[root[holding]];
-    return holding;
-}
-
 /* The higher becomes the root, so the shared crew's stand-in always stays one. */
 static void join(const Planner *planner, int32_t a, int32_t b) {
-    a = root_of(planner, a);
-    b = root_of(planner, b);
+    a = set_root(planner->root, a);
+    b = set_root(planner->root, b);
     planner->root[MIN(a, b)] = MAX(a, b);
 }
 
@@ -166,7 +161,7 @@ static void form_crews(const Planner *planner, Plan *plan) {
     ARRAY_PUSH(plan->crews, (Crew){.name = 1});
     ARRAY_EACH (ghost, plan->ghosts) plan->crews.items->name = hash_with(plan->crews.items->name, (uint64_t)ghost->id);
     for (int32_t i = 0; i < shared; i++) {
-        int32_t root = root_of(planner, i);
+        int32_t root = set_root(planner->root, i);
         if (root != shared && crew_of_root[root] == SHARED_CREW) {
             crew_of_root[root] = (int32_t)plan->crews.count;
             ARRAY_PUSH(plan->crews, (Crew){.name = 2});
