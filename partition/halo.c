@@ -173,8 +173,8 @@ static void ask_for_rows(const Halo *whole, uint8_t *states, Halo *part, Mail *a
         HaloLink *narrow = halo_link(part, link->rank);
         for (int32_t place = 0; place < link->received.count; place++) {
             int32_t row = link->received.items[place];
-            if (states[row] != GHOST_WANTED) continue;
-            states[row] |= GHOST_TAKEN;
+            if (states[row] != ROW_WANTED) continue;
+            states[row] |= ROW_TAKEN;
             ARRAY_PUSH(narrow->received, row);
             bytes_append(places, &place, sizeof place);
         }

@@ -44,9 +44,7 @@ typedef enum { HALO_OUTWARD, HALO_HOMEWARD } HaloWay;
 void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows);
 RowReports halo_report_end(Halo *halo, HaloWay way);
 
-enum { GHOST_WANTED = 1, GHOST_TAKEN = 2 };
-
-/* Collective among neighbours. Adds to `part` those ghost rows of `whole` whose state is GHOST_WANTED alone, and
+/* Collective among neighbours. Adds to `part` those ghost rows of `whole` whose state is ROW_WANTED alone, and
  * marks them as taken too. `part` must be zeroed, or have been widened from the same halo before. */
 void halo_widen(Ranks *ranks, const Halo *whole, uint8_t *states, Halo *part);
 /* Keeps the links, without their rows. */

@@ -88,6 +88,8 @@ typedef struct {
     WideWeights weights;
     Wide3 motion, normal;
     Wide hold, give, opening;
+    WideMask active;
+    Wide3 change;
 } Measured;
 
 WIDE_INLINE void measure(PairKind kind, const Pass *pass, int64_t line, Measured *now) {
@@ -106,8 +108,8 @@ WIDE_INLINE Wide tolerance_of(const Pass *pass, int64_t line) {
 
 typedef uint32_t SumRow __attribute__((vector_size(16), may_alias));
 
-WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Measured *now, WideMask active,
-                         Wide3 impulse) {
+WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Measured *now) {
+    Wide3 impulse = now->change;
     SumRow shares[4][WIDE_LANES];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
@@ -119,7 +121,7 @@ WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Me
                                              wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
     }
     SumRow *sums = (SumRow *)pass->sums;
-    EACH_BIT (lane, mask_bits(active)) {
+    EACH_BIT (lane, mask_bits(now->active)) {
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++) sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][lane];
     }
@@ -156,30 +158,36 @@ WIDE_INLINE Wide3 support(const Pass *pass, int64_t line, const Measured *now, W
     return wide3_scale(wide3_along(wide3_scale(now->normal, gap), slip, grip), -1 / (now->give + TINY));
 }
 
+WIDE_INLINE void respond(Relaxation what, const Pass *pass, int64_t line, Measured *now) {
+    WideMask live = mask_and(mask_first(pass->contacts.count - line), wide_less(wide_zero(), now->give));
+    Wide start_gap = column_load(&pass->contacts, CONTACT_GAP, line),
+         gap = wide_max(start_gap, wide_all(pass->least_gap)) + now->opening;
+    if (what == RELAX_IMPACT) {
+        now->active = impact(pass, line, now, live, gap, &now->change);
+    } else if (what == RELAX_COUNT || what == RELAX_SUPPORT) {
+        now->active = mask_and(live, wide_less(gap, -tolerance_of(pass, line)));
+        now->change = what == RELAX_SUPPORT ? support(pass, line, now, gap) : wide3_zero();
+    } else {
+        Wide target = column_load(&pass->contacts, CONTACT_TARGET, line),
+             overlap = -(start_gap + now->opening) - SLOP * target;
+        now->active = mask_and(live, wide_less(SLOP * target, overlap));
+        overlap = wide_min(overlap + wide_clamp(overlap - DEEP * target, wide_zero(), OVERSHOOT * target),
+                           LONGEST_PUSH * target);
+        now->change = wide3_scale(now->normal, overlap / (now->give + TINY));
+    }
+}
+
 WIDE_INLINE unsigned relax(PairKind kind, Relaxation what, Pass pass) {
+    Measured staged[STAGED_VECTORS];
     unsigned any = 0;
-    for (int64_t line = 0; line < pass.contacts.count; line += WIDE_LANES) {
-        Measured now;
-        measure(kind, &pass, line, &now);
-        WideMask active = mask_and(mask_first(pass.contacts.count - line), wide_less(wide_zero(), now.give));
-        Wide start_gap = column_load(&pass.contacts, CONTACT_GAP, line),
-             gap = wide_max(start_gap, wide_all(pass.least_gap)) + now.opening;
-        Wide3 change = wide3_zero();
-        if (what == RELAX_IMPACT) {
-            active = impact(&pass, line, &now, active, gap, &change);
-        } else if (what == RELAX_COUNT || what == RELAX_SUPPORT) {
-            active = mask_and(active, wide_less(gap, -tolerance_of(&pass, line)));
-            if (what == RELAX_SUPPORT) change = support(&pass, line, &now, gap);
-        } else {
-            Wide target = column_load(&pass.contacts, CONTACT_TARGET, line),
-                 overlap = -(start_gap + now.opening) - SLOP * target;
-            active = mask_and(active, wide_less(SLOP * target, overlap));
-            overlap = wide_min(overlap + wide_clamp(overlap - DEEP * target, wide_zero(), OVERSHOOT * target),
-                               LONGEST_PUSH * target);
-            change = wide3_scale(now.normal, overlap / (now.give + TINY));
+    for (int64_t first = 0; first < pass.contacts.count; first += STAGED_LANES) {
+        int64_t end = MIN(first + STAGED_LANES, pass.contacts.count);
+        EACH_STAGED (now, staged, line, first, end) measure(kind, &pass, line, now);
+        EACH_STAGED (now, staged, line, first, end) respond(what, &pass, line, now);
+        EACH_STAGED (now, staged, line, first, end) {
+            if (mask_any(now->active)) scatter(kind, &pass, line, now);
+            any |= mask_bits(now->active);
         }
-        if (mask_any(active)) scatter(kind, &pass, line, &now, active, change);
-        any |= mask_bits(active);
     }
     return any;
 }

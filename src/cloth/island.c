@@ -3,6 +3,10 @@
 /* Under this, the least correction would call for a new search. */
 static const double LEAST_REACH = 0.0005;
 
+/* Coarse boxes count quarter millimetres, and so wrap every 16 m, unless the cloth has edges longer than this. */
+enum { LEAST_COARSE_SHIFT = 12, MOST_COARSE_SHIFT = 16 };
+static const float LONGEST_FINE_EDGE = 0.1f;
+
 float island_reach(const Island *island, const IslandGarment *garment) {
     double diameter = island->settings->query_diameter;
     return (float)fmax(garment->fabric->garment->thickness * fmax(diameter / 2, 1 + diameter / 20), LEAST_REACH);
@@ -10,7 +14,8 @@ float island_reach(const Island *island, const IslandGarment *garment) {
 
 void island_clear(Island *island) {
     island->garments.count = island->patches.count = island->slot.count = island->garment_of_row.count = 0;
-    island->blocks.count = island->block_states.count = 0;
+    island->blocks.count = island->block_states.count = island->groups.count = 0;
+    island->coarse_shift = LEAST_COARSE_SHIFT;
 }
 
 static int32_t add_row(Island *island, int32_t slot) {
@@ -51,15 +56,35 @@ static bool add_block(Island *island, const FeatureBlock *of_slots, int size, in
     return !island_owns(island, last_row);
 }
 
+static void add_groups(Island *island, IslandPatch *patch) {
+    for (int kind = 0; kind < FEATURE_KINDS; kind++) {
+        patch->first_group[kind] = (int32_t)island->groups.count;
+        int32_t end = patch->first_block[kind + 1];
+        for (int32_t block = patch->first_block[kind]; block < end; block += BATCH)
+            ARRAY_PUSH(island->groups,
+                       (BlockGroup){.first_block = block, .used = (uint16_t)((1U << MIN(end - block, BATCH)) - 1)});
+    }
+    patch->first_group[FEATURE_KINDS] = (int32_t)island->groups.count;
+}
+
+static void coarsen_for(Island *island, float longest_edge) {
+    while (island->coarse_shift < MOST_COARSE_SHIFT &&
+           longest_edge > LONGEST_FINE_EDGE * (float)(1 << (island->coarse_shift - LEAST_COARSE_SHIFT)))
+        island->coarse_shift++;
+}
+
 void island_add_patch(Island *island, int64_t id, int32_t patch, int32_t *row_of_slot) {
     IslandPatch added = {.id = id, .garment = (int32_t)island->garments.count - 1, .observed = box_empty()};
-    const Pattern *pattern = island->garments.items[added.garment].fabric->pattern;
+    const IslandGarment *garment = &island->garments.items[added.garment];
+    const Pattern *pattern = garment->fabric->pattern;
     const Patch *source = &pattern->patches.items[patch];
     for (int kind = 0; kind <= FEATURE_KINDS; kind++)
         added.first_block[kind] = (int32_t)island->blocks.count + source->first_block[kind] - source->first_block[0];
     for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
         added.has_ghost |=
             add_block(island, &pattern->blocks.items[block], pattern->block_sizes.items[block], row_of_slot);
+    add_groups(island, &added);
+    coarsen_for(island, garment->fabric->reach[patch] * garment->scale);
     added.first_row = row_of_slot[source->first_slot] - 1;
     added.row_count = island_owns(island, added.first_row) ? source->slot_count : 0;
     ARRAY_PUSH(island->patches, added);
@@ -114,8 +139,6 @@ void island_finish(Island *island) {
     make_batches(island);
     island->marked = island->ghosts_marked = true;
     ARRAY_RENEW(island->feature_boxes, island->settings->enabled ? island->blocks.count : 0);
-    ARRAY_RENEW(island->block_boxes, island->blocks.count / BATCH + 1);
-    ARRAY_RENEW(island->patch_boxes, island->patches.count / BATCH + 1);
 }
 
 void island_add_sums(Island *island, RowReports sums) {
@@ -146,7 +169,7 @@ void island_free(Island *island) {
                       island->sums.items,         island->rest.items,           island->slack.items,
                       island->slot.items,         island->garment_of_row.items, island->blocks.items,
                       island->block_states.items, island->flags.items,          island->feature_boxes.items,
-                      island->block_boxes.items,  island->patch_boxes.items,    island->in_contact.items};
+                      island->groups.items,       island->in_contact.items};
     for (int i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         columns_free(&island->watched[kind]);

@@ -45,21 +45,29 @@ typedef struct {
     uint16_t plane_lanes[2][2]; /* [still or moving][plane]: the lanes that have one */
 } VertexBatch;
 
-/* Boxes that move linearly: [start or end of the step][axis][lane]. Motion that two of them share cancels. */
+/* A box that moves linearly: [start or end of the step][axis]. Motion that two of them share cancels. */
 typedef struct {
-    uint32_t low[2][3][BATCH], high[2][3][BATCH];
-} BoxLanes;
+    uint32_t low[2][3], high[2][3];
+} MovingBox;
 
-/* Where features are during the step, seen from a frame that moves with their block: [axis][lane]. They are rounded
- * outward to a quarter of a millimetre, so that one AVX2 register holds a whole batch. */
+/* Below the patches, boxes are coarse: they are rounded outward to 16 bits, so that one AVX2 register holds a batch. */
+
+/* The moving boxes of up to BATCH blocks of one patch and kind, a lane each. */
+typedef struct {
+    uint16_t low[2][3][BATCH], high[2][3][BATCH];
+    int32_t first_block;
+    uint16_t used, flagged, too_large; /* lanes, as in BlockState */
+} BlockGroup;
+
+/* Where features are during the step, seen from a frame that moves with their block: [axis][lane]. */
 typedef struct {
     uint16_t low[3][BATCH], high[3][BATCH];
-} CoarseBoxLanes;
+} FeatureBoxes;
 
 typedef struct {
-    uint16_t low[3], high[3], motion[3]; /* coarse: around all its features, and the motion of their frame */
+    uint16_t low[3], high[3], motion[3]; /* around all its features, and the motion of their frame */
     uint16_t used, flagged;              /* lanes: with a feature, and with one that has a flagged row */
-    bool too_large;                      /* for its coarse boxes to be trusted */
+    bool too_large;                      /* for its boxes to be trusted */
 } BlockState;
 
 typedef struct {
@@ -79,13 +87,15 @@ enum { WHOLE_SHARE = 1024 };
 typedef struct {
     int64_t id;
     int32_t garment;
-    int32_t first_block[FEATURE_KINDS + 1];
+    int32_t first_block[FEATURE_KINDS + 1], first_group[FEATURE_KINDS + 1];
     int32_t first_row, row_count; /* of an owned patch; no rows for a ghost */
     FixedPoint anchor;            /* a point near it */
-    Box bounds;                   /* of the last search */
+    MovingBox box;                /* around all that was searched in this step */
+    Box bounds;                   /* the same, at rest and in metres */
     Box observed;                 /* of all searches */
     double work;
     int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
+    bool too_large; /* for its box to be compared with coarse ones */
     bool has_ghost; /* among its rows */
     int stale;      /* the refits since its edges and triangles were fitted; one of all rows counts twice */
     bool flagged;   /* one of its vertices is flagged */
@@ -122,16 +132,16 @@ typedef struct {
     ARRAY(FixedRow) sums;  /* what contacts add to the move; w: their weight */
     ARRAY(Row) rest;       /* w: friction */
     ARRAY(uint8_t) flags;  /* as in `end`, for loops that read nothing else */
-    ARRAY(uint8_t)
-    in_contact;         /* bit 0: a border contact has read it since the first search; the rest are the caller's */
-    ARRAY(float) slack; /* how far the move may stray from what was searched */
+    ARRAY(float) slack;    /* how far the move may stray from what was searched */
+    Bytes in_contact;      /* ROW_WANTED once a border contact has read it since the first search */
     Indices slot, garment_of_row;
 
-    /* By block; the boxes of blocks and of patches take one lane each. */
+    /* By block. */
     ARRAY(FeatureBlock) blocks;
     ARRAY(BlockState) block_states;
-    ARRAY(CoarseBoxLanes) feature_boxes;
-    ARRAY(BoxLanes) block_boxes, patch_boxes;
+    ARRAY(FeatureBoxes) feature_boxes;
+    ARRAY(BlockGroup) groups;
+    int coarse_shift; /* the bits of a position that coarse boxes leave out */
 
     Columns watched[PAIR_KINDS];         /* all pairs that come within the search range */
     Columns contacts[PARTS][PAIR_KINDS]; /* those of them that repel */

@@ -165,43 +165,87 @@ WIDE_INLINE Wide angle_from_rest(const BendBatch *batch, int at, Wide cosine, Wi
     return wide_clamp(2 * turned_sin / wide_max(norm + turned_cos, wide_all(TINY)), wide_all(-2), wide_all(2));
 }
 
-/* Gradients after Bridson et al. 2003. A collapsed triangle has no normal, and its hinge does nothing. */
-WIDE_INLINE void bend_hinges(const MaterialRun *run, const BendBatch *batch, int at, float softness) {
-    WideRow origin = wide_gather_rows(run->start, batch->row[0] + at), move[4];
-    Wide3 arm[4];
+/* Visits the vectors of a wave's batches, each with the next item of `staged`. */
+#define EACH_OF_WAVE(item, staged, index, at, wave)                                                                    \
+    for (int64_t index = (wave)[0], item##_count = 0, index##_end = (wave)[1]; index < index##_end; index++)           \
+    _Pragma("GCC unroll 2") for (int at = 0; at < BATCH;                                                               \
+                                 at += WIDE_LANES,                                                                     \
+                                 item##_count++) for (__typeof__(&(staged)[0]) item = (staged) + item##_count; item;   \
+                                                      item = NULL)
+
+#define EACH_WAVE(wave, waves, part)                                                                                   \
+    for (const int32_t *wave = (waves).first_batch.items + (waves).first_wave[part],                                   \
+                       *wave##_end = (waves).first_batch.items + (waves).first_wave[(part) + 1];                       \
+         wave < wave##_end; wave++)
+
+enum { WAVE_VECTORS = WAVE_BATCHES * BATCH / WIDE_LANES };
+
+/* A vector of hinges on its way through the stages. */
+typedef struct {
+    WideRow move[4];
+    Wide3 arm[4], gradient[4];
+    Wide angle, impulse;
+} Hinges;
+
+WIDE_INLINE void gather_hinges(const MaterialRun *run, const BendBatch *batch, int at, Hinges *hinges) {
+    WideRow origin = wide_gather_rows(run->start, batch->row[0] + at), *move = hinges->move;
     move[0] = wide_gather_rows(run->move, batch->row[0] + at);
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++) {
         move[k] = wide_gather_rows(run->move, batch->row[k] + at);
-        arm[k] = wide3_add(wide_fixed_difference(wide_gather_rows(run->start, batch->row[k] + at), origin),
-                           wide3_sub(wide3_of(move[k]), wide3_of(move[0])));
+        hinges->arm[k] = wide3_add(wide_fixed_difference(wide_gather_rows(run->start, batch->row[k] + at), origin),
+                                   wide3_sub(wide3_of(move[k]), wide3_of(move[0])));
     }
-    Wide3 left = wide3_cross(arm[1], arm[2]), right = wide3_cross(arm[3], arm[1]), gradient[4];
+}
+
+/* Gradients after Bridson et al. 2003. A collapsed triangle has no normal, and its hinge does nothing. */
+WIDE_INLINE void measure_hinges(const BendBatch *batch, int at, Hinges *hinges) {
+    const Wide3 *arm = hinges->arm;
+    Wide3 left = wide3_cross(arm[1], arm[2]), right = wide3_cross(arm[3], arm[1]), *gradient = hinges->gradient;
     Wide length2 = wide3_dot(arm[1], arm[1]) + 1e-14f, length = wide_sqrt(length2),
          floor = 1e-5f * length2 * length2 + 1e-18f;
-    Wide left2 = wide3_dot(left, left), right2 = wide3_dot(right, right), per_length2 = 1 / length2;
-    Wide angle = angle_from_rest(batch, at, wide3_dot(left, right), -length * wide3_dot(left, arm[3]),
-                                 wide_sqrt(left2 * right2));
+    Wide left2 = wide3_dot(left, left), right2 = wide3_dot(right, right);
+    hinges->angle = angle_from_rest(batch, at, wide3_dot(left, right), -length * wide3_dot(left, arm[3]),
+                                    wide_sqrt(left2 * right2));
     gradient[2] = wide3_scale(left, -length / (left2 + floor));
     gradient[3] = wide3_scale(right, -length / (right2 + floor));
+    hinges->impulse = 1 / length2;
+}
+
+WIDE_INLINE void weigh_hinges(const BendBatch *batch, int at, float softness, Hinges *hinges) {
+    const Wide3 *arm = hinges->arm;
+    Wide3 *gradient = hinges->gradient;
+    Wide per_length2 = hinges->impulse;
     gradient[1] = wide3_along(wide3_scale(gradient[2], -wide3_dot(arm[2], arm[1]) * per_length2), gradient[3],
                               -wide3_dot(arm[3], arm[1]) * per_length2);
     gradient[0] = wide3_sub(wide3_zero(), wide3_add(gradient[1], wide3_add(gradient[2], gradient[3])));
     Wide inertia = wide_all(TINY);
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) inertia = wide_fma(move[k].w, wide3_dot(gradient[k], gradient[k]), inertia);
-    Wide impulse = -angle / give_of(inertia, wide_load(batch->compliance + at) * softness);
+    for (int k = 0; k < 4; k++) inertia = wide_fma(hinges->move[k].w, wide3_dot(gradient[k], gradient[k]), inertia);
+    hinges->impulse = -hinges->angle / give_of(inertia, wide_load(batch->compliance + at) * softness);
+}
+
+/* Moves the rows that were gathered as `was` along a direction, by an impulse times their inverse mass. */
+WIDE_INLINE void push_rows(Row *move, const int32_t *rows, WideRow was, Wide3 direction, Wide impulse) {
+    wide_scatter_rows(move, rows, wide3_row(wide3_along(wide3_of(was), direction, impulse * was.w), was.w));
+}
+
+WIDE_INLINE void bend_wave(const MaterialRun *run, const BendBatch *batches, const int32_t *wave, float softness) {
+    Hinges staged[WAVE_VECTORS];
+    EACH_OF_WAVE (hinges, staged, i, at, wave) gather_hinges(run, &batches[i], at, hinges);
+    EACH_OF_WAVE (hinges, staged, i, at, wave) measure_hinges(&batches[i], at, hinges);
+    EACH_OF_WAVE (hinges, staged, i, at, wave) weigh_hinges(&batches[i], at, softness, hinges);
+    EACH_OF_WAVE (hinges, staged, i, at, wave) {
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        wide_scatter_rows(run->move, batch->row[k] + at,
-                          wide3_row(wide3_along(wide3_of(move[k]), gradient[k], impulse * move[k].w), move[k].w));
+        for (int k = 0; k < 4; k++)
+            push_rows(run->move, batches[i].row[k] + at, hinges->move[k], hinges->gradient[k], hinges->impulse);
+    }
 }
 
 void WIDE_NAME(material_bend)(const MaterialRun *shared, Part part) {
     const MaterialRun run = *shared;
     float softness = 1 / (run.bend_seconds * run.bend_look_ahead);
-    for (int64_t i = run.piece->first_bend[part]; i < run.piece->first_bend[part + 1]; i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) bend_hinges(&run, &run.piece->bend.items[i], at, softness);
+    EACH_WAVE (wave, run.piece->bend_waves, part) bend_wave(&run, run.piece->bend.items, wave, softness);
     for (int64_t i = 0; part == PART_BORDER && i < batch_count(&run); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             VertexBatch *batch = &run.batches[i];
@@ -228,21 +272,32 @@ void WIDE_NAME(material_predict)(const MaterialRun *run) {
     }
 }
 
+/* A vector of edges on its way through the stages. */
+typedef struct {
+    WideRow from, to;
+    Wide3 edge;
+    Wide length, impulse;
+} Springs;
+
+WIDE_INLINE void gather_springs(const Row *move, const StretchBatch *batch, const Spans *spans, int at,
+                                Springs *springs) {
+    springs->from = wide_gather_rows(move, batch->row[0] + at);
+    springs->to = wide_gather_rows(move, batch->row[1] + at);
+    springs->edge = wide3_add(lanes_load(&spans->edge, at), wide3_sub(wide3_of(springs->to), wide3_of(springs->from)));
+}
+
 /* A spring up to the stretch limit, and a rope beyond it. Mass that particles add to the ends must not stiffen an edge
  * that is already stretched, which would give it energy; `least_give` binds only then. */
-WIDE_INLINE void stretch_edges(Row *move, const StretchBatch *batch, const Spans *spans, int at, float scale,
-                               float softness, float least_give) {
-    WideRow from = wide_gather_rows(move, batch->row[0] + at), to = wide_gather_rows(move, batch->row[1] + at);
-    Wide3 edge = wide3_add(lanes_load(&spans->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
-    Wide length = wide_sqrt(wide3_dot(edge, edge) + 1e-16f), hard = wide_max(from.w + to.w, wide_all(least_give));
+WIDE_INLINE void tighten_springs(const StretchBatch *batch, const Spans *spans, int at, float scale, float softness,
+                                 float least_give, Springs *springs) {
+    Wide length = wide_sqrt(wide3_dot(springs->edge, springs->edge) + 1e-16f);
+    Wide hard = wide_max(springs->from.w + springs->to.w, wide_all(least_give));
     Wide soft = give_of(hard, wide_load(batch->compliance + at) * softness);
     Wide felt = length - wide_load(spans->forgiven + at);
     Wide excess = wide_fma(wide_load(batch->length + at), wide_all(-scale), felt);
     Wide beyond = wide_fma(wide_load(batch->longest + at), wide_all(-scale), felt);
     WideMask taut = wide_less(wide_max(excess * hard, wide_zero()), beyond * soft);
-    Wide impulse = wide_select(taut, beyond, excess) / (wide_select(taut, hard, soft) * length);
-    wide_scatter_rows(move, batch->row[0] + at, wide3_row(wide3_along(wide3_of(from), edge, impulse * from.w), from.w));
-    wide_scatter_rows(move, batch->row[1] + at, wide3_row(wide3_along(wide3_of(to), edge, -(impulse * to.w)), to.w));
+    springs->impulse = wide_select(taut, beyond, excess) / (wide_select(taut, hard, soft) * length);
 }
 
 void WIDE_NAME(material_stretch)(const MaterialRun *run, Part part) {
@@ -251,9 +306,16 @@ void WIDE_NAME(material_stretch)(const MaterialRun *run, Part part) {
     const StretchBatch *batches = run->piece->stretch.items;
     const Spans *spans = run->spans;
     Row *move = run->move;
-    for (int64_t i = run->piece->first_stretch[part], end = run->piece->first_stretch[part + 1]; i < end; i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES)
-            stretch_edges(move, &batches[i], &spans[i], at, scale, softness, least_give);
+    Springs staged[WAVE_VECTORS];
+    EACH_WAVE (wave, run->piece->stretch_waves, part) {
+        EACH_OF_WAVE (springs, staged, i, at, wave) gather_springs(move, &batches[i], &spans[i], at, springs);
+        EACH_OF_WAVE (springs, staged, i, at, wave)
+            tighten_springs(&batches[i], &spans[i], at, scale, softness, least_give, springs);
+        EACH_OF_WAVE (springs, staged, i, at, wave) {
+            push_rows(move, batches[i].row[0] + at, springs->from, springs->edge, springs->impulse);
+            push_rows(move, batches[i].row[1] + at, springs->to, springs->edge, -springs->impulse);
+        }
+    }
 }
 
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;

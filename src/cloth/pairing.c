@@ -18,9 +18,8 @@ static bool is_taken_here(const IslandPatch *a, const IslandPatch *b) {
 
 static bool wanted(const Island *island, BvhPair pair) {
     const IslandPatch *a = &island->patches.items[pair.a], *b = &island->patches.items[pair.b];
-    return (a->flagged || b->flagged) && is_taken_here(a, b) &&
-           garments_meet(island, &island->garments.items[a->garment], &island->garments.items[b->garment]) &&
-           SIMD_PICK(island->simd, search_patches_meet)(island, pair.a, pair.b);
+    return (a->flagged || b->flagged) && moving_boxes_meet(&a->box, &b->box) && is_taken_here(a, b) &&
+           garments_meet(island, &island->garments.items[a->garment], &island->garments.items[b->garment]);
 }
 
 BvhPairs pairing_patches(Island *island, bool fit_all) {
@@ -87,7 +86,7 @@ static void look_closer(Island *island, PairKind kind, float range) {
 static void note_rows(const Columns *contacts, int64_t first_line, uint8_t *in_contact) {
     for (int k = 0; k < PAIR_COLUMNS; k++) {
         const int32_t *rows = columns_int(contacts, k, 0);
-        for (int64_t line = first_line, end = contacts->count; line < end; line++) in_contact[rows[line]] |= 1;
+        for (int64_t line = first_line, end = contacts->count; line < end; line++) in_contact[rows[line]] |= ROW_WANTED;
     }
 }
 

@@ -1,8 +1,5 @@
 #include "cloth/piece.h"
 
-/* A batch that reads what the one just before it wrote would stall the processor. */
-enum { BATCHES_BETWEEN_DEPENDENTS = 4 };
-
 typedef struct {
     const Fabric *fabric;
     Piece *piece;
@@ -57,8 +54,9 @@ static int32_t first_with_room(Fillings *batches, int32_t earliest) {
     return found;
 }
 
-/* Gives each constraint of a part the first free lane after all that it waits for. `used` counts the batches. */
-static int32_t seat_part(const Builder *builder, Seats seats, int vertices, Part part, int32_t used) {
+/* Gives each constraint of a part the first free lane in a wave after all that it waits for. `used` counts the batches.
+ */
+static int32_t seat_part(const Builder *builder, Seats seats, int vertices, Part part, int32_t used, Waves *waves) {
     int32_t *ready = NEW(int32_t, builder->fabric->pattern->slot_count);
     Fillings batches = {0};
     ARRAY_EACH (seat, seats) {
@@ -67,9 +65,13 @@ static int32_t seat_part(const Builder *builder, Seats seats, int vertices, Part
         for (int k = 0; k < vertices; k++) earliest = MAX(earliest, ready[seat->edge->slot[k]]);
         seat->batch = first_with_room(&batches, earliest);
         seat->lane = batches.items[seat->batch].size++;
-        for (int k = 0; k < vertices; k++) ready[seat->edge->slot[k]] = seat->batch + BATCHES_BETWEEN_DEPENDENTS;
+        for (int k = 0; k < vertices; k++) ready[seat->edge->slot[k]] = (seat->batch / WAVE_BATCHES + 1) * WAVE_BATCHES;
     }
-    ARRAY_EACH (batch, batches) batch->skip_to = batch->size ? used++ : NONE;
+    ARRAY_EACH (batch, batches) {
+        if ((batch - batches.items) % WAVE_BATCHES == 0) ARRAY_PUSH(waves->first_batch, used);
+        batch->skip_to = batch->size ? used++ : NONE;
+    }
+    waves->first_wave[part + 1] = (int32_t)waves->first_batch.count;
     ARRAY_EACH (seat, seats)
         if (seat->part == part) seat->batch = batches.items[seat->batch].skip_to;
     ARRAY_FREE(batches);
@@ -89,11 +91,13 @@ static void find_border(const Builder *builder, Seats seats, int vertices) {
     free(inner);
 }
 
-/* Sets the first batch of each part, and returns the number of all. */
-static int32_t assign_seats(const Builder *builder, Seats seats, int vertices, int32_t first[PARTS + 1]) {
+/* Returns the number of batches. */
+static int32_t assign_seats(const Builder *builder, Seats seats, int vertices, Waves *waves) {
     find_border(builder, seats, vertices);
-    for (Part part = 0; part < PARTS; part++) first[part + 1] = seat_part(builder, seats, vertices, part, first[part]);
-    return first[PARTS];
+    int32_t used = 0;
+    for (Part part = 0; part < PARTS; part++) used = seat_part(builder, seats, vertices, part, used, waves);
+    ARRAY_PUSH(waves->first_batch, used);
+    return used;
 }
 
 static Seats needed_constraints(const Builder *builder, const EdgeOrder *order, int vertices) {
@@ -113,7 +117,7 @@ static void point_at_spare_row(int32_t (*rows)[BATCH], int vertices, const Piece
 static void pack_stretch(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->edges, 2);
-    ARRAY_RENEW(piece->stretch, assign_seats(builder, seats, 2, piece->first_stretch));
+    ARRAY_RENEW(piece->stretch, assign_seats(builder, seats, 2, &piece->stretch_waves));
     ARRAY_EACH (batch, piece->stretch) point_at_spare_row(batch->row, 2, piece);
     ARRAY_EACH (seat, seats) {
         StretchBatch *batch = &piece->stretch.items[seat->batch];
@@ -129,7 +133,7 @@ static void pack_stretch(Builder *builder) {
 static void pack_bend(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->hinges, 4);
-    ARRAY_RENEW(piece->bend, assign_seats(builder, seats, 4, piece->first_bend));
+    ARRAY_RENEW(piece->bend, assign_seats(builder, seats, 4, &piece->bend_waves));
     ARRAY_EACH (batch, piece->bend) point_at_spare_row(batch->row, 4, piece);
     ARRAY_EACH (seat, seats) {
         BendBatch *batch = &piece->bend.items[seat->batch];
@@ -187,6 +191,8 @@ void piece_destroy(Piece *piece) {
     ARRAY_FREE(piece->stretch);
     ARRAY_FREE(piece->bend);
     ARRAY_FREE(piece->compass);
+    ARRAY_FREE(piece->stretch_waves.first_batch);
+    ARRAY_FREE(piece->bend_waves.first_batch);
     free(piece->pinned_rows);
     free(piece);
 }

@@ -23,6 +23,14 @@ typedef struct {
 /* Work on the inner part needs no ghost row, so it is done while those travel. */
 typedef enum { PART_INNER, PART_BORDER, PARTS } Part;
 
+/* A wave is a run of batches that share no vertex, so a kernel may take them through its stages together. */
+enum { WAVE_BATCHES = 4 };
+
+typedef struct {
+    Indices first_batch; /* of each wave, then the count of all */
+    int32_t first_wave[PARTS + 1];
+} Waves;
+
 /* Rows are the owned vertices, patch by patch; then at least one spare row, up to a whole batch; then the ghosts. */
 typedef struct {
     Indices patches; /* ascending */
@@ -32,7 +40,7 @@ typedef struct {
     ARRAY(StretchBatch) stretch;
     ARRAY(BendBatch) bend;
     ARRAY(CompassBatch) compass;
-    int32_t first_stretch[PARTS + 1], first_bend[PARTS + 1];
+    Waves stretch_waves, bend_waves;
 } Piece;
 
 Piece *piece_create(const Fabric *fabric, const int32_t *patches, int32_t patch_count);

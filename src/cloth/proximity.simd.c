@@ -5,11 +5,19 @@ typedef struct {
     Wide3 b, c, d;
 } Arms;
 
-WIDE_INLINE Arms arms_of(const FixedRow *rows, const Columns *pairs, int64_t line) {
-    WideRow origin = wide_gather_rows(rows, columns_int(pairs, 0, line));
-    return (Arms){wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 1, line)), origin),
-                  wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 2, line)), origin),
-                  wide_fixed_difference(wide_gather_rows(rows, columns_int(pairs, 3, line)), origin)};
+/* At the start of the step and at its end together, since the same rows are looked up for both. */
+WIDE_INLINE void gather_arms(const Columns *pairs, int64_t line, const FixedRow *start, const FixedRow *end,
+                             Arms *first, Arms *last) {
+    WideRow from = wide_gather_rows(start, columns_int(pairs, 0, line)),
+            to = wide_gather_rows(end, columns_int(pairs, 0, line));
+    Wide3 *firsts[] = {&first->b, &first->c, &first->d}, *lasts[] = {&last->b, &last->c, &last->d};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const int32_t *rows = columns_int(pairs, k + 1, line);
+        Wide3 before = wide_fixed_difference(wide_gather_rows(start, rows), from);
+        *lasts[k] = wide_fixed_difference(wide_gather_rows(end, rows), to);
+        *firsts[k] = before;
+    }
 }
 
 WIDE_INLINE Wide share_of(Wide part, Wide whole) {
@@ -59,31 +67,35 @@ WIDE_INLINE Wide parting(PairKind kind, Wide3 heights) {
     return -wide_max(heights.x, highest);
 }
 
+/* A vector of pairs on its way through the stages. */
 typedef struct {
+    Arms first, last;
     WideShares at;
     Wide3 normal;
     Wide start, distance, clearance;
-    WideMask faces_squarely; /* a vertex, within 25 degrees of its triangle's normal */
 } Nearness;
 
-WIDE_INLINE Nearness measure(PairKind kind, const Columns *pairs, int64_t line, const FixedRow *start,
-                             const FixedRow *end) {
-    Arms last = arms_of(end, pairs, line);
-    Nearness found = {.at = kind == PAIR_EDGE_EDGE ? closest_on_edges(last) : closest_in_triangle(last)};
-    WideWeights weights = pair_weights(kind, found.at);
+WIDE_INLINE void find_normal(PairKind kind, Nearness *found) {
+    WideWeights weights = pair_weights(kind, found->at);
+    Arms last = found->last;
     Wide3 between =
         wide3_along(wide3_along(wide3_scale(last.b, weights.of[1]), last.c, weights.of[2]), last.d, weights.of[3]);
-    found.distance = wide3_length(between);
-    found.normal = wide3_scale(between, 1 / (found.distance + 1e-12f));
-    Wide3 first = heights_of(arms_of(start, pairs, line), found.normal);
-    found.start = wide3_dot(first, (Wide3){weights.of[1], weights.of[2], weights.of[3]});
-    found.clearance = wide_min(parting(kind, first), parting(kind, heights_of(last, found.normal)));
-    if (kind == PAIR_VERTEX_TRIANGLE) {
-        Wide3 face = wide3_cross(wide3_sub(last.c, last.b), wide3_sub(last.d, last.b));
-        Wide along = wide3_dot(face, found.normal);
-        found.faces_squarely = wide_at_most(0.82f * wide3_dot(face, face), along * along);
-    }
-    return found;
+    found->distance = wide3_length(between);
+    found->normal = wide3_scale(between, 1 / (found->distance + 1e-12f));
+}
+
+WIDE_INLINE void find_clearance(PairKind kind, Nearness *found) {
+    WideWeights weights = pair_weights(kind, found->at);
+    Wide3 heights = heights_of(found->first, found->normal);
+    found->start = wide3_dot(heights, (Wide3){weights.of[1], weights.of[2], weights.of[3]});
+    found->clearance = wide_min(parting(kind, heights), parting(kind, heights_of(found->last, found->normal)));
+}
+
+/* Whether a vertex lies within 25 degrees of its triangle's normal. */
+WIDE_INLINE WideMask faces_squarely(const Nearness *found) {
+    Wide3 face = wide3_cross(wide3_sub(found->last.c, found->last.b), wide3_sub(found->last.d, found->last.b));
+    Wide along = wide3_dot(face, found->normal);
+    return wide_at_most(0.82f * wide3_dot(face, face), along * along);
 }
 
 WIDE_INLINE void append_pairs(Columns *table, WideMask chosen, const Columns *pairs, int64_t line) {
@@ -108,25 +120,37 @@ WIDE_INLINE WideMask worth_a_contact(PairKind kind, const Nearness *found, const
     Wide least = wide_min(wide_min(-weights.of[2], -weights.of[3]), wide_min(weights.of[0], wide_abs(weights.of[1])));
     Wide on_rim = wide_zero();
     if (kind == PAIR_VERTEX_TRIANGLE)
-        on_rim = tables->distance * wide_select(found->faces_squarely, wide_all(1), wide_all(0.3f));
+        on_rim = tables->distance * wide_select(faces_squarely(found), wide_all(1), wide_all(0.3f));
     return wide_less(found->distance, wide_select(wide_less(wide_all(1e-6f), least), wide_all(tables->range), on_rim));
+}
+
+WIDE_INLINE void file_pairs(PairKind kind, const Columns *pairs, int64_t line, const Nearness *found,
+                            const ProximityTables *tables) {
+    WideMask real = mask_first(pairs->count - line), sure = wide_less(wide_all(SURE_GAP), found->clearance);
+    WideMask unsure = mask_and(real, mask_not(sure));
+    if (mask_any(unsure)) {
+        columns_reserve(tables->unsure, PAIR_COLUMNS, BATCH);
+        append_pairs(tables->unsure, unsure, pairs, line);
+    }
+    WideMask watched = mask_and(real, wide_less(found->clearance, wide_all(tables->range)));
+    if (!tables->watched || !mask_any(watched)) return;
+    append_pairs(tables->watched, watched, pairs, line);
+    append_near(tables->near, mask_and(mask_and(watched, sure), worth_a_contact(kind, found, tables)), pairs, line,
+                found);
 }
 
 WIDE_INLINE void sort_pairs(PairKind kind, Columns pairs, const FixedRow *start, const FixedRow *end,
                             ProximityTables tables) {
-    for (int64_t line = 0; line < pairs.count; line += WIDE_LANES) {
-        Nearness found = measure(kind, &pairs, line, start, end);
-        WideMask real = mask_first(pairs.count - line), sure = wide_less(wide_all(SURE_GAP), found.clearance);
-        WideMask unsure = mask_and(real, mask_not(sure));
-        if (mask_any(unsure)) {
-            columns_reserve(tables.unsure, PAIR_COLUMNS, BATCH);
-            append_pairs(tables.unsure, unsure, &pairs, line);
-        }
-        WideMask watched = mask_and(real, wide_less(found.clearance, wide_all(tables.range)));
-        if (!tables.watched || !mask_any(watched)) continue;
-        append_pairs(tables.watched, watched, &pairs, line);
-        append_near(tables.near, mask_and(mask_and(watched, sure), worth_a_contact(kind, &found, &tables)), &pairs,
-                    line, &found);
+    Nearness staged[STAGED_VECTORS];
+    for (int64_t first = 0; first < pairs.count; first += STAGED_LANES) {
+        int64_t beyond = MIN(first + STAGED_LANES, pairs.count);
+        EACH_STAGED (found, staged, line, first, beyond)
+            gather_arms(&pairs, line, start, end, &found->first, &found->last);
+        EACH_STAGED (found, staged, line, first, beyond)
+            found->at = kind == PAIR_EDGE_EDGE ? closest_on_edges(found->last) : closest_in_triangle(found->last);
+        EACH_STAGED (found, staged, line, first, beyond) find_normal(kind, found);
+        EACH_STAGED (found, staged, line, first, beyond) find_clearance(kind, found);
+        EACH_STAGED (found, staged, line, first, beyond) file_pairs(kind, &pairs, line, found, &tables);
     }
 }
 

@@ -2,77 +2,50 @@
 
 #include "cloth/lanes_wide.h"
 
-typedef struct {
-    WideInt low[2][3], high[2][3];
-} WideBoxes;
+/* The lanes of a group that meet one moving box, whose numbers are `stride` apart. See moving_boxes_meet. */
+WIDE_INLINE unsigned blocks_meeting(const BlockGroup *many, const uint16_t *low, const uint16_t *high,
+                                    ptrdiff_t stride) {
+    Halves apart = {0};
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        ptrdiff_t first = axis * stride, last = (axis + 3) * stride;
+        apart |= (high[first] - HALVES_AT(many->low[0][axis])) & (high[last] - HALVES_AT(many->low[1][axis]));
+        apart |= (HALVES_AT(many->high[0][axis]) - low[first]) & (HALVES_AT(many->high[1][axis]) - low[last]);
+    }
+    return ~halves_negative(&apart) | many->too_large;
+}
 
-WIDE_INLINE WideBoxes boxes_load(const BoxLanes *boxes, int at) {
-    WideBoxes wide;
+WIDE_INLINE unsigned blocks_meeting_patch(const Island *island, const BlockGroup *many, const IslandPatch *patch) {
+    uint16_t low[6], high[6];
 #pragma GCC unroll 6
     for (int k = 0; k < 6; k++) {
-        wide.low[k / 3][k % 3] = wide_int_load(boxes->low[k / 3][k % 3] + at);
-        wide.high[k / 3][k % 3] = wide_int_load(boxes->high[k / 3][k % 3] + at);
+        low[k] = (uint16_t)(patch->box.low[k / 3][k % 3] >> island->coarse_shift);
+        high[k] = (uint16_t)(patch->box.high[k / 3][k % 3] >> island->coarse_shift);
     }
-    return wide;
-}
-
-/* Two moving boxes are apart if one face parts them both at the start and at the end. The answer is the sign. */
-WIDE_INLINE WideInt apart_from(const WideBoxes *many, const BoxLanes *boxes, unsigned lane) {
-    WideInt apart = wide_int_all(0);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        apart |= (boxes->high[0][axis][lane] - many->low[0][axis]) & (boxes->high[1][axis][lane] - many->low[1][axis]);
-        apart |= (many->high[0][axis] - boxes->low[0][axis][lane]) & (many->high[1][axis] - boxes->low[1][axis][lane]);
-    }
-    return apart;
-}
-
-/* The lanes of `many` that meet item `index` of `boxes`. */
-WIDE_INLINE unsigned lanes_meeting(const BoxLanes *many, const BoxLanes *boxes, int32_t index) {
-    unsigned apart = 0;
-    for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        WideBoxes wide = boxes_load(many, at);
-        apart |= mask_bits(wide_int_negative(apart_from(&wide, &boxes[index / BATCH], (unsigned)index % BATCH))) << at;
-    }
-    return ~apart & 0xffff;
-}
-
-bool WIDE_NAME(search_patches_meet)(const Island *island, int32_t first, int32_t second) {
-    return lanes_meeting(&island->patch_boxes.items[first / BATCH], island->patch_boxes.items, second) >>
-               first % BATCH &
-           1;
-}
-
-/* The blocks from `first` up to `last`, among the BATCH that start at `base`, that meet a box. */
-WIDE_INLINE unsigned blocks_meeting(const Island *island, int32_t base, int32_t first, int32_t last,
-                                    const BoxLanes *boxes, int32_t index) {
-    unsigned in_range = ((1U << MIN(last - base, BATCH)) - 1) & ~0U << MAX(first - base, 0);
-    return lanes_meeting(&island->block_boxes.items[base / BATCH], boxes, index) & in_range;
-}
-
-typedef struct {
-    Halves low[3], high[3];
-} CoarseBoxes;
-
-/* A block's boxes as they sweep past the frame of another block. */
-WIDE_INLINE void load_swept(CoarseBoxes *into, const CoarseBoxLanes *boxes, const BlockState *own,
-                            const BlockState *viewer) {
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        int16_t sweep = (int16_t)(own->motion[axis] - viewer->motion[axis]);
-        into->low[axis] = HALVES_AT(boxes->low[axis]) + (uint16_t)MIN(sweep, 0);
-        into->high[axis] = HALVES_AT(boxes->high[axis]) + (uint16_t)MAX(sweep, 0);
-    }
+    return many->used & (patch->too_large ? ~0U : blocks_meeting(many, low, high, 1));
 }
 
 /* The lanes of `many` that meet one box, whose axes are `stride` apart. */
-WIDE_INLINE unsigned coarsely_meeting(const CoarseBoxes *many, const uint16_t *low, const uint16_t *high,
+WIDE_INLINE unsigned features_meeting(const FeatureBoxes *many, const uint16_t *low, const uint16_t *high,
                                       ptrdiff_t stride) {
     Halves apart = {0};
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
-        apart |= (high[axis * stride] - many->low[axis]) | (many->high[axis] - low[axis * stride]);
-    return halves_negative(&apart) ^ 0xffff;
+        apart |=
+            (high[axis * stride] - HALVES_AT(many->low[axis])) | (HALVES_AT(many->high[axis]) - low[axis * stride]);
+    return ~halves_negative(&apart);
+}
+
+/* A block's boxes as they sweep past the frame of another block. */
+WIDE_INLINE void sweep_boxes(FeatureBoxes *into, const FeatureBoxes *boxes, const BlockState *own,
+                             const BlockState *viewer) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        Halves sweep = (Halves){0} + own->motion[axis] - viewer->motion[axis];
+        Halves back = sweep & (Halves)((SignedHalves)sweep >> 15);
+        *(Halves *)into->low[axis] = HALVES_AT(boxes->low[axis]) + back;
+        *(Halves *)into->high[axis] = HALVES_AT(boxes->high[axis]) + (sweep - back);
+    }
 }
 
 /* A feature, and the lanes of another block that it meets. The search goes through stages that each fill a list of
@@ -161,51 +134,72 @@ WIDE_INLINE void meet_blocks(Search *search, int32_t block, int32_t other, bool 
     const Island *island = search->island;
     const BlockState *own = &island->block_states.items[block], *others = &island->block_states.items[other];
     unsigned used = others->used, flagged = others->flagged, free_lanes = both_flagged ? 0 : own->flagged;
-    unsigned lanes = both_flagged ? (flagged ? own->flagged : 0) : (flagged ? own->used : own->flagged);
-    if (!lanes) return;
-    const CoarseBoxLanes *own_boxes = &island->feature_boxes.items[block];
-    const uint16_t *low = (const uint16_t *)own_boxes->low, *high = (const uint16_t *)own_boxes->high;
-    unsigned untrusted = own->too_large || others->too_large ? ~0U : 0;
-    CoarseBoxes boxes;
-    load_swept(&boxes, own_boxes, own, others);
-    lanes &= untrusted | coarsely_meeting(&boxes, others->low, others->high, 1);
-    load_swept(&boxes, &island->feature_boxes.items[other], others, own);
+    unsigned lanes = both_flagged || !flagged ? own->flagged : own->used;
+    unsigned untrusted = own->too_large | others->too_large ? ~0U : 0, later = block == other ? ~1U : 0;
+    FeatureBoxes swept, boxes = island->feature_boxes.items[other];
+    sweep_boxes(&swept, &island->feature_boxes.items[block], own, others);
+    const uint16_t *low = (const uint16_t *)swept.low, *high = (const uint16_t *)swept.high;
+    lanes &= untrusted | features_meeting(&swept, others->low, others->high, 1);
     Meeting *next = search->meetings + search->count;
     EACH_BIT (lane, lanes) {
-        unsigned met = (untrusted | coarsely_meeting(&boxes, low + lane, high + lane, BATCH)) &
+        unsigned met = (untrusted | features_meeting(&boxes, low + lane, high + lane, BATCH)) &
                        (free_lanes >> lane & 1 ? used : flagged);
-        met &= block == other ? ~1U << lane : ~0U;
+        met &= later ? later << lane : ~0U;
         *next = (Meeting){block, other, (uint16_t)lane, (uint16_t)met};
         next += met != 0;
     }
     search->count = (int)(next - search->meetings);
 }
 
-WIDE_INLINE void pair_block(Search *search, int32_t block, FeatureKind kind, const IslandPatch *other,
-                            FeatureKind other_kind) {
-    int32_t first = other->first_block[other_kind], last = other->first_block[other_kind + 1];
-    if (first <= block && block < last) first = block;
-    if (!search->island->block_states.items[block].flagged && (finds_piercings(kind, other_kind) || !other->flagged))
-        return;
-    for (int32_t base = first / BATCH * BATCH; base < last; base += BATCH) {
-        EACH_BIT (offset, blocks_meeting(search->island, base, first, last, search->island->block_boxes.items, block))
-            meet_blocks(search, block, base + (int32_t)offset, finds_piercings(kind, other_kind));
+/* Some blocks of a group. */
+typedef struct {
+    const BlockGroup *group;
+    unsigned lanes;
+} Blocks;
+
+WIDE_INLINE void meet_groups(Search *search, Blocks ones, FeatureKind kind, Blocks others, FeatureKind other_kind) {
+    const BlockGroup *own = ones.group;
+    unsigned flagged = others.lanes & others.group->flagged, met[BATCH], any = 0;
+    if (finds_piercings(kind, other_kind)) others.lanes = flagged;
+    if (finds_piercings(kind, other_kind) || !flagged) ones.lanes &= own->flagged;
+    EACH_BIT (lane, ones.lanes) {
+        met[lane] =
+            blocks_meeting(others.group, (const uint16_t *)own->low + lane, (const uint16_t *)own->high + lane, BATCH) |
+            -(own->too_large >> lane & 1U);
+        met[lane] &= (own->flagged >> lane & 1 ? others.lanes : flagged) & (own == others.group ? ~0U << lane : ~0U);
+        any |= (unsigned)(met[lane] != 0) << lane;
+    }
+    EACH_BIT (lane, any) {
+        EACH_BIT (other, met[lane])
+            meet_blocks(search, own->first_block + (int32_t)lane, others.group->first_block + (int32_t)other,
+                        finds_piercings(kind, other_kind));
         if (search->count >= MOST_MEETINGS) finish_meetings(search, kind, other_kind);
     }
 }
 
-WIDE_INLINE void pair_patches(Island *island, int32_t index, FeatureKind kind, int32_t other, FeatureKind other_kind) {
-    const IslandPatch *patch = &island->patches.items[index];
-    int32_t first = patch->first_block[kind], last = patch->first_block[kind + 1];
+WIDE_INLINE Blocks blocks_near(const Island *island, int32_t index, const IslandPatch *own, const IslandPatch *other) {
+    const BlockGroup *group = &island->groups.items[index];
+    if (own == other) return (Blocks){group, group->used};
+    unsigned lanes = other->flagged ? group->used : group->flagged;
+    return (Blocks){group, lanes ? lanes & blocks_meeting_patch(island, group, other) : 0};
+}
+
+WIDE_INLINE void pair_patches(Island *island, int32_t first, FeatureKind kind, int32_t second, FeatureKind other_kind) {
+    const IslandPatch *patch = &island->patches.items[first], *other = &island->patches.items[second];
     Search search; /* its list is too long to clear */
     search.island = island;
-    search.one_garment = patch->garment == island->patches.items[other].garment;
+    search.one_garment = patch->garment == other->garment;
     search.count = 0;
     island->candidates.count = 0;
-    for (int32_t base = first / BATCH * BATCH; base < last; base += BATCH)
-        EACH_BIT (offset, blocks_meeting(island, base, first, last, island->patch_boxes.items, other))
-            pair_block(&search, base + (int32_t)offset, kind, &island->patches.items[other], other_kind);
-    finish_meetings(&search, kind, other_kind);
+    for (int32_t i = patch->first_group[kind]; i < patch->first_group[kind + 1]; i++) {
+        Blocks ones = blocks_near(island, i, patch, other);
+        int32_t from = patch == other && kind == other_kind ? i : other->first_group[other_kind];
+        for (int32_t j = from; ones.lanes && j < other->first_group[other_kind + 1]; j++) {
+            Blocks others = blocks_near(island, j, other, patch);
+            if (others.lanes) meet_groups(&search, ones, kind, others, other_kind);
+        }
+    }
+    if (search.count) finish_meetings(&search, kind, other_kind);
 }
 
 void WIDE_NAME(search_pairs)(Island *island, PairKind kind, int32_t first, int32_t second) {

@@ -47,9 +47,6 @@ static uint32_t marks_of(const Island *island, const IslandPatch *patch, Feature
     return marks;
 }
 
-/* Coarse boxes wrap every 16 m, so two can be compared while each is under 2 m wide and moves less than that. */
-enum { COARSE_SHIFT = 12, LARGEST_SWEEP = (1 << (COARSE_SHIFT + 13)) - (4 << COARSE_SHIFT) };
-
 /* A block's frame starts at its first corner and moves as that does, in whole coarse units. Extents are taken from
  * there, so that they are right across the wrap of the integers. */
 typedef struct {
@@ -58,7 +55,7 @@ typedef struct {
 
 static BlockFrame frame_of(const Island *island, const FeatureBlock *block) {
     FixedRow from = island->start.items[block->corner[0][0]], to = island->end.items[block->corner[0][0]];
-    const uint32_t whole = ~0U << COARSE_SHIFT;
+    const uint32_t whole = ~0U << island->coarse_shift;
     return (BlockFrame){{from.x, from.y, from.z},
                         {(to.x - from.x) & whole, (to.y - from.y) & whole, (to.z - from.z) & whole}};
 }
@@ -95,102 +92,124 @@ WIDE_INLINE WideInt fit_features(const Island *island, const FeatureBlock *block
     return flags;
 }
 
-WIDE_INLINE void fit_block(Island *island, int32_t block, const BlockFrame *frame, const Extents *all, uint32_t reach) {
-    BoxLanes *boxes = &island->block_boxes.items[block / BATCH];
-    BlockState *state = &island->block_states.items[block];
-    state->too_large = false;
+/* Fits the features' boxes, and returns the block's. */
+WIDE_INLINE MovingBox fit_block(Island *island, int32_t block, FeatureKind kind, uint32_t reach) {
+    FeatureBoxes *boxes = &island->feature_boxes.items[block];
+    BlockFrame frame = frame_of(island, &island->blocks.items[block]);
+    Extents all = no_extents();
+    unsigned flagged = 0;
+    int shift = island->coarse_shift;
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        Extents own = no_extents();
+        WideInt flags = fit_features(island, &island->blocks.items[block], feature_corners(kind), at, &frame, &own);
+        flagged |= mask_bits(wide_int_negative(flags)) << at;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            wide_int_store_halves(boxes->low[axis] + at, (own.low[axis] + (frame.origin[axis] - reach)) >> shift);
+            wide_int_store_halves(boxes->high[axis] + at, (own.high[axis] + (frame.origin[axis] + reach)) >> shift);
+            extend(&all, axis, own.low[axis], own.high[axis]);
+        }
+    }
+    island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
+    MovingBox box;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t low = frame->origin[axis] + (uint32_t)wide_int_least(all->low[axis]) - reach;
-        uint32_t high = frame->origin[axis] - (uint32_t)wide_int_least(0 - all->high[axis]) + reach,
-                 motion = frame->motion[axis];
-        for (uint32_t time = 0; time < 2; time++) {
-            boxes->low[time][axis][block % BATCH] = low + time * motion;
-            boxes->high[time][axis][block % BATCH] = high + time * motion;
-        }
-        state->low[axis] = (uint16_t)(low >> COARSE_SHIFT);
-        state->high[axis] = (uint16_t)(high >> COARSE_SHIFT);
-        state->motion[axis] = (uint16_t)(motion >> COARSE_SHIFT);
-        state->too_large |= high - low > LARGEST_SWEEP || motion + LARGEST_SWEEP > 2 * LARGEST_SWEEP;
+        box.low[0][axis] = frame.origin[axis] + (uint32_t)wide_int_least(all.low[axis]) - reach;
+        box.high[0][axis] = frame.origin[axis] - (uint32_t)wide_int_least(0 - all.high[axis]) + reach;
+        box.low[1][axis] = box.low[0][axis] + frame.motion[axis];
+        box.high[1][axis] = box.high[0][axis] + frame.motion[axis];
     }
+    return box;
 }
 
-/* Fits all the blocks, or those with a flagged row. Returns whether there is one. */
-WIDE_INLINE bool fit_blocks(Island *island, const IslandPatch *patch, FeatureKind kind, bool all_blocks) {
-    uint32_t reach = (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
-    bool any = false;
-    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++) {
-        island->block_states.items[block].flagged = 0;
-        if (!all_blocks && !has_flagged_row(island, block, kind)) continue;
-        CoarseBoxLanes *boxes = &island->feature_boxes.items[block];
-        BlockFrame frame = frame_of(island, &island->blocks.items[block]);
-        Extents all = no_extents();
-        unsigned flagged = 0;
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Extents own = no_extents();
-            flagged |= mask_bits(wide_int_negative(
-                           fit_features(island, &island->blocks.items[block], feature_corners(kind), at, &frame, &own)))
-                       << at;
+/* Coarse boxes wrap, so two can be compared while each sweeps less than an eighth of that way. */
+WIDE_INLINE bool is_too_large(const MovingBox *box, int coarse_shift) {
+    uint32_t beyond = 0;
 #pragma GCC unroll 3
-            for (int axis = 0; axis < 3; axis++) {
-                wide_int_store_halves(boxes->low[axis] + at,
-                                      (own.low[axis] + (frame.origin[axis] - reach)) >> COARSE_SHIFT);
-                wide_int_store_halves(boxes->high[axis] + at,
-                                      (own.high[axis] + (frame.origin[axis] + reach)) >> COARSE_SHIFT);
-                extend(&all, axis, own.low[axis], own.high[axis]);
-            }
-        }
-        island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
-        fit_block(island, block, &frame, &all, reach);
-        any |= flagged != 0;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t rise = (int32_t)(box->high[1][axis] - box->high[0][axis]),
+                fall = (int32_t)(box->low[0][axis] - box->low[1][axis]);
+        beyond |= box->high[0][axis] - box->low[0][axis] + (uint32_t)MAX(rise, 0) + (uint32_t)MAX(fall, 0);
     }
-    return any;
+    return beyond >> (coarse_shift + 13);
 }
 
-static void widen_by_blocks(Island *island, int32_t index, FeatureKind kind) {
-    const IslandPatch *patch = &island->patches.items[index];
-    BoxLanes *into = &island->patch_boxes.items[index / BATCH];
-    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++)
-        for (int time = 0; time < 2; time++)
-            for (int axis = 0; axis < 3; axis++) {
-                const BoxLanes *from = &island->block_boxes.items[block / BATCH];
-                uint32_t low = from->low[time][axis][block % BATCH], high = from->high[time][axis][block % BATCH];
-                uint32_t *least = &into->low[time][axis][index % BATCH], *most = &into->high[time][axis][index % BATCH];
-                bool first = block == patch->first_block[0];
-                *least = first || (int32_t)(low - *least) < 0 ? low : *least;
-                *most = first || (int32_t)(high - *most) > 0 ? high : *most;
-            }
+WIDE_INLINE void note_block(BlockState *state, BlockGroup *group, unsigned lane, const MovingBox *box, int shift) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+#pragma GCC unroll 2
+        for (int time = 0; time < 2; time++) {
+            group->low[time][axis][lane] = (uint16_t)(box->low[time][axis] >> shift);
+            group->high[time][axis][lane] = (uint16_t)(box->high[time][axis] >> shift);
+        }
+        state->low[axis] = (uint16_t)(box->low[0][axis] >> shift);
+        state->high[axis] = (uint16_t)(box->high[0][axis] >> shift);
+        state->motion[axis] = (uint16_t)((box->low[1][axis] - box->low[0][axis]) >> shift);
+    }
+    state->too_large = is_too_large(box, shift);
+    group->too_large = (uint16_t)((group->too_large & ~(1U << lane)) | (unsigned)state->too_large << lane);
+    group->flagged |= (uint16_t)((unsigned)(state->flagged != 0) << lane);
 }
 
-static Vec3 corner_of(const uint32_t (*corner)[BATCH], int lane, FixedPoint anchor) {
-    return fixed_vec(fixed_unwrap((FixedRow){corner[0][lane], corner[1][lane], corner[2][lane], 0}, anchor));
+WIDE_INLINE void widen(MovingBox *box, const MovingBox *by) {
+#pragma GCC unroll 6
+    for (int k = 0; k < 6; k++) {
+        uint32_t *low = &box->low[k / 3][k % 3], *high = &box->high[k / 3][k % 3];
+        *low += (uint32_t)MIN((int32_t)(by->low[k / 3][k % 3] - *low), 0);
+        *high += (uint32_t)MAX((int32_t)(by->high[k / 3][k % 3] - *high), 0);
+    }
 }
 
-static void fit_patch(Island *island, int32_t index) {
-    IslandPatch *patch = &island->patches.items[index];
-    widen_by_blocks(island, index, FEATURE_VERTEX);
-    widen_by_blocks(island, index, FEATURE_RIM);
-    const BoxLanes *boxes = &island->patch_boxes.items[index / BATCH];
+static void clear_flags(Island *island, const IslandPatch *patch) {
+    for (int32_t index = patch->first_group[0]; index < patch->first_group[FEATURE_KINDS]; index++) {
+        BlockGroup *group = &island->groups.items[index];
+        EACH_BIT (lane, group->flagged) island->block_states.items[group->first_block + (int32_t)lane].flagged = 0;
+        group->flagged = 0;
+    }
+}
+
+/* Fits all the blocks, or those with a flagged row. Returns whether there is one. Vertices widen the patch's box. */
+WIDE_INLINE bool fit_blocks(Island *island, IslandPatch *patch, FeatureKind kind, bool all_blocks) {
+    uint32_t reach = (uint32_t)(island_reach(island, &island->garments.items[patch->garment]) * FIXED_PER_METRE);
+    unsigned flagged = 0;
+    for (int32_t index = patch->first_group[kind]; index < patch->first_group[kind + 1]; index++) {
+        BlockGroup *group = &island->groups.items[index];
+        EACH_BIT (lane, group->used) {
+            int32_t block = group->first_block + (int32_t)lane;
+            if (!all_blocks && !has_flagged_row(island, block, kind)) continue;
+            MovingBox box = fit_block(island, block, kind, reach);
+            note_block(&island->block_states.items[block], group, lane, &box, island->coarse_shift);
+            if (kind == FEATURE_VERTEX && all_blocks && block == patch->first_block[kind]) patch->box = box;
+            if (feature_corners(kind) == 1) widen(&patch->box, &box);
+        }
+        flagged |= group->flagged;
+    }
+    return flagged;
+}
+
+static Vec3 corner_of(const uint32_t corner[3], FixedPoint anchor) {
+    return fixed_vec(fixed_unwrap((FixedRow){corner[0], corner[1], corner[2], 0}, anchor));
+}
+
+static void measure_bounds(IslandPatch *patch) {
     patch->bounds = box_empty();
     for (int time = 0; time < 2; time++)
-        patch->bounds = box_union(patch->bounds, (Box){corner_of(boxes->low[time], index % BATCH, patch->anchor),
-                                                       corner_of(boxes->high[time], index % BATCH, patch->anchor)});
+        patch->bounds = box_union(patch->bounds, (Box){corner_of(patch->box.low[time], patch->anchor),
+                                                       corner_of(patch->box.high[time], patch->anchor)});
     patch->observed = box_union(patch->observed, patch->bounds);
 }
 
 void WIDE_NAME(search_refit)(Island *island, int32_t index, bool anyway) {
     IslandPatch *patch = &island->patches.items[index];
-    bool was_flagged = patch->flagged;
+    if (patch->flagged) clear_flags(island, patch);
     patch->flagged = fit_blocks(island, patch, FEATURE_VERTEX, anyway);
     patch->flagged |= fit_blocks(island, patch, FEATURE_RIM, anyway);
-    for (int32_t block = patch->first_block[FEATURE_EDGE]; was_flagged && block < patch->first_block[FEATURE_RIM];
-         block++)
-        island->block_states.items[block].flagged = 0;
     if (!patch->flagged && !anyway) return;
     bool marked = island->marked || island->ghosts_marked;
     patch->marks = marked ? marks_of(island, patch, FEATURE_VERTEX) | marks_of(island, patch, FEATURE_RIM) : 0;
     patch->stale = anyway ? 2 : patch->stale + 1;
-    fit_patch(island, index);
+    patch->too_large = is_too_large(&patch->box, island->coarse_shift);
+    measure_bounds(patch);
 }
 
 void WIDE_NAME(search_refit_faces)(Island *island, int32_t index) {

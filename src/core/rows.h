@@ -3,6 +3,9 @@
 
 #include "core/memory.h"
 
+/* Bits of a byte a row, by which a solver asks for ghosts and a halo notes that it brings them. */
+enum { ROW_WANTED = 1, ROW_TAKEN = 2 };
+
 /* News of one row of four 32-bit words. */
 typedef struct {
     int32_t row;

@@ -14,6 +14,7 @@
 
 /* A whole batch of 16-bit integers whose + and - wrap, in every build. */
 typedef uint16_t Halves __attribute__((vector_size(2 * BATCH), aligned(2), may_alias));
+typedef int16_t SignedHalves __attribute__((vector_size(2 * BATCH)));
 #define HALVES_AT(items) (*(const Halves *)(items))
 
 #if WIDE_LANES == 16
@@ -63,6 +64,15 @@ WIDE_INLINE Wide wide_compress(WideMask mask, Wide a) { return wide_pick(mask_bi
 WIDE_INLINE WideInt wide_int_compress(WideMask mask, WideInt a) {
     return wide_bits(wide_compress(mask, wide_of_bits(a)));
 }
+
+/* The arithmetic of one vector is often a long chain, on which the processor would wait. Cut into stages, each a short
+ * loop over a few vectors, it overlaps several. */
+enum { STAGED_LANES = 8 * BATCH, STAGED_VECTORS = STAGED_LANES / WIDE_LANES };
+
+/* Visits the lanes from `first` up to `end` a vector at a time, each with the next item of the array `staged`. */
+#define EACH_STAGED(item, staged, lane, first, end)                                                                    \
+    for (int64_t lane = (first), lane##_end = (end); lane < lane##_end; lane = lane##_end)                             \
+        for (__typeof__(&(staged)[0]) item = (staged); lane < lane##_end; lane += WIDE_LANES, item++)
 
 typedef struct {
     Wide x, y, z;

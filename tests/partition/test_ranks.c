@@ -120,7 +120,7 @@ static void check_widening(Ranks *ranks) {
     Halo whole = ring_of_ghosts(ranks, (ranks_self(ranks) + 1) % 4), part = {0};
     uint8_t states[OWNED + GHOSTS] = {0};
     for (int wanted = 1; wanted <= GHOSTS; wanted += 2) {
-        for (int g = 0; g < wanted; g++) states[OWNED + g] |= GHOST_WANTED;
+        for (int g = 0; g < wanted; g++) states[OWNED + g] |= ROW_WANTED;
         halo_widen(ranks, &whole, states, &part);
         int32_t rows[OWNED + GHOSTS] = {1, 2, 3, 4, 5, 6};
         int64_t sent = ranks_bytes_sent(ranks);
