@@ -56,8 +56,13 @@ bool file_begin(FileDraft *draft, const char *path, Error *error) {
     return draft->stream || cannot_write(draft, error);
 }
 
+bool file_flush(FileDraft *draft, bool durable, Error *error) {
+    return (fflush(draft->stream) == 0 && !ferror(draft->stream) && (!durable || fsync(fileno(draft->stream)) == 0)) ||
+           cannot_write(draft, error);
+}
+
 bool file_commit(FileDraft *draft, Error *error) {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream)) return cannot_write(draft, error);
+    if (!file_flush(draft, false, error)) return false;
     int closed = fclose(draft->stream);
     draft->stream = NULL;
     if (closed != 0 || rename(draft->partial_path, draft->path) != 0) return cannot_write(draft, error);

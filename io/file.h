@@ -20,7 +20,10 @@ typedef struct {
 } FileDraft;
 
 bool file_begin(FileDraft *draft, const char *path, Error *error);
-/* Reports any write that failed since file_begin, or else gives the file its name. Ends the draft either way. */
+/* Reports any write that failed since file_begin, and ends the draft if one did. With `durable`, the bytes must have
+ * reached the disk. */
+bool file_flush(FileDraft *draft, bool durable, Error *error);
+/* Flushes, and gives the file its name. Ends the draft either way. */
 bool file_commit(FileDraft *draft, Error *error);
 /* Ends the draft and removes what it wrote. Harmless on a draft that is zeroed or has ended. */
 void file_abandon(FileDraft *draft);

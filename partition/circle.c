@@ -32,15 +32,29 @@ Circle circle_create(Ranks *ranks, const Halo *halo) {
 
 void circle_free(Circle *circle) { ARRAY_FREE(circle->members); }
 
+static int compare_ranks(const void *a, const void *b) { return *(const int32_t *)a - *(const int32_t *)b; }
+
+bool circle_serves(const Circle *circle, const HaloWish *wishes, int64_t count) {
+    Indices members = circle->members;
+    if (!members.count) return false;
+    if (!count) return members.count == 1;
+    for (int64_t i = 0; i < count; i++) {
+        if (i && wishes[i].owner == wishes[i - 1].owner) continue;
+        if (!bsearch(&wishes[i].owner, members.items, (size_t)members.count, sizeof(int32_t), compare_ranks))
+            return false;
+    }
+    return true;
+}
+
 /* Each round doubles the number of members that one has heard from. To hear from some twice does no harm. */
-bool circle_any(Ranks *ranks, const Circle *circle, bool here) {
+uint8_t circle_any(Ranks *ranks, const Circle *circle, uint8_t bits) {
     int64_t count = circle->members.count;
     for (int64_t away = 1; away < count; away *= 2) {
-        bool there;
-        MPI_Sendrecv(&here, 1, MPI_BYTE, circle->members.items[(circle->own_place + away) % count], TAG_CIRCLE, &there,
+        uint8_t heard;
+        MPI_Sendrecv(&bits, 1, MPI_BYTE, circle->members.items[(circle->own_place + away) % count], TAG_CIRCLE, &heard,
                      1, MPI_BYTE, circle->members.items[(circle->own_place + count - away) % count], TAG_CIRCLE,
                      ranks->communicator, MPI_STATUS_IGNORE);
-        here |= there;
+        bits |= heard;
     }
-    return here;
+    return bits;
 }

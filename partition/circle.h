@@ -12,5 +12,9 @@ typedef struct {
 Circle circle_create(Ranks *ranks, const Halo *halo);
 void circle_free(Circle *circle);
 
-/* Collective in the circle. Whether any member says yes. */
-bool circle_any(Ranks *ranks, const Circle *circle, bool here);
+/* Whether the circle may stay, for all this rank knows, with a halo made from these wishes: it holds their owners, and
+ * nobody else if there are none. A zeroed circle never does. */
+bool circle_serves(const Circle *circle, const HaloWish *wishes, int64_t count);
+
+/* Collective in the circle. The bits that any member has set. */
+uint8_t circle_any(Ranks *ranks, const Circle *circle, uint8_t bits);

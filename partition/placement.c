@@ -38,6 +38,9 @@ static int32_t socket_of(hwloc_topology_t machine, hwloc_const_bitmap_t own) {
 static int32_t place_on_node(MPI_Comm node, bool bind, Crowding *crowding) {
     hwloc_topology_t machine;
     hwloc_topology_init(&machine);
+    /* The kernel tells all that is needed; asking each processor in turn would take 5 ms apiece in a virtual machine.
+     */
+    hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_bitmap_t own = hwloc_bitmap_alloc();
     bool known = hwloc_topology_load(machine) == 0 && hwloc_get_cpubind(machine, own, HWLOC_CPUBIND_THREAD) == 0;
     hwloc_bitmap_t granted = combine_over_node(node, own, MPI_BOR), common = combine_over_node(node, own, MPI_BAND);
@@ -67,6 +70,5 @@ void ranks_place(Ranks *ranks, bool bind) {
     int64_t crowded = ranks->crowding.ranks > ranks->crowding.processors;
     ranks_reduce_integers(ranks, REDUCE_MAX, &crowded, 1);
     ranks->crowded_anywhere = crowded;
-    ranks->homes = NEW(Home, ranks->count);
-    MPI_Allgather(&home, 2, MPI_INT32_T, ranks->homes, 2, MPI_INT32_T, ranks->communicator);
+    ranks->homes = ranks_gather_each(ranks, &home, sizeof home);
 }

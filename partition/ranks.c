@@ -40,7 +40,8 @@ static void tune_open_mpi(void) {
     if (is_set_to("OMPI_COMM_WORLD_SIZE", getenv("OMPI_COMM_WORLD_LOCAL_SIZE"))) {
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self,vader", 0);
-        setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio", 0);
+        setenv("HWLOC_COMPONENTS", "-linuxio", 0);
+        setenv("HWLOC_PLUGINS_PATH", "", 0);
         setenv("OMPI_MCA_coll", "^han,adapt,sm,inter,sync,monitoring", 0);
     }
     /* A longer message within a node waits for its receiver, and most halos are shorter than this. */
@@ -120,11 +121,17 @@ void ranks_broadcast(Ranks *ranks, void *data, size_t size) {
                   ranks->communicator);
 }
 
+void *ranks_gather_each(Ranks *ranks, const void *item, size_t size) {
+    if (ranks->count == 1) return memory_duplicate(item, 1, size);
+    void *all = memory_resize(NULL, ranks->count, size);
+    MPI_Allgather(item, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks->communicator);
+    return all;
+}
+
 void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total) {
     *total = count;
     if (ranks->count == 1) return memory_duplicate(items, count, size);
-    int *counts = NEW(int, ranks->count), *firsts = NEW(int, ranks->count), own = (int)count;
-    MPI_Allgather(&own, 1, MPI_INT, counts, 1, MPI_INT, ranks->communicator);
+    int own = (int)count, *counts = ranks_gather_each(ranks, &own, sizeof own), *firsts = NEW(int, ranks->count);
     *total = 0;
     for (int rank = 0; rank < ranks->count; rank++) {
         firsts[rank] = (int)*total;

@@ -45,6 +45,8 @@ void ranks_broadcast(Ranks *ranks, void *data, size_t size);
 
 /* Collective. Every rank's items in rank order, in a new block. */
 void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total);
+/* The same for one item from each, which takes one exchange and not two. */
+void *ranks_gather_each(Ranks *ranks, const void *item, size_t size);
 
 /* Bytes for one rank, or from one rank. */
 typedef struct {

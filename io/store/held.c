@@ -1,9 +1,6 @@
 /* Held stores: each rank notes its rows, and one rank later gets all the notes and writes the file alone. */
 #include "io/store/inside.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 Store *store_create_held(Ranks *ranks, const char *path, StoreUnits units, int writer) {
     Store *store = store_new(ranks, path);
     store->units = units;
@@ -87,10 +84,8 @@ static herr_t leave_keeper(void *kept) {
 static bool save_draft(Store *store, const void *image, size_t size) {
     FileDraft *draft = &store->held->draft;
     if (!file_begin(draft, store->path, &store->error)) return false;
-    if (fwrite(image, 1, size, draft->stream) == size && fflush(draft->stream) == 0 &&
-        (!store->durable || fsync(fileno(draft->stream)) == 0))
-        return true;
-    return error_set(&store->error, STATUS_FAILED, "cannot write %s: %s", store->path, strerror(errno));
+    fwrite(image, 1, size, draft->stream);
+    return file_flush(draft, store->durable, &store->error);
 }
 
 static void write_draft(Store *store, Ranks *alone, const unsigned char **next) {

@@ -15,6 +15,7 @@ float island_reach(const Island *island, const IslandGarment *garment) {
 void island_clear(Island *island) {
     island->garments.count = island->patches.count = island->slot.count = island->garment_of_row.count = 0;
     island->blocks.count = island->block_states.count = island->groups.count = 0;
+    bvh_free(&island->patch_tree);
     island->coarse_shift = LEAST_COARSE_SHIFT;
 }
 
@@ -175,6 +176,7 @@ void island_free(Island *island) {
         columns_free(&island->watched[kind]);
         for (Part part = 0; part < PARTS; part++) columns_free(&island->contacts[part][kind]);
     }
+    bvh_free(&island->patch_tree);
     columns_free(&island->candidates);
     columns_free(&island->near);
     columns_free(&island->unsure);

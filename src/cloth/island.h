@@ -9,6 +9,7 @@
 #include "cloth/columns.h"
 #include "cloth/fixed.h"
 #include "cloth/piece.h"
+#include "core/bvh.h"
 #include "core/rows.h"
 
 static inline Vec3 lanes_get(const Lanes3 *lanes, int lane) {
@@ -124,6 +125,7 @@ typedef struct {
     ARRAY(IslandGarment) garments;
     ARRAY(IslandPatch) patches; /* in ascending id */
     ARRAY(VertexBatch) batches;
+    Bvh patch_tree; /* built by the first search, and refitted by the others */
 
     /* By row, in whole batches. */
     ARRAY(FixedRow) start; /* w: marks */

@@ -22,23 +22,40 @@ static bool wanted(const Island *island, BvhPair pair) {
            garments_meet(island, &island->garments.items[a->garment], &island->garments.items[b->garment]);
 }
 
+/* Every wanted pair has a patch that asks for it: an owned one if all are flagged, else a flagged one. */
+static bool asks(const IslandPatch *patch, bool all_flagged) { return all_flagged ? patch->row_count : patch->flagged; }
+
+static BvhPairs wanted_pairs(const Island *island, bool all_flagged) {
+    const IslandPatch *patches = island->patches.items;
+    BvhPairs pairs = {0};
+    Indices found = {0};
+    for (int32_t patch = 0; patch < island->patches.count; patch++, found.count = 0) {
+        if (asks(&patches[patch], all_flagged)) bvh_overlaps(&island->patch_tree, patches[patch].bounds, &found);
+        ARRAY_EACH (other, found) {
+            BvhPair pair = {MIN(patch, *other), MAX(patch, *other)};
+            if ((*other >= patch || !asks(&patches[*other], all_flagged)) && wanted(island, pair))
+                ARRAY_PUSH(pairs, pair);
+        }
+    }
+    ARRAY_FREE(found);
+    return pairs;
+}
+
 BvhPairs pairing_patches(Island *island, bool fit_all) {
     int32_t count = (int32_t)island->patches.count;
     Box *bounds = NEW(Box, count);
-    BvhPairs pairs = {0};
+    bool all_flagged = true;
     for (int32_t patch = 0; patch < count; patch++) {
         SIMD_PICK(island->simd, search_refit)(island, patch, fit_all);
         bounds[patch] = island->patches.items[patch].bounds;
-        ARRAY_PUSH(pairs, (BvhPair){patch, patch});
+        all_flagged &= island->patches.items[patch].flagged;
     }
-    Bvh tree = bvh_build(bounds, count);
-    bvh_pairs(&tree, &tree, 0, &pairs);
-    bvh_free(&tree);
+    if (island->patch_tree.item_count)
+        bvh_refit(&island->patch_tree, bounds);
+    else
+        island->patch_tree = bvh_build(bounds, count);
     free(bounds);
-    int64_t kept = 0;
-    ARRAY_EACH (pair, pairs)
-        if (wanted(island, *pair)) pairs.items[kept++] = *pair;
-    pairs.count = kept;
+    BvhPairs pairs = wanted_pairs(island, all_flagged);
     ARRAY_EACH (pair, pairs) {
         SIMD_PICK(island->simd, search_refit_faces)(island, pair->a);
         SIMD_PICK(island->simd, search_refit_faces)(island, pair->b);
@@ -156,8 +173,12 @@ static void flag_ghosts(Island *island, RowReports ends) {
 }
 
 bool pairing_update(Island *island, Pairing what, RowReports ends) {
-    flag_ghosts(island, ends);
-    if (what == PAIRING_FIRST) CLEAR(island->in_contact.items, island->in_contact.count);
+    if (what == PAIRING_FIRST) {
+        memset(island->flags.items, 1, (size_t)island->flags.count);
+        CLEAR(island->in_contact.items, island->in_contact.count);
+    } else {
+        flag_ghosts(island, ends);
+    }
     if (!island->flagged && !ends.count && what != PAIRING_FIRST) return false;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
         drop_flagged(island, what, &island->watched[kind]);

@@ -14,9 +14,9 @@ typedef enum {
     PAIRING_GUARD  /* replaces only their watched pairs */
 } Pairing;
 
-/* Flags the owned rows that need a search. Their rows of `end` must then be reported to their ghosts. */
+/* Flags the owned rows that need a search. Their rows of `end` must then reach their ghosts. */
 void pairing_flag(Island *island, Pairing what);
-/* Takes the owners' reports, and searches. Returns whether any row was flagged. */
+/* Takes the owners' reports, which the first search does without, and searches. Returns whether any row was flagged. */
 bool pairing_update(Island *island, Pairing what, RowReports ends);
 
 /* The last line before `before` that has a row whose mark is not zero, or NONE. */

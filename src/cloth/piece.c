@@ -178,7 +178,9 @@ Piece *piece_create(const Fabric *fabric, const int32_t *patches, int32_t patch_
         (Indices){memory_duplicate(patches, patch_count, sizeof *patches), patch_count, patch_count};
     number_owned_rows(&builder);
     pack_stretch(&builder);
+    builder.piece->stretch_rows = (int32_t)builder.piece->slots.count;
     pack_bend(&builder);
+    builder.piece->bend_rows = (int32_t)builder.piece->slots.count;
     pack_compasses(&builder);
     free(builder.row_of_slot);
     return builder.piece;

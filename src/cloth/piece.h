@@ -36,7 +36,8 @@ typedef struct {
     Indices patches; /* ascending */
     Indices slots;   /* by row; NONE for a spare one */
     int32_t owned_count, first_ghost;
-    int32_t *pinned_rows; /* by Fabric.pinned; NONE where not owned */
+    int32_t stretch_rows, bend_rows; /* each kind of constraint reads only the rows before these */
+    int32_t *pinned_rows;            /* by Fabric.pinned; NONE where not owned */
     ARRAY(StretchBatch) stretch;
     ARRAY(BendBatch) bend;
     ARRAY(CompassBatch) compass;

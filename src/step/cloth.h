@@ -39,6 +39,8 @@ typedef struct {
     double motion_cut;      /* metres by which the guard changed those moves, summed */
 } ClothCounts;
 
+/* Of all ranks together. */
+int64_t cloth_vertex_count(const Cloth *cloth);
 /* Collective. */
 ClothCounts cloth_counts(const Cloth *cloth);
 

@@ -16,12 +16,31 @@ static double seconds_at_work(const World *world) {
 void tempo_begin(Tempo *tempo, const World *world) { tempo->seconds -= seconds_at_work(world); }
 void tempo_end(Tempo *tempo, const World *world) { tempo->seconds += seconds_at_work(world); }
 
-double tempo_weigh(Tempo *tempo, const World *world, double work) {
-    Tempo own = {tempo->seconds, tempo->work + work};
-    *tempo = (Tempo){MEMORY * own.seconds, MEMORY * own.work};
-    if (!ranks_run_freely(world->ranks)) return 1;
-    double all[] = {own.seconds, own.work};
-    ranks_reduce_doubles(world->ranks, REDUCE_SUM, all, COUNT_OF(all));
+typedef struct {
+    double seconds, work; /* as in Tempo */
+    double latest_work;
+} Account;
+
+static double slowness_of(Account own, Account all) {
     if (!(own.seconds > 0 && own.work > 0)) return 1;
-    return clamp(own.seconds / own.work / (all[0] / all[1]), 1 / MOST_FACTOR, MOST_FACTOR);
+    return clamp(own.seconds / own.work / (all.seconds / all.work), 1 / MOST_FACTOR, MOST_FACTOR);
+}
+
+Burden tempo_weigh(Tempo *tempo, const World *world, double work) {
+    int count = ranks_count(world->ranks);
+    bool timed = tempo->seconds > 0 && ranks_run_freely(world->ranks);
+    Account own = {timed ? tempo->seconds : 0, timed ? tempo->work + work : 0, work}, all = {0};
+    Account *accounts = ranks_gather_each(world->ranks, &own, sizeof own);
+    for (int rank = 0; rank < count; rank++) {
+        all.seconds += accounts[rank].seconds;
+        all.work += accounts[rank].work;
+    }
+    Burden burden = {0};
+    for (int rank = 0; rank < count; rank++) {
+        double share = accounts[rank].latest_work * slowness_of(accounts[rank], all);
+        burden = (Burden){MAX(burden.most, share), burden.mean + share / count};
+    }
+    free(accounts);
+    *tempo = (Tempo){MEMORY * own.seconds, MEMORY * own.work, slowness_of(own, all)};
+    return burden;
 }

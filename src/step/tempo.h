@@ -4,10 +4,12 @@
 
 #include "step/world.h"
 
-/* Sums in which older frames count less. A zeroed one is ready. */
 typedef struct {
-    double seconds, work;
+    double seconds, work; /* sums in which older frames count less */
+    double slowness;      /* the factor that brings this rank's weights near to time */
 } Tempo;
+
+static inline Tempo tempo_create(void) { return (Tempo){.slowness = 1}; }
 
 /* Around a stretch of the solver's work, in which all waiting is charged to the exchange phase. */
 void tempo_begin(Tempo *tempo, const World *world);
@@ -25,5 +27,11 @@ static inline bool reckoning_is_due(Reckoning *reckoning, double loss) {
     return reckoning->lost >= reckoning->price;
 }
 
-/* Collective, once a frame, with the frame's weights on this rank. Returns the factor that brings them near to time. */
-double tempo_weigh(Tempo *tempo, const World *world, double work);
+/* The work of the busiest rank, and the mean of all. */
+typedef struct {
+    double most, mean;
+} Burden;
+
+/* Collective, once a frame, with the frame's weights on this rank. Sets `slowness`, and returns the burden that the
+ * ranks' weights make with theirs. */
+Burden tempo_weigh(Tempo *tempo, const World *world, double work);

@@ -141,10 +141,9 @@ static bool search(Island *island, Pairing what) {
     return pairing_update(island, what, (RowReports){0});
 }
 
-static void search_crumpled(double edge, Simd simd) {
-    Sheet *sheet = make_sheet(edge, simd);
+static void search_crumpled(Sheet *sheet, double edge) {
     CU_ASSERT(sheet->pattern.patches.count > 1);
-    crumple(sheet, edge, 7 + (uint64_t)simd);
+    crumple(sheet, edge, 7 + (uint64_t)sheet->island.simd);
     CU_ASSERT(search(&sheet->island, PAIRING_FIRST));
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
     CU_ASSERT_FALSE(search(&sheet->island, PAIRING_AGAIN));
@@ -155,9 +154,19 @@ static void search_crumpled(double edge, Simd simd) {
 }
 
 static void no_close_pair_is_missed(void) {
-    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) search_crumpled(0.02, simd);
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) search_crumpled(make_sheet(0.02, simd), 0.02);
 }
 
-static void nor_in_a_sheet_too_large_for_coarse_boxes(void) { search_crumpled(3, simd_best()); }
+static void nor_in_sheets_with_long_edges(void) {
+    const double edges[] = {0.15, 0.7, 3};
+    for (int i = 0; i < COUNT_OF(edges); i++) search_crumpled(make_sheet(edges[i], simd_best()), edges[i]);
+}
 
-SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_a_sheet_too_large_for_coarse_boxes))
+static void nor_in_a_sheet_too_large_for_its_coarse_boxes(void) {
+    Sheet *sheet = make_sheet(3, simd_best());
+    sheet->island.coarse_shift = 12;
+    search_crumpled(sheet, 3);
+}
+
+SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_sheets_with_long_edges),
+      TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes))

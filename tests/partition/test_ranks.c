@@ -139,7 +139,12 @@ static void check_circle(Ranks *ranks) {
     Halo halo = ring_of_ghosts(ranks, self < 2 ? 2 * self + 1 : self);
     Circle circle = circle_create(ranks, &halo);
     CU_ASSERT_EQUAL(circle.members.count, self == 2 ? 1 : 3);
-    for (int yes = 0; self != 2 && yes < 4; yes++) CU_ASSERT_EQUAL(circle_any(ranks, &circle, self == yes), yes != 2);
+    if (self != 2) CU_ASSERT_EQUAL(circle_any(ranks, &circle, (uint8_t)(1 << self)), 1 | 2 | 8);
+    const HaloWish wishes[] = {{.owner = 3}, {.owner = 0}, {.owner = 2}};
+    CU_ASSERT_EQUAL(circle_serves(&circle, wishes, 2), self != 2);
+    CU_ASSERT_FALSE(circle_serves(&circle, wishes, 3));
+    CU_ASSERT_EQUAL(circle_serves(&circle, NULL, 0), self == 2);
+    CU_ASSERT_FALSE(circle_serves(&(Circle){0}, NULL, 0));
     circle_free(&circle);
     halo_free(&halo);
 }

@@ -5,7 +5,13 @@
 /* Rank 1 takes `ratio` times as long for the same work. */
 static double factor_for(Ranks *ranks, double ratio) {
     Tempo tempo = {.seconds = ranks_self(ranks) ? ratio : 1};
-    return tempo_weigh(&tempo, &(World){.ranks = ranks}, 500);
+    Burden burden = tempo_weigh(&tempo, &(World){.ranks = ranks}, 500);
+    double own = 500 * tempo.slowness, most = own, total = own;
+    ranks_reduce_doubles(ranks, REDUCE_MAX, &most, 1);
+    ranks_reduce_doubles(ranks, REDUCE_SUM, &total, 1);
+    CU_ASSERT_DOUBLE_EQUAL(burden.most, most, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(burden.mean, total / 2, 1e-9);
+    return tempo.slowness;
 }
 
 static void a_slower_rank_s_work_weighs_more_within_bounds(void) {

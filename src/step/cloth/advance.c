@@ -63,13 +63,15 @@ static bool is_stale(const Cloth *cloth, const Crew *crew) {
 
 /* A crew that a former plan for this slice has stepped just so is left alone. */
 static void step_crews(Cloth *cloth, Slice slice, const Plan *plan, const Winds *winds, bool suspect) {
-    int64_t shared_is_stale = is_stale(cloth, &plan->crews.items[SHARED_CREW]);
-    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &shared_is_stale, 1);
     for (int64_t index = 0; index < plan->crews.count; index++) {
         const Crew *crew = &plan->crews.items[index];
-        if (!(index == SHARED_CREW ? shared_is_stale : is_stale(cloth, crew))) continue;
+        bool shared = index == SHARED_CREW, stale = is_stale(cloth, crew);
+        if (!shared && !stale) continue;
         timers_enter(cloth->world->timers, PHASE_SEARCH);
-        workshop_assemble(cloth, crew, index == SHARED_CREW ? &plan->ghosts : NULL);
+        workshop_assemble(cloth, crew, shared ? plan->ghosts : (Claims){0});
+        timers_enter(cloth->world->timers, PHASE_EXCHANGE);
+        if (shared && !workshop_connect(cloth, stale)) continue;
+        timers_enter(cloth->world->timers, PHASE_SEARCH);
         step_crew(cloth, slice, crew, winds, suspect);
     }
     timers_enter(cloth->world->timers, PHASE_EXCHANGE);
@@ -121,8 +123,10 @@ static bool step_slice(Cloth *cloth, Slice slice, const Winds *winds, Error *err
     for (bool good = false; finite && !good;) {
         Plan plan = plan_make(cloth, slice, false);
         step_crews(cloth, slice, &plan, winds, suspect);
-        finite = cloth_check_finite(cloth, slice, error);
-        good = finite && plan_held_good(cloth, slice, &plan);
+        int64_t trouble = cloth->failed_outfit != NONE || plan_was_left(cloth);
+        ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &trouble, 1);
+        finite = !trouble || cloth_check_finite(cloth, slice, error);
+        good = !trouble || (finite && plan_held_good(cloth, slice, &plan));
         plan_free(&plan);
     }
     return finite;

@@ -1,8 +1,6 @@
 /* Lays out a crew's patches and ghosts as an island, and tells the halos where each ghost comes from. */
 #include "step/cloth/workshop.h"
 
-typedef ARRAY(HaloWish) Wishes;
-
 static const Piece *piece_for(Cloth *cloth, Outfit *outfit) {
     int64_t first = cloth_find_held(cloth, outfit->first_patch);
     if (first == cloth->held.count || held_outfit(cloth, &cloth->held.items[first]) != outfit) return NULL;
@@ -74,37 +72,61 @@ static int32_t row_of_id(void *context, int64_t id) {
     return island->patches.items[at].first_row + slot - pattern->patches.items[index].first_slot;
 }
 
-static Halo wish_for_ghosts(Cloth *cloth, bool material_only) {
-    const Island *island = &cloth->workshop->island;
-    Wishes wishes = {0};
-    for (int32_t row = 0; row < island->slot.count; row++) {
-        const IslandGarment *garment = island_garment_of(island, row);
-        const Outfit *outfit = &cloth->outfits.items[garment->id];
-        int32_t slot = island->slot.items[row];
-        bool material = garment->piece && row - garment->first_row < garment->piece->slots.count;
-        if (slot == NONE || island_owns(island, row) || (material_only && !material)) continue;
-        ARRAY_PUSH(wishes,
-                   (HaloWish){outfit->first_slot + slot,
-                              cloth->owner[outfit->first_patch + outfit_pattern(outfit)->patch_of_slot[slot]], row});
-    }
-    Halo halo = halo_create(cloth->world->ranks, wishes.items, wishes.count, row_of_id, cloth);
-    ARRAY_FREE(wishes);
-    return halo;
-}
-
-void workshop_assemble(Cloth *cloth, const Crew *crew, const Claims *ghosts) {
+void workshop_assemble(Cloth *cloth, const Crew *crew, Claims ghosts) {
     Workshop *shop = cloth->workshop;
     shop->shared = false;
     island_clear(&shop->island);
-    add_patches_in_order(cloth, crew, ghosts ? *ghosts : (Claims){0});
+    add_patches_in_order(cloth, crew, ghosts);
     island_finish(&shop->island);
-    if (!ghosts) return;
-    halo_free(&shop->all_ghosts);
-    halo_free(&shop->material_ghosts);
-    halo_free(&shop->contact_ghosts);
-    shop->all_ghosts = wish_for_ghosts(cloth, false);
-    shop->material_ghosts = wish_for_ghosts(cloth, true);
-    circle_free(&shop->circle);
-    shop->circle = circle_create(cloth->world->ranks, &shop->all_ghosts);
-    shop->shared = shop->all_ghosts.links.count;
+}
+
+typedef ARRAY(HaloWish) Wishes;
+
+static Wishes wish_for_ghosts(const Cloth *cloth) {
+    const Island *island = &cloth->workshop->island;
+    Wishes wishes = {0};
+    ARRAY_EACH (garment, island->garments) {
+        const Outfit *outfit = &cloth->outfits.items[garment->id];
+        const int32_t *owner = cloth->owner + outfit->first_patch, *patch = outfit_pattern(outfit)->patch_of_slot;
+        for (int32_t row = garment->first_ghost; row < garment->end_row; row++) {
+            int32_t slot = island->slot.items[row];
+            if (slot != NONE) ARRAY_PUSH(wishes, (HaloWish){outfit->first_slot + slot, owner[patch[slot]], row});
+        }
+    }
+    return wishes;
+}
+
+/* Gives a halo those of all ghosts that the stretch, or the bending, reads. */
+static void narrow_to_material(Workshop *shop, bool bending, Halo *halo) {
+    uint8_t *states = NEW(uint8_t, shop->island.slot.count);
+    ARRAY_EACH (garment, shop->island.garments) {
+        const Piece *piece = garment->piece;
+        if (piece)
+            memset(states + garment->first_row, ROW_WANTED, (size_t)(bending ? piece->bend_rows : piece->stretch_rows));
+    }
+    halo_widen(shop->world->ranks, &shop->all_ghosts, states, halo);
+    free(states);
+}
+
+static void make_halos(Cloth *cloth, Wishes wishes, bool new_circle) {
+    Workshop *shop = cloth->workshop;
+    workshop_free_halos(shop);
+    shop->all_ghosts = halo_create(cloth->world->ranks, wishes.items, wishes.count, row_of_id, cloth);
+    narrow_to_material(shop, false, &shop->stretch_ghosts);
+    narrow_to_material(shop, true, &shop->bend_ghosts);
+    if (new_circle) {
+        circle_free(&shop->circle);
+        shop->circle = circle_create(cloth->world->ranks, &shop->all_ghosts);
+    }
+    shop->shared = shop->circle.members.count > 1;
+}
+
+bool workshop_connect(Cloth *cloth, bool wanted) {
+    Wishes wishes = wish_for_ghosts(cloth);
+    enum { WANTED, NEW_CIRCLE, NEEDS };
+    int64_t needs[NEEDS] = {wanted, !circle_serves(&cloth->workshop->circle, wishes.items, wishes.count)};
+    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, needs, NEEDS);
+    if (needs[WANTED]) make_halos(cloth, wishes, needs[NEW_CIRCLE]);
+    ARRAY_FREE(wishes);
+    return needs[WANTED];
 }

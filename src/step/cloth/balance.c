@@ -49,21 +49,14 @@ void cloth_share_out(Cloth *cloth) {
     }
 }
 
-/* Scales the patches' work by this rank's tempo, and returns its sum. */
-static double weigh_patches(Cloth *cloth, bool stepped) {
+/* Also scales the patches' work by this rank's tempo. */
+static bool is_uneven(Cloth *cloth) {
     double work = 0;
     ARRAY_EACH (patch, cloth->held) work += patch->work;
-    double factor = stepped ? tempo_weigh(&cloth->tempo, cloth->world, work) : 1;
-    ARRAY_EACH (patch, cloth->held) patch->work *= factor;
-    return work * factor;
-}
-
-static bool is_uneven(Cloth *cloth, double work) {
-    double total = work, most = work;
-    ranks_reduce_doubles(cloth->world->ranks, REDUCE_SUM, &total, 1);
-    ranks_reduce_doubles(cloth->world->ranks, REDUCE_MAX, &most, 1);
-    double mean = total / ranks_count(cloth->world->ranks);
-    return most > TOLERATED_IMBALANCE * mean && reckoning_is_due(&cloth->reckoning, most - mean);
+    Burden burden = tempo_weigh(&cloth->tempo, cloth->world, work);
+    ARRAY_EACH (patch, cloth->held) patch->work *= cloth->tempo.slowness;
+    return burden.most > TOLERATED_IMBALANCE * burden.mean &&
+           reckoning_is_due(&cloth->reckoning, burden.most - burden.mean);
 }
 
 static bool has_ghosts(const Cloth *cloth, const Plan *plan) {
@@ -144,7 +137,7 @@ static int32_t *choose_ranks(Cloth *cloth, const Plan *plan) {
 void cloth_balance(Cloth *cloth, Slice slice) {
     bool first = !cloth->balanced;
     if (ranks_count(cloth->world->ranks) == 1) return;
-    bool uneven = is_uneven(cloth, weigh_patches(cloth, !first));
+    bool uneven = is_uneven(cloth);
     if (!first && !uneven) return;
     cloth->balanced = true;
     plan_stake_claims(cloth, slice);

@@ -25,8 +25,12 @@ static RowReports return_sums(Workshop *shop, bool any) {
 static bool find_pairs(Workshop *shop, Pairing what) {
     Island *island = &shop->island;
     pairing_flag(island, what);
-    return pairing_update(island, what,
-                          workshop_report(shop, HALO_OUTWARD, island->flagged ? island->end.items : NULL));
+    RowReports strays = {0};
+    if (what == PAIRING_FIRST)
+        workshop_exchange(shop, &shop->all_ghosts, island->end.items);
+    else
+        strays = workshop_report(shop, HALO_OUTWARD, island->flagged ? island->end.items : NULL);
+    return pairing_update(island, what, strays);
 }
 
 static bool search(Workshop *shop, Pairing what) {
@@ -60,6 +64,7 @@ void workshop_search_ahead(Workshop *shop, Pairing what, float seconds_left) {
 }
 
 void workshop_untangle(Workshop *shop, Step step, Tangles *tangles) {
+    if (!shop->marks_about) return;
     enter(shop, PHASE_SEARCH);
     bool marked = untangle_find(&shop->island, step.seconds, tangles);
     RowReports nudges = return_sums(shop, marked);
@@ -95,9 +100,18 @@ static void separate(Workshop *shop) {
         changed = relax(shop, RELAX_SEPARATE, 0);
 }
 
+/* The ranks also learn whether there are marks to exchange, which there seldom are. */
+static bool unsettled_anywhere(Workshop *shop, bool here) {
+    enum { UNSETTLED = 1, MARKED = 2 };
+    bool marked = shop->island.marked || shop->guard.touching.count;
+    uint8_t news = workshop_anywhere(shop, (here ? UNSETTLED : 0) | (marked ? MARKED : 0));
+    shop->marks_about = news & MARKED;
+    return news & UNSETTLED;
+}
+
 /* These two return whether the guard needs another round. */
 static bool push_collisions(Workshop *shop) {
-    if (!workshop_anywhere(shop, shop->guard.collisions.count)) return false;
+    if (!unsettled_anywhere(shop, shop->guard.collisions.count)) return false;
     guard_offer_pushes(&shop->guard, &shop->island);
     island_add_sums(&shop->island, return_sums(shop, true));
     guard_take_pushes(&shop->island);
@@ -109,7 +123,7 @@ static bool tie_collisions(Workshop *shop, int round) {
     bool tied = guard_offer_zones(guard, &shop->island, round);
     tied |= guard_take_zones(guard, &shop->island, workshop_report(shop, HALO_HOMEWARD, guard->zones.items));
     workshop_exchange(shop, &shop->all_ghosts, guard->zones.items);
-    return workshop_anywhere(shop, tied);
+    return unsettled_anywhere(shop, tied);
 }
 
 static void run_guard(Workshop *shop) {
@@ -120,6 +134,7 @@ static void run_guard(Workshop *shop) {
         if (!(round < GUARD_PUSHING_ROUNDS ? push_collisions(shop) : tie_collisions(shop, round))) break;
         exchange_moves(shop);
     }
+    if (!shop->marks_about) return;
     guard_take_marks(&shop->island, return_sums(shop, guard_offer_marks(&shop->guard, &shop->island)));
 }
 
@@ -140,5 +155,5 @@ void workshop_collide(Workshop *shop, float seconds, MoveTotals *totals) {
     if (settings->enabled && settings->guard) run_guard(shop);
     if (settings->enabled && !settings->guard && settings->mode != COLLISION_BASIC) remember_sides(shop);
     SIMD_PICK(island->simd, moves_finish)(island, seconds, totals);
-    if (settings->enabled) exchange_marks(shop);
+    if (settings->enabled && shop->marks_about) exchange_marks(shop);
 }

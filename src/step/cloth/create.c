@@ -75,8 +75,13 @@ static void make_outfits(Cloth *cloth) {
 Cloth *cloth_create(const World *world, Slice first, Error *error) {
     (void)error;
     Cloth *cloth = NEW(Cloth, 1);
-    *cloth = (Cloth){world, cloth_steps_per_frame(world->scene),           MATERIAL_PASSES,
-                     first, .time = slice_start(first, world->scene->fps), .failed_outfit = NONE};
+    *cloth = (Cloth){world,
+                     cloth_steps_per_frame(world->scene),
+                     MATERIAL_PASSES,
+                     first,
+                     .time = slice_start(first, world->scene->fps),
+                     .tempo = tempo_create(),
+                     .failed_outfit = NONE};
     make_outfits(cloth);
     cloth_share_out(cloth);
     for (int64_t at = 0, end; at < cloth->held.count; at = end) {

@@ -81,7 +81,7 @@ void workshop_shift_shares(Workshop *shop) {
     if (ranks_run_freely(shop->world->ranks)) EXCHANGING(shop, shift_shares(shop));
 }
 
-bool workshop_anywhere(Workshop *shop, bool here) {
-    EXCHANGING(shop, here = circle_any(shop->world->ranks, &shop->circle, here));
-    return here;
+uint8_t workshop_anywhere(Workshop *shop, uint8_t bits) {
+    EXCHANGING(shop, bits = circle_any(shop->world->ranks, &shop->circle, bits));
+    return bits;
 }

@@ -92,9 +92,9 @@ static void bend_part(const Workshop *shop, int pass, Part part) {
 void workshop_bend(Workshop *shop, int pass) {
     for (const Job *job = shop->jobs.items; job < shop->jobs.items + shop->job_count; job++)
         if (pass % job->passes_per_bend == 0) SIMD_PICK(shop->island.simd, material_look_ahead)(&job->run);
-    workshop_send(shop, &shop->material_ghosts, shop->island.move.items);
+    workshop_send(shop, &shop->bend_ghosts, shop->island.move.items);
     bend_part(shop, pass, PART_INNER);
-    workshop_receive(shop, &shop->material_ghosts, shop->island.move.items);
+    workshop_receive(shop, &shop->bend_ghosts, shop->island.move.items);
     bend_part(shop, pass, PART_BORDER);
 }
 
@@ -106,9 +106,9 @@ void workshop_predict(Workshop *shop) {
 void workshop_stretch(Workshop *shop, int pass) {
     Simd simd = shop->island.simd;
     const Job *end = shop->jobs.items + shop->job_count;
-    workshop_send(shop, &shop->material_ghosts, shop->island.move.items);
+    workshop_send(shop, &shop->stretch_ghosts, shop->island.move.items);
     for (const Job *job = shop->jobs.items; job < end; job++) SIMD_PICK(simd, material_stretch)(&job->run, PART_INNER);
-    workshop_receive(shop, &shop->material_ghosts, shop->island.move.items);
+    workshop_receive(shop, &shop->stretch_ghosts, shop->island.move.items);
     for (const Job *job = shop->jobs.items; job < end; job++) {
         SIMD_PICK(simd, material_stretch)(&job->run, PART_BORDER);
         pins_pull(&job->run, &job->soft_pins, pass);

@@ -33,6 +33,7 @@ static Box expected_box(const Cloth *cloth, const HeldPatch *patch, double secon
     double fastest = 0;
     for (int32_t i = 0; i < patch->vertex_count; i++) {
         Vec3 at = fixed_vec(patch->vertices[i].position), velocity = floats_vec(patch->vertices[i].velocity);
+        if (!vec_finite(velocity)) velocity = vec_all(0); /* ranks must agree on which claims overlap */
         box = box_with(box_with(box, at), vec_along(at, velocity, seconds));
         fastest = MAX(fastest, vec_dot(velocity, velocity));
     }
@@ -76,11 +77,12 @@ static void join(const Planner *planner, int32_t a, int32_t b) {
     planner->root[MIN(a, b)] = MAX(a, b);
 }
 
+/* The other rank finds the same overlap, and so expects a parcel even if it is empty. */
 static void offer_claims(Planner *planner, const Holding *own, const Holding *foreign) {
+    Bytes *offers = mail_to(&planner->offers, foreign->rank);
     for (int32_t i = own->first_held; i < own->end_held; i++) {
         Claim claim = {planner->cloth->held.items[i].id, planner->boxes[i]};
-        if (box_overlaps(claim.box, foreign->box))
-            bytes_append(mail_to(&planner->offers, foreign->rank), &claim, sizeof claim);
+        if (box_overlaps(claim.box, foreign->box)) bytes_append(offers, &claim, sizeof claim);
     }
 }
 
@@ -131,7 +133,8 @@ static Claims distinct_claims(const Mail *mail) {
 
 /* Keeps the offered claims that overlap a held patch, and puts that patch's holding in the shared crew. */
 static Claims accept_ghosts(Planner *planner) {
-    Mail received = ranks_deliver(planner->cloth->world->ranks, &planner->offers);
+    Mail received = {0};
+    ranks_swap(planner->cloth->world->ranks, &planner->offers, &received);
     Claims ghosts = distinct_claims(&received);
     mail_free(&received);
     int32_t held_count = ghosts.count ? (int32_t)planner->cloth->held.count : 0;
@@ -227,13 +230,15 @@ static bool strayed(const HeldPatch *patch) {
            !(box_contains(patch->claim, patch->observed.low) && box_contains(patch->claim, patch->observed.high));
 }
 
+bool plan_was_left(const Cloth *cloth) {
+    ARRAY_EACH (patch, cloth->held)
+        if (strayed(patch)) return true;
+    return false;
+}
+
 bool plan_held_good(Cloth *cloth, Slice slice, const Plan *plan) {
-    int64_t doubt = 0;
-    ARRAY_EACH (patch, cloth->held) doubt |= strayed(patch);
-    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &doubt, 1);
-    if (!doubt) return true;
     Plan needed = plan_make(cloth, slice, true);
-    doubt = !provides(plan, &needed);
+    int64_t doubt = !provides(plan, &needed);
     plan_free(&needed);
     ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &doubt, 1);
     ARRAY_EACH (patch, cloth->held)

@@ -34,5 +34,7 @@ void plan_stake_claims(Cloth *cloth, Slice slice);
 Plan plan_make(const Cloth *cloth, Slice slice, bool observed);
 void plan_free(Plan *plan);
 
-/* Collective. After the crews have been stepped: did the plan miss no pair? If it may have, the claims are widened. */
+/* After the crews have been stepped: did a held patch leave its claim? */
+bool plan_was_left(const Cloth *cloth);
+/* Collective, if one did on any rank. Did the plan still miss no pair? If it may have, the claims are widened. */
 bool plan_held_good(Cloth *cloth, Slice slice, const Plan *plan);

@@ -57,6 +57,8 @@ void cloth_report_tangles(Cloth *cloth) {
     free(all);
 }
 
+int64_t cloth_vertex_count(const Cloth *cloth) { return cloth->vertex_count; }
+
 ClothCounts cloth_counts(const Cloth *cloth) {
     double totals[] = {cloth->totals.moved, cloth->totals.cut};
     ranks_reduce_doubles(cloth->world->ranks, REDUCE_SUM, totals, 2);

@@ -45,6 +45,7 @@ void workshop_load(Cloth *cloth, const Crew *crew, const Winds *winds, bool susp
     const int32_t *held = crew->held.items;
     ARRAY_EACH (patch, shop->island.patches)
         if (patch->row_count) load_patch(cloth, &cloth->held.items[*held++], patch, winds, suspect ? MARK_TANGLED : 0);
+    shop->marks_about = true;
     workshop_exchange(shop, &shop->all_ghosts, shop->island.start.items);
 }
 

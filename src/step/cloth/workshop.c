@@ -10,12 +10,15 @@ Workshop *workshop_create(const World *world) {
     return shop;
 }
 
+void workshop_free_halos(Workshop *shop) {
+    Halo *halos[] = {&shop->all_ghosts, &shop->stretch_ghosts, &shop->bend_ghosts, &shop->contact_ghosts};
+    for (int i = 0; i < COUNT_OF(halos); i++) halo_free(halos[i]);
+}
+
 void workshop_destroy(Workshop *shop) {
     island_free(&shop->island);
     guard_free(&shop->guard);
-    halo_free(&shop->all_ghosts);
-    halo_free(&shop->material_ghosts);
-    halo_free(&shop->contact_ghosts);
+    workshop_free_halos(shop);
     circle_free(&shop->circle);
     ARRAY_EACH (job, shop->jobs) ARRAY_FREE(job->soft_pins);
     pose_free(&shop->pin_pose);

@@ -35,8 +35,9 @@ struct Workshop {
     const World *world;
     Island island;
     Guard guard;
-    bool shared; /* the crew has neighbours on other ranks */
-    Halo all_ghosts, material_ghosts, contact_ghosts;
+    bool shared;      /* the crew has neighbours on other ranks */
+    bool marks_about; /* some vertex of the crew, on any rank, may have a mark */
+    Halo all_ghosts, stretch_ghosts, bend_ghosts, contact_ghosts;
     Circle circle;
     int32_t *extra_share; /* by rank: of the pairs between it and this one, how many more than half this one takes */
     double pair_seconds;  /* on the timers at the start of the step */
@@ -59,6 +60,7 @@ struct Workshop {
 };
 
 Workshop *workshop_create(const World *world);
+void workshop_free_halos(Workshop *shop);
 void workshop_destroy(Workshop *shop);
 
 /* Each patch's run is followed by a spare batch. */
@@ -73,8 +75,11 @@ typedef struct {
     int64_t *first_of_held;
 } Winds;
 
-/* Collective for the shared crew, as are all calls below that take the workshop. `ghosts` is NULL for the others. */
-void workshop_assemble(Cloth *cloth, const Crew *crew, const Claims *ghosts);
+/* Lays out a crew as the island. Only the shared crew has ghosts. */
+void workshop_assemble(Cloth *cloth, const Crew *crew, Claims ghosts);
+/* Collective, after the shared crew has been laid out. If that is `wanted` on any rank, makes its halos and returns
+ * true; all calls below are then collective in its circle. */
+bool workshop_connect(Cloth *cloth, bool wanted);
 /* Takes the crew's state. `suspect` has all of it checked for tangles. */
 void workshop_load(Cloth *cloth, const Crew *crew, const Winds *winds, bool suspect);
 /* Leaves the outcome in the held patches' `next`. */
@@ -96,8 +101,8 @@ void workshop_follow_contacts(Workshop *shop, bool afresh);
 /* Before and after a step. The neighbour that spends less time on pairs takes more of theirs in the next. */
 void workshop_take_shares(Cloth *cloth);
 void workshop_shift_shares(Workshop *shop);
-/* Whether it is so on any rank whose cloth may touch this one's, directly or through others. */
-bool workshop_anywhere(Workshop *shop, bool here);
+/* The bits that are set on any rank whose cloth may touch this one's, directly or through others. */
+uint8_t workshop_anywhere(Workshop *shop, uint8_t bits);
 
 /* The agent's skin through the step. It lasts until KEPT_SKINS others have been asked for. */
 Skin *workshop_skin(Workshop *shop, int64_t agent, Step step);

@@ -48,8 +48,8 @@ void shipping_start(Shipping *shipping) {
     shipping->sheets.context = shipping->cloth;
     shipping->all = announce_patches(shipping);
 
-    int64_t count;
-    Region *held = ranks_gather_all(shipping->ranks, &shipping->all, 1, sizeof *held, &count);
+    int64_t count = ranks_count(shipping->ranks);
+    Region *held = ranks_gather_each(shipping->ranks, &shipping->all, sizeof *held);
     Box *boxes = NEW(Box, count);
     forget_sent(shipping);
     for (int64_t rank = 0; rank < count; rank++) {

@@ -88,10 +88,6 @@ static int gather_bricks(Ranks *ranks, const Territory *territory, Loads *loads)
     return shift;
 }
 
-typedef struct {
-    double most, mean;
-} Burden;
-
 /* 1 where the difference is trifling. */
 static double imbalance_of(Burden burden) {
     return burden.most - burden.mean > LEAST_BEADS * AWAKE_WORK ? burden.most / burden.mean : 1;
@@ -181,7 +177,7 @@ static void map_bricks(const World *world, Swarm *swarm, Loads *loads) {
     free(rank_of_atom);
 }
 
-static int64_t timed(const Swarm *swarm, int64_t work) { return (int64_t)((double)work * swarm->slowness + 0.5); }
+static int64_t timed(const Swarm *swarm, int64_t work) { return (int64_t)((double)work * swarm->tempo.slowness + 0.5); }
 
 static Loads loads_of(const Swarm *swarm, Spots expected) {
     Loads loads = {0};
@@ -213,11 +209,7 @@ void swarm_balance(Grains *grains, Swarm *swarm, Spots expected) {
 static Burden held_burden(const World *world, Swarm *swarm) {
     int64_t work = 0;
     ARRAY_EACH (grain, swarm->set.grains) work += work_of(grain);
-    swarm->slowness = tempo_weigh(&swarm->tempo, world, (double)work);
-    Burden burden = {(double)timed(swarm, work), (double)timed(swarm, work) / ranks_count(world->ranks)};
-    ranks_reduce_doubles(world->ranks, REDUCE_MAX, &burden.most, 1);
-    ranks_reduce_doubles(world->ranks, REDUCE_SUM, &burden.mean, 1);
-    return burden;
+    return tempo_weigh(&swarm->tempo, world, (double)work);
 }
 
 /* Packed beads go home in every span, so what each rank holds is what the map gives it. */

@@ -42,7 +42,7 @@ Grains *grains_create(const World *world, Error *error) {
         ARRAY_PUSH(grains->swarms, (Swarm){.family = family,
                                            .territory = territory_create(block_edge(family)),
                                            .balanced = 1,
-                                           .slowness = 1,
+                                           .tempo = tempo_create(),
                                            .effort = {.passes = family->passes}});
     }
     Phase before = world->timers->current;

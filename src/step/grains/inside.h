@@ -26,7 +26,6 @@ typedef struct {
     double balanced; /* the imbalance that the last mapping left */
     Reckoning reckoning;
     Tempo tempo;
-    double slowness; /* what the tempo last made of it */
     Effort effort;
     double overlap; /* in this frame's last span */
 } Swarm;

@@ -43,11 +43,9 @@ static Name name_of(const char *what, int64_t index) {
 /* Drops the grips of those that have left, and returns where each particle's start among those of all ranks. */
 static int64_t *tidy_grips(Ranks *ranks, GrainSet *set) {
     Grips tidy = {0};
-    int64_t count = 0, total, before = 0;
+    int64_t count = 0;
     ARRAY_EACH (grain, set->grains) count += grain->grip_count;
-    int64_t *counts = ranks_gather_all(ranks, &count, 1, sizeof count, &total);
-    for (int rank = 0; rank < ranks_self(ranks); rank++) before += counts[rank];
-    free(counts);
+    int64_t before = ranks_sum_before(ranks, count);
     grips_resize(&tidy, count);
     int64_t *starts = NEW(int64_t, set->grains.count);
     int32_t next = 0;

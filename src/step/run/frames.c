@@ -16,8 +16,7 @@ static double count_points(const Recording *recording) {
     const Scene *scene = recording->world->scene;
     GrainCounts *counts = NEW(GrainCounts, scene->particles.count);
     grains_count(recording->simulation->grains, counts);
-    double points = (double)cloth_counts(recording->simulation->cloth).owned_vertices;
-    ranks_reduce_doubles(recording->world->ranks, REDUCE_SUM, &points, 1);
+    double points = (double)cloth_vertex_count(recording->simulation->cloth);
     for (int64_t i = 0; i < scene->particles.count; i++) points += (double)(counts[i].alive + counts[i].lost);
     free(counts);
     for (int64_t agent = 0; scene->output.bodies && agent < scene->agents.count && points <= MOST_HELD_POINTS; agent++)

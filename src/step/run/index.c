@@ -41,7 +41,8 @@ static Report gather_report(const Recording *recording) {
     getrusage(RUSAGE_SELF, &usage);
     RankReport own = {cloth.owned_vertices, grains_owned(recording->simulation->grains),
                       ranks_bytes_sent(world->ranks) - recording->bytes_stored, usage.ru_maxrss * 1024};
-    report.ranks.items = ranks_gather_all(world->ranks, &own, 1, sizeof own, &report.ranks.count);
+    report.ranks.items = ranks_gather_each(world->ranks, &own, sizeof own);
+    report.ranks.count = ranks_count(world->ranks);
     gather_systems(recording->simulation, &report);
     gather_seconds(world, &report);
     return report;
