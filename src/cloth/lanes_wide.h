@@ -12,13 +12,8 @@ WIDE_INLINE Wide3 wide3_zero(void) { return (Wide3){wide_zero(), wide_zero(), wi
 /* A loop over batches reads a little of each, in strides too long for the processor to foresee. In a large garment they
  * come from memory, so it asks for the members from `first` to `last` of a later one. */
 #define FETCH_AHEAD(batch, first, last)                                                                                \
-    fetch_lines((const char *)&(batch)->first + 3 * sizeof(VertexBatch),                                               \
-                offsetof(VertexBatch, last) + sizeof((batch)->last) - offsetof(VertexBatch, first))
-
-WIDE_INLINE void fetch_lines(const char *from, size_t bytes) {
-#pragma GCC unroll 16
-    for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at);
-}
+    wide_fetch((const char *)&(batch)->first + 3 * sizeof(VertexBatch),                                                \
+               offsetof(VertexBatch, last) + sizeof((batch)->last) - offsetof(VertexBatch, first))
 
 WIDE_INLINE Wide3 wide3_min(Wide3 a, Wide3 b) {
     return (Wide3){wide_min(a.x, b.x), wide_min(a.y, b.y), wide_min(a.z, b.z)};

@@ -180,11 +180,16 @@ WIDE_INLINE Wide angle_from_rest(const BendBatch *batch, int at, Wide cosine, Wi
 
 enum { WAVE_VECTORS = WAVE_BATCHES * BATCH / WIDE_LANES };
 
+/* While a wave is worked on, the memory would lie idle; so it is asked for the item that comes two waves on. */
+WIDE_INLINE void fetch_later(const void *item, size_t size) {
+    wide_fetch((const char *)item + size * 2 * WAVE_BATCHES, size);
+}
+
 /* A vector of hinges on its way through the stages. */
 typedef struct {
     WideRow move[4];
     Wide3 arm[4], gradient[4];
-    Wide angle, impulse;
+    Wide per_length2, angle, impulse;
 } Hinges;
 
 WIDE_INLINE void gather_hinges(const MaterialRun *run, const BendBatch *batch, int at, Hinges *hinges) {
@@ -209,13 +214,13 @@ WIDE_INLINE void measure_hinges(const BendBatch *batch, int at, Hinges *hinges) 
                                     wide_sqrt(left2 * right2));
     gradient[2] = wide3_scale(left, -length / (left2 + floor));
     gradient[3] = wide3_scale(right, -length / (right2 + floor));
-    hinges->impulse = 1 / length2;
+    hinges->per_length2 = 1 / length2;
 }
 
 WIDE_INLINE void weigh_hinges(const BendBatch *batch, int at, float softness, Hinges *hinges) {
     const Wide3 *arm = hinges->arm;
     Wide3 *gradient = hinges->gradient;
-    Wide per_length2 = hinges->impulse;
+    Wide per_length2 = hinges->per_length2;
     gradient[1] = wide3_along(wide3_scale(gradient[2], -wide3_dot(arm[2], arm[1]) * per_length2), gradient[3],
                               -wide3_dot(arm[3], arm[1]) * per_length2);
     gradient[0] = wide3_sub(wide3_zero(), wide3_add(gradient[1], wide3_add(gradient[2], gradient[3])));
@@ -233,7 +238,10 @@ WIDE_INLINE void push_rows(Row *move, const int32_t *rows, WideRow was, Wide3 di
 WIDE_INLINE void bend_wave(const MaterialRun *run, const BendBatch *batches, const int32_t *wave, float softness) {
     Hinges staged[WAVE_VECTORS];
     EACH_OF_WAVE (hinges, staged, i, at, wave) gather_hinges(run, &batches[i], at, hinges);
-    EACH_OF_WAVE (hinges, staged, i, at, wave) measure_hinges(&batches[i], at, hinges);
+    EACH_OF_WAVE (hinges, staged, i, at, wave) {
+        if (at == 0) fetch_later(&batches[i], sizeof *batches);
+        measure_hinges(&batches[i], at, hinges);
+    }
     EACH_OF_WAVE (hinges, staged, i, at, wave) weigh_hinges(&batches[i], at, softness, hinges);
     EACH_OF_WAVE (hinges, staged, i, at, wave) {
 #pragma GCC unroll 4
@@ -276,7 +284,7 @@ void WIDE_NAME(material_predict)(const MaterialRun *run) {
 typedef struct {
     WideRow from, to;
     Wide3 edge;
-    Wide length, impulse;
+    Wide impulse;
 } Springs;
 
 WIDE_INLINE void gather_springs(const Row *move, const StretchBatch *batch, const Spans *spans, int at,
@@ -309,8 +317,11 @@ void WIDE_NAME(material_stretch)(const MaterialRun *run, Part part) {
     Springs staged[WAVE_VECTORS];
     EACH_WAVE (wave, run->piece->stretch_waves, part) {
         EACH_OF_WAVE (springs, staged, i, at, wave) gather_springs(move, &batches[i], &spans[i], at, springs);
-        EACH_OF_WAVE (springs, staged, i, at, wave)
+        EACH_OF_WAVE (springs, staged, i, at, wave) {
+            if (at == 0) fetch_later(&batches[i], sizeof *batches);
+            if (at == 0) fetch_later(&spans[i], sizeof *spans);
             tighten_springs(&batches[i], &spans[i], at, scale, softness, least_give, springs);
+        }
         EACH_OF_WAVE (springs, staged, i, at, wave) {
             push_rows(move, batches[i].row[0] + at, springs->from, springs->edge, springs->impulse);
             push_rows(move, batches[i].row[1] + at, springs->to, springs->edge, -springs->impulse);

@@ -2,7 +2,8 @@
 
 #include "core/memory.h"
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, SHORT_RUN = 64 };
+/* A wider digit saves passes over a long run, but its counts must be cleared and summed for each. */
+enum { NARROW_DIGIT = 8, WIDE_DIGIT = 11, SHORT_RUN = 64, LONG_RUN = 1 << 13 };
 
 static void insertion_sort(Keyed *items, int64_t count) {
     for (int64_t i = 1; i < count; i++) {
@@ -13,11 +14,13 @@ static void insertion_sort(Keyed *items, int64_t count) {
     }
 }
 
-static void sort_by_digit(const Keyed *from, Keyed *to, int64_t count, int shift) {
-    int64_t next[DIGITS + 1] = {0};
-    for (int64_t i = 0; i < count; i++) next[(from[i].key >> shift) % DIGITS + 1]++;
-    for (int digit = 0; digit < DIGITS; digit++) next[digit + 1] += next[digit];
-    for (int64_t i = 0; i < count; i++) to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
+static void sort_by_digit(const Keyed *from, Keyed *to, int64_t count, int shift, int bits) {
+    int64_t next[(1 << WIDE_DIGIT) + 1], digits = 1 << bits;
+    uint64_t mask = (uint64_t)digits - 1;
+    CLEAR(next, digits + 1);
+    for (int64_t i = 0; i < count; i++) next[(from[i].key >> shift & mask) + 1]++;
+    for (int64_t digit = 0; digit < digits; digit++) next[digit + 1] += next[digit];
+    for (int64_t i = 0; i < count; i++) to[next[from[i].key >> shift & mask]++] = from[i];
 }
 
 void sort_keyed(Keyed *items, int64_t count) {
@@ -28,9 +31,10 @@ void sort_keyed(Keyed *items, int64_t count) {
     uint64_t varying = 0;
     for (int64_t i = 1; i < count; i++) varying |= items[i].key ^ items[0].key;
     Keyed *spare = memory_resize(NULL, count, sizeof *spare), *from = items, *to = spare;
-    for (int shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+    int bits = count < LONG_RUN ? NARROW_DIGIT : WIDE_DIGIT;
+    for (int shift = 0; shift < 64 && varying >> shift; shift += bits) {
         shift += __builtin_ctzll(varying >> shift);
-        sort_by_digit(from, to, count, shift);
+        sort_by_digit(from, to, count, shift, bits);
         Keyed *sorted = to;
         to = from;
         from = sorted;

@@ -40,6 +40,12 @@ WIDE_INLINE WideInt wide_int_load(const void *from) {
 WIDE_INLINE void wide_store(void *to, Wide value) { memcpy(to, &value, sizeof value); }
 WIDE_INLINE void wide_int_store(void *to, WideInt value) { memcpy(to, &value, sizeof value); }
 
+/* Asks for bytes that will soon be read. */
+WIDE_INLINE void wide_fetch(const char *from, size_t bytes) {
+#pragma GCC unroll 16
+    for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at);
+}
+
 /* The same bits under the other type. */
 WIDE_INLINE WideInt wide_bits(Wide a) { return wide_int_load(&a); }
 WIDE_INLINE Wide wide_of_bits(WideInt a) { return wide_load(&a); }

@@ -33,24 +33,24 @@ static void pad_pairs(PairList *list, const Company *company) {
 void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Company *company) {
     const NearPairs *close = &contacts->close;
     const Family *family = company->family;
-    const Grain *grains = company->set->grains.items;
+    const BeadLabel *labels = company->labels;
     ARRAY_RESERVE(list->batches, batches_for(list->count + close->a.count));
     if (!family->plain) ARRAY_RESERVE(list->laws, list->count + close->a.count + BATCH);
     PairList made = *list;
     for (int64_t i = 0; i < close->a.count; i++) {
         int32_t a = close->a.items[i], b = close->b.items[i];
-        int32_t swap = (a ^ b) & -(grains[b].id < grains[a].id);
+        int32_t swap = (a ^ b) & -(labels[b].id < labels[a].id);
         put_pair(&made, a ^ swap, b ^ swap);
-        bool acts = !(grains[a].asleep & grains[b].asleep);
+        bool acts = !(bead_is_asleep(company, a) && bead_is_asleep(company, b));
         if (!family->plain) {
-            int32_t law = family_law(family, grains[a].system, grains[b].system);
+            int32_t law = family_law(family, labels[a].system, labels[b].system);
             made.laws.items[made.count] = 2 * law;
             acts &= family->laws.items[law].meets != 0;
         }
         made.count += acts;
         contacts->claims.items[a ^ swap]++;
     }
-    SIMD_PICK(simd, grips_recall)(company->set, list->batches.items, list->count, made.count);
+    SIMD_PICK(simd, grips_recall)(company, list->batches.items, list->count, made.count);
     list->count = made.count;
     pad_pairs(list, company);
 }
@@ -99,7 +99,7 @@ void contacts_add_wall(Contacts *contacts, const Company *company, const WallPla
     named.tag = unique_tag(contacts, plane);
     Row grip = grip_fresh();
     for (int32_t i = grain->first_grip; i < grain->first_grip + grain->grip_count; i++)
-        if (grips->tags.items[i] == named.tag) grip = grip_take(grain, &grips->rows.items[i]);
+        if (grips->tags.items[i] == named.tag) grip = grip_take(grain->asleep, &grips->rows.items[i]);
     contacts->claims.items[plane->grain]++;
     put_wall(contacts, contacts->wall_count++, &company->places[plane->grain], &named, grip);
 }
@@ -121,11 +121,10 @@ static inline Row grip_of(const GripBatch *batch, unsigned lane) {
 }
 
 static void keep_pair_grips(Contacts *contacts, Simd simd, const Company *company, const PairList *list) {
-    const Grain *grains = company->set->grains.items;
     ARRAY_EACH (batch, list->batches) {
         EACH_BIT (lane, SIMD_PICK(simd, grips_touching)(&batch->grip)) {
             if (batch->a[lane] >= company->owned) continue;
-            keep_grip(contacts, batch->a[lane], grip_tag_of_grain(grains[batch->b[lane]].id),
+            keep_grip(contacts, batch->a[lane], grip_tag_of_grain(company->labels[batch->b[lane]].id),
                       grip_of(&batch->grip, lane));
         }
     }
@@ -137,13 +136,13 @@ static void make_room_for_grips(Contacts *contacts, const Company *company) {
     const Grips *old = &company->set->grips;
     int32_t first = 0, *claims = contacts->claims.items;
     for (int32_t i = 0; i < company->owned; i++) {
-        Grain *grain = &company->set->grains.items[i];
-        int32_t carried = grain->asleep ? grain->grip_count : 0, room = claims[i] + carried;
+        BeadLabel *label = &company->labels[i];
+        int32_t carried = bead_is_asleep(company, i) ? label->grip_count : 0, room = claims[i] + carried;
         claims[i] = first;
         if (carried) grips_resize(&contacts->spare, first + room);
-        for (int32_t k = grain->first_grip; k < grain->first_grip + carried; k++)
+        for (int32_t k = label->first_grip; k < label->first_grip + carried; k++)
             if (old->rows.items[k].w >= 0) keep_grip(contacts, i, old->tags.items[k], old->rows.items[k]);
-        grain->first_grip = first;
+        label->first_grip = first;
         first += room;
     }
     grips_resize(&contacts->spare, first);
@@ -166,6 +165,7 @@ void contacts_keep_grips(Contacts *contacts, Simd simd, const Company *company) 
             keep_grip(contacts, batch->bead[lane], batch->tag[lane], grip_of(&batch->grip, lane));
     for (int32_t i = 0; i < company->owned; i++) {
         Grain *grain = &company->set->grains.items[i];
+        grain->first_grip = company->labels[i].first_grip;
         int32_t count = contacts->claims.items[i] - grain->first_grip;
         /* Which of too many to keep would depend on their order, so none is. */
         grain->grip_count = count <= UINT16_MAX ? (uint16_t)count : 0;

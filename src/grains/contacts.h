@@ -20,14 +20,26 @@ typedef struct {
     Grips spare;
 } Contacts;
 
+/* What contacts need of a Grain, in a row, since they visit many. */
+typedef struct {
+    int64_t id;
+    int32_t first_grip;
+    uint16_t grip_count, system;
+} BeadLabel;
+
 /* The particles of a span: those that this rank owns, then ghosts. Two spare beads lie at `spare`, for padding. */
 typedef struct {
     GrainSet *set;
     const Family *family;
     BeadPlace *places;
     BeadMotion *motions;
+    BeadLabel *labels;
     int32_t owned, spare;
 } Company;
+
+static inline bool bead_is_asleep(const Company *company, int32_t bead) {
+    return company->family->sleeps && company->set->grains.items[bead].asleep;
+}
 
 /* A plane in the units of WallBatch. */
 typedef struct {
@@ -50,7 +62,7 @@ void contacts_free(Contacts *contacts);
 /* Moves the pairs of an owned bead and a ghost to `border`, and drops those of two ghosts. */
 SIMD_DECLARE(void, pairs_split_off_border, NearPairs *near, int32_t first_ghost, NearPairs *border);
 /* Starts the pairs from `first` up to `end` from their grips. */
-SIMD_DECLARE(void, grips_recall, GrainSet *set, PairBatch *batches, int64_t first, int64_t end);
+SIMD_DECLARE(void, grips_recall, const Company *company, PairBatch *batches, int64_t first, int64_t end);
 /* Bit i says that the sides of contact i touched. */
 SIMD_DECLARE(unsigned, grips_touching, const GripBatch *grips);
 
@@ -65,8 +77,8 @@ static inline void grip_put(GripBatch *batch, int64_t lane, Row grip) {
 }
 
 /* Marks a sleeper's grip as in use, so that it is not kept twice. */
-static inline Row grip_take(const Grain *holder, Row *grip) {
+static inline Row grip_take(bool asleep, Row *grip) {
     Row taken = *grip;
-    if (holder->asleep) grip->w = -1;
+    if (asleep) grip->w = -1;
     return taken;
 }

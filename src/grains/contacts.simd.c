@@ -1,12 +1,6 @@
 #include "grains/contacts.h"
 
-#include "core/wide.h"
-
-WIDE_INLINE void append_pairs(NearPairs *pairs, int64_t *count, WideMask chosen, WideInt a, WideInt b) {
-    wide_int_store(pairs->a.items + *count, wide_int_compress(chosen, a));
-    wide_int_store(pairs->b.items + *count, wide_int_compress(chosen, b));
-    *count += mask_count(chosen);
-}
+#include "grains/pairs_wide.h"
 
 void WIDE_NAME(pairs_split_off_border)(NearPairs *near, int32_t first_ghost, NearPairs *border) {
     int64_t kept = 0, split = 0;
@@ -25,14 +19,16 @@ void WIDE_NAME(pairs_split_off_border)(NearPairs *near, int32_t first_ghost, Nea
     border->a.count = border->b.count = split;
 }
 
-void WIDE_NAME(grips_recall)(GrainSet *set, PairBatch *batches, int64_t first, int64_t end) {
-    const Grain *grains = set->grains.items;
+void WIDE_NAME(grips_recall)(const Company *company, PairBatch *batches, int64_t first, int64_t end) {
+    const GrainSet *set = company->set;
+    const BeadLabel *labels = company->labels;
     const int32_t *tags = set->grips.tags.items;
     Row *rows = set->grips.rows.items, fresh;
     for (uint64_t pair = (uint64_t)first; pair < (uint64_t)end; pair++) {
         PairBatch *batch = &batches[pair / BATCH];
-        const Grain *holder = &grains[batch->a[pair % BATCH]];
-        WideInt tag = wide_int_all(grip_tag_of_grain(grains[batch->b[pair % BATCH]].id));
+        const BeadLabel *holder = &labels[batch->a[pair % BATCH]];
+        bool asleep = bead_is_asleep(company, batch->a[pair % BATCH]);
+        WideInt tag = wide_int_all(grip_tag_of_grain(labels[batch->b[pair % BATCH]].id));
         int32_t at = holder->first_grip, beyond = at + holder->grip_count;
         unsigned found = mask_bits(wide_int_equal(wide_int_load(tags + at), tag));
         while ((at + WIDE_LANES < beyond) & !found) {
@@ -42,7 +38,7 @@ void WIDE_NAME(grips_recall)(GrainSet *set, PairBatch *batches, int64_t first, i
         at += __builtin_ctz(found | 1U << WIDE_LANES);
         fresh = grip_fresh();
         Row *choices[2] = {&fresh, rows + MIN(at, beyond)}; /* a branch here would be a coin toss */
-        grip_put(&batch->grip, (int64_t)(pair % BATCH), grip_take(holder, choices[at < beyond]));
+        grip_put(&batch->grip, (int64_t)(pair % BATCH), grip_take(asleep, choices[at < beyond]));
     }
 }
 

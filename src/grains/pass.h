@@ -66,6 +66,7 @@ typedef struct {
     float easing_speed;  /* at which an overlap that a contact was born with goes away */
     float bounce_threshold;
     bool alike; /* all beads have one mass */
+    bool vast;  /* they do not fit the cache */
 } Pass;
 
 /* How far ahead to look for contacts. */

@@ -1,6 +1,6 @@
 #include "grains/pass.h"
 
-#include "core/wide.h"
+#include "grains/pairs_wide.h"
 
 /* Shares of the relative motion that one pass undoes. Together they stay stable with twelve neighbours. */
 #define SPRING 0.62F
@@ -150,19 +150,39 @@ WIDE_INLINE void press(const Pass *pass, GripBatch *grip, int lane, const int32_
     pairs->change = change;
 }
 
-/* One pair's arithmetic is a long chain. Short loops over a few batches let the processor overlap several. */
-enum { STAGED_BATCHES = 8, PER_BATCH = BATCH / WIDE_LANES };
+enum { STAGED_BATCHES = STAGED_LANES / BATCH };
+
+/* Asks for the rows of the pairs that will be staged next, and for the pairs after those, while others are solved. */
+WIDE_INLINE void fetch_ahead(const Pass *pass, const PairBatch *batch, int lane) {
+    const PairBatch *next = batch + STAGED_BATCHES;
+#pragma GCC unroll 16
+    for (int i = 0; i < WIDE_LANES; i += 1) {
+        const int32_t beads[] = {next->a[lane + i], next->b[lane + i]};
+#pragma GCC unroll 2
+        for (int k = 0; k < 2; k++) {
+            __builtin_prefetch(pass->places + beads[k]);
+            __builtin_prefetch(pass->motions + beads[k]);
+            __builtin_prefetch(pass->kicks + beads[k]);
+        }
+    }
+    const size_t share = sizeof *batch / BATCH;
+    wide_fetch((const char *)(next + STAGED_BATCHES) + (size_t)lane * share, WIDE_LANES * share);
+}
 
 #define EACH_VECTOR(batch, lane, pairs)                                                                                \
     for (PairBatch *batch = batches, *batch##_end = (pairs = staged, batches + count); batch < batch##_end; batch++)   \
         for (int lane = 0; lane < BATCH; lane += WIDE_LANES, pairs++)
 
-WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t count, const int32_t *laws) {
-    Staged staged[STAGED_BATCHES * PER_BATCH], *pairs;
+WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t left, const int32_t *laws) {
+    Staged staged[STAGED_VECTORS], *pairs;
+    int64_t count = MIN(left, STAGED_BATCHES);
+    bool fetches = pass->vast && left > 3L * STAGED_BATCHES;
     EACH_VECTOR (batch, lane, pairs) meet(pass, batch->a + lane, batch->b + lane, !laws, pairs);
     EACH_VECTOR (batch, lane, pairs) weigh(pass, batch->a + lane, batch->b + lane, pairs);
-    EACH_VECTOR (batch, lane, pairs)
+    EACH_VECTOR (batch, lane, pairs) {
+        if (fetches) fetch_ahead(pass, batch, lane);
         press(pass, &batch->grip, lane, laws ? laws + (pairs - staged) * WIDE_LANES : NULL, pairs);
+    }
     // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): it lets this loop run where the same ones above did not
     EACH_VECTOR (batch, lane, pairs) {
         if (pass->alike) {
@@ -179,9 +199,9 @@ void WIDE_NAME(pass_push_pairs)(const Pass *shared, PairBatch *batches, const in
     const Pass pass = *shared;
     for (int64_t i = 0; i < batch_count; i += STAGED_BATCHES) {
         if (laws)
-            push_pairs(&pass, batches + i, MIN(batch_count - i, STAGED_BATCHES), laws + i * BATCH);
+            push_pairs(&pass, batches + i, batch_count - i, laws + i * BATCH);
         else
-            push_pairs(&pass, batches + i, MIN(batch_count - i, STAGED_BATCHES), NULL);
+            push_pairs(&pass, batches + i, batch_count - i, NULL);
     }
 }
 
@@ -202,18 +222,16 @@ void WIDE_NAME(pass_sift)(const Pass *shared, Lookout lookout, NearPairs *near, 
     const Pass pass = *shared;
     int64_t count = near->a.count, kept = 0, taken = 0;
     int32_t *a = near->a.items, *b = near->b.items;
-    int32_t *close_a = ARRAY_RESERVE(close->a, count + BATCH), *close_b = ARRAY_RESERVE(close->b, count + BATCH);
+    ARRAY_RESERVE(close->a, count + BATCH);
+    ARRAY_RESERVE(close->b, count + BATCH);
+    const NearPairs closer = *close, further = *near;
     for (int64_t i = count; i % WIDE_LANES; i++) a[i] = b[i] = 0;
     for (int64_t i = 0; i < count; i += WIDE_LANES) {
         WideMask real = mask_first(count - i), soon = may_touch(&pass, a + i, b + i, lookout);
         WideMask take = mask_and(real, soon), keep = mask_and(real, mask_not(soon));
         WideInt ones = wide_int_load(a + i), others = wide_int_load(b + i);
-        wide_int_store(close_a + taken, wide_int_compress(take, ones));
-        wide_int_store(close_b + taken, wide_int_compress(take, others));
-        wide_int_store(a + kept, wide_int_compress(keep, ones));
-        wide_int_store(b + kept, wide_int_compress(keep, others));
-        taken += mask_count(take);
-        kept += mask_count(keep);
+        append_pairs(&closer, &taken, take, ones, others);
+        append_pairs(&further, &kept, keep, ones, others);
     }
     near->a.count = near->b.count = kept;
     close->a.count = close->b.count = taken;

@@ -5,30 +5,27 @@
 /* Cells are a little wider than they need be, so that rounding never hides a pair. */
 static const double CELL_SPARE = 1.001;
 
-/* The origin leaves a free pencil on the low side, so that no neighbour's key is negative. */
-static void find_origin(const Grain *grains, const Keyed *order, int64_t count, double per_cell, int64_t origin[3]) {
-    Vec3 low = vec_all(INFINITY);
-    for (int64_t i = 0; i < count; i++) low = vec_min(low, grains[order[i].value].position);
-    origin[0] = floored(low.x * per_cell * STOPS_PER_CELL);
-    origin[1] = floored(low.y * per_cell) - 1;
-    origin[2] = floored(low.z * per_cell) - 1;
-}
+static uint64_t pencil_key(int64_t y, int64_t z) { return ((uint64_t)z << 32) + (uint64_t)y; }
 
-static uint64_t pencil_key(int64_t y, int64_t z) { return (uint64_t)z << 32 | (uint64_t)y; }
-
-/* `order` comes in with the indices as values, and leaves with pencils as keys and stops above the indices. */
+/* `order` comes in with the indices as values, and leaves with pencils as keys and stops above the indices. The origin
+ * leaves a free pencil on the low side, so that no neighbour's key is negative. */
 static void sort_along_pencils(const Grain *grains, Keyed *order, int64_t count, double cell, int64_t origin[3]) {
     double per_cell = 1 / cell;
-    if (count) find_origin(grains, order, count, per_cell, origin);
     uint64_t *pencils = memory_resize(NULL, count, sizeof *pencils);
+    Cell low = {INT32_MAX, INT32_MAX, INT32_MAX};
     for (int64_t i = 0; i < count; i++) {
         Vec3 at = vec_scale(grains[order[i].value].position, per_cell);
-        pencils[i] = pencil_key(floored(at.y) - origin[1], floored(at.z) - origin[2]);
-        order[i] = (Keyed){(uint64_t)(floored(at.x * STOPS_PER_CELL) - origin[0]), i << 32 | order[i].value};
+        Cell place = {floored(at.x * STOPS_PER_CELL), floored(at.y), floored(at.z)};
+        low = (Cell){MIN(low.x, place.x), MIN(low.y, place.y - 1), MIN(low.z, place.z - 1)};
+        pencils[i] = pencil_key(place.y, place.z);
+        order[i] = (Keyed){(uint64_t)place.x, i << 32 | order[i].value};
     }
+    for (int64_t i = 0; i < count; i++) order[i].key -= (uint64_t)low.x;
+    COPY(origin, ((int64_t[]){low.x, low.y, low.z}), 3);
     sort_keyed(order, count);
     for (int64_t i = 0; i < count; i++)
-        order[i] = (Keyed){pencils[order[i].value >> 32], (int64_t)order[i].key << 32 | (order[i].value & INT32_MAX)};
+        order[i] = (Keyed){pencils[order[i].value >> 32] - pencil_key(low.y, low.z),
+                           (int64_t)order[i].key << 32 | (order[i].value & INT32_MAX)};
     free(pencils);
     sort_keyed(order, count);
 }

@@ -60,6 +60,7 @@ Grains *grains_create(const World *world, Error *error) {
 
 static void workspace_free(Workspace *work) {
     ARRAY_FREE(work->rows);
+    ARRAY_FREE(work->labels);
     ARRAY_FREE(work->kicks);
     ARRAY_FREE(work->drives);
     search_free(&work->search);

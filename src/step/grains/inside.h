@@ -39,6 +39,7 @@ typedef struct {
 /* The memory of a span, kept for the next. */
 typedef struct {
     ARRAY(Row) rows; /* the beads' places, then their motions */
+    ARRAY(BeadLabel) labels;
     ARRAY(Kick) kicks;
     ARRAY(Row) drives;
     Search search;

@@ -8,7 +8,7 @@ static const double BOUNCE_THRESHOLD = 0.5, EASING_SPEED = 0.1;
 /* In sizes: planes from further off would stop beads that miss the wall itself. The sweep catches those that do not. */
 static const double FURTHEST_PLANE = 10;
 
-enum { PASSES_PER_LOOK = 4 };
+enum { PASSES_PER_LOOK = 4, MOST_CACHED_BEADS = 1 << 15 };
 
 static uint32_t in_quanta(double length, double per_quantum) { return (uint32_t)floored(length * per_quantum); }
 
@@ -32,12 +32,15 @@ static Company load_beads(Grains *grains, Swarm *swarm, int32_t owned) {
     Workspace *work = &grains->work;
     int32_t count = (int32_t)swarm->set.grains.count, spare = (count + BATCH - 1) / BATCH * BATCH, end = spare + BATCH;
     Row *rows = ARRAY_RESERVE(work->rows, 2 * (int64_t)end);
-    Company company = {&swarm->set, swarm->family, (BeadPlace *)rows, (BeadMotion *)(rows + end), owned, spare};
+    Company company = {
+        &swarm->set, swarm->family, (BeadPlace *)rows, (BeadMotion *)(rows + end), ARRAY_RESERVE(work->labels, end),
+        owned,       spare};
     double per_quantum = 1 / swarm->family->quantum;
     for (int32_t i = 0; i < count; i++) {
         const Grain *grain = &swarm->set.grains.items[i];
         company.places[i] = place_of(system_of(grains, grain), grain, per_quantum);
         company.motions[i] = motion_of(system_of(grains, grain), grain);
+        company.labels[i] = (BeadLabel){grain->id, grain->first_grip, grain->grip_count, grain->system};
     }
     for (int32_t i = count; i < end; i++) {
         company.places[i] = (BeadPlace){.x = (uint32_t)i << 20};
@@ -154,6 +157,7 @@ static void run_passes(Grains *grains, const Company *company, Halo *halo, Stret
     Pass pass = {.places = company->places,
                  .motions = company->motions,
                  .alike = family->alike,
+                 .vast = company->spare > MOST_CACHED_BEADS,
                  .kicks = work->kicks.items,
                  .laws = family->laws.items,
                  .seconds = (float)span.pass_seconds,

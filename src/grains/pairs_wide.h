@@ -1,0 +1,12 @@
+/* Lists of pairs a vector at a time, for *.simd.c files only. */
+#pragma once
+
+#include "core/wide.h"
+#include "grains/pass.h"
+
+/* The caller keeps the count, so that it can stay in a register. */
+WIDE_INLINE void append_pairs(const NearPairs *pairs, int64_t *count, WideMask chosen, WideInt a, WideInt b) {
+    wide_int_store(pairs->a.items + *count, wide_int_compress(chosen, a));
+    wide_int_store(pairs->b.items + *count, wide_int_compress(chosen, b));
+    *count += mask_count(chosen);
+}
