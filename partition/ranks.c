@@ -74,7 +74,10 @@ Ranks *ranks_launch(void) {
 
 void ranks_close(Ranks *ranks) {
     if (!ranks) return;
-    if (ranks->uses_mpi) MPI_Comm_free(&ranks->communicator);
+    if (ranks->uses_mpi) {
+        MPI_Comm_free(&ranks->node);
+        MPI_Comm_free(&ranks->communicator);
+    }
     if (ranks->started_mpi) MPI_Finalize();
     free(ranks->homes);
     free(ranks);

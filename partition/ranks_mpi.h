@@ -13,7 +13,7 @@ typedef struct {
 } Home;
 
 struct Ranks {
-    MPI_Comm communicator;
+    MPI_Comm communicator, node;
     int self, count;
     bool uses_mpi, started_mpi, crowded_anywhere;
     int64_t bytes_sent;

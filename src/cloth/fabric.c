@@ -134,10 +134,17 @@ Fabric fabric_create(const Garment *garment, const Pattern *pattern, const SelfC
     return fabric;
 }
 
+Tables fabric_tables(Fabric *fabric) {
+    int64_t slots = fabric->pattern->slot_count;
+    return (Tables){{TABLE(fabric->rest, slots), TABLE(fabric->normal, slots), TABLE(fabric->mass, slots),
+                     TABLE(fabric->area, slots), TABLE(fabric->friction, slots),
+                     TABLE(fabric->reach, fabric->pattern->patches.count),
+                     TABLE(fabric->pinned.items, fabric->pinned.count),
+                     TABLE(fabric->tethers, fabric->tethers ? slots : 0)}};
+}
+
 void fabric_free(Fabric *fabric) {
-    void *blocks[] = {fabric->rest,     fabric->normal, fabric->mass,         fabric->area,
-                      fabric->friction, fabric->reach,  fabric->pinned.items, fabric->tethers};
-    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+    if (fabric->pattern) tables_free(fabric_tables(fabric));
     *fabric = (Fabric){0};
 }
 

@@ -39,6 +39,8 @@ typedef struct {
 
 Fabric fabric_create(const Garment *garment, const Pattern *pattern, const SelfCollision *settings,
                      double step_seconds);
+Tables fabric_tables(Fabric *fabric);
+/* Before its pattern. */
 void fabric_free(Fabric *fabric);
 
 typedef struct {

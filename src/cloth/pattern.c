@@ -169,13 +169,20 @@ Pattern pattern_create(const Mesh *mesh, GraphCutter *cut) {
     return pattern;
 }
 
+Tables pattern_tables(Pattern *pattern) {
+    int64_t slots = pattern->slot_count, patches = pattern->patches.count;
+    return (Tables){{TABLE(pattern->vertex_of_slot, slots), TABLE(pattern->patch_of_slot, slots),
+                     TABLE(pattern->slot_of_vertex, pattern->mesh->points.count),
+                     TABLE(pattern->first_neighbour, slots + 1), TABLE(pattern->neighbours, 2L * pattern->edges.count),
+                     TABLE(pattern->compass, slots), TABLE(pattern->edges.items, pattern->edges.count),
+                     TABLE(pattern->edges.first, patches + 1), TABLE(pattern->hinges.items, pattern->hinges.count),
+                     TABLE(pattern->hinges.first, patches + 1), TABLE(pattern->patches.items, patches),
+                     TABLE(pattern->blocks.items, pattern->blocks.count),
+                     TABLE(pattern->block_sizes.items, pattern->block_sizes.count)}};
+}
+
 void pattern_free(Pattern *pattern) {
-    void *blocks[] = {pattern->vertex_of_slot,   pattern->patch_of_slot, pattern->slot_of_vertex,
-                      pattern->first_neighbour,  pattern->neighbours,    pattern->compass,
-                      pattern->edges.items,      pattern->edges.first,   pattern->hinges.items,
-                      pattern->hinges.first,     pattern->patches.items, pattern->blocks.items,
-                      pattern->block_sizes.items};
-    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+    if (pattern->mesh) tables_free(pattern_tables(pattern));
     *pattern = (Pattern){0};
 }
 

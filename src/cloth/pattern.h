@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/simd.h"
+#include "core/tables.h"
 #include "scene/common.h"
 #include "scene/mesh.h"
 
@@ -58,6 +59,7 @@ typedef void GraphCutter(int32_t count, const int32_t *first_neighbour, const in
                          int32_t *part);
 
 Pattern pattern_create(const Mesh *mesh, GraphCutter *cut);
+Tables pattern_tables(Pattern *pattern);
 void pattern_free(Pattern *pattern);
 
 bool pattern_adjacent(const Pattern *pattern, int32_t slot, int32_t other);

@@ -39,6 +39,9 @@ typedef struct {
     double motion_cut;      /* metres by which the guard changed those moves, summed */
 } ClothCounts;
 
+/* Whether the ranks of a node share one copy of the tables of garments with this mesh. */
+static inline bool mesh_is_in_common(const Mesh *mesh) { return mesh->points.count >= 1 << 15; }
+
 /* Of all ranks together. */
 int64_t cloth_vertex_count(const Cloth *cloth);
 /* Collective. */

@@ -37,6 +37,30 @@ static void nudges_zones_and_sides_cross_borders(void) {
     }
 }
 
+static bool same_constants(const char *folder, const char *other, const char *dataset) {
+    int64_t count, other_count;
+    double *a = read_numbers(folder, "scene.h5", dataset, &count),
+           *b = read_numbers(other, "scene.h5", dataset, &other_count);
+    bool same = a && b && count == other_count;
+    for (int64_t i = 0; same && i < count; i++) same = a[i] == b[i];
+    free(a);
+    free(b);
+    return same;
+}
+
+/* One rank builds the large one's tables for all, and each writes a part of it. */
+static void a_large_pinned_sheet_beside_a_small_one(void) {
+    scratch_sheet("large.obj", 182, 3.6);
+    scratch_sheet("sheet.obj", 19, 0.36);
+    const char *scene = "frames: 1\nfps: 120\ngarments:\n- {name: a, mesh: sheet.obj, position: [0, 0.005, 0]}\n"
+                        "- {name: b, mesh: large.obj, pins: [{box: [[-2, -1, -2], [0, 1, 0]]}]}\n";
+    const char *alone = run_scene(1, scene), *split = run_scene(3, scene);
+    CU_ASSERT(same_frames(alone, split));
+    const char *const datasets[] = {"cloth/rest", "cloth/triangles", "cloth/polygon_sizes", "cloth/polygon_corners",
+                                    "cloth/uv"};
+    for (int i = 0; i < COUNT_OF(datasets); i++) CU_ASSERT(same_constants(alone, split, datasets[i]));
+}
+
 static void every_instruction_set(void) {
     const char *best = run_scene(1, sheets_on_a_ball(0));
     for (Simd simd = SIMD_SCALAR; simd < simd_best(); simd++) {
@@ -89,6 +113,7 @@ static void absurd_motion_ends_the_run_and_names_the_garment(void) {
     CU_ASSERT_PTR_NOT_NULL(strstr(outcome.output, "\"rag\" is no longer finite in frame 1"));
 }
 
-SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(nudges_zones_and_sides_cross_borders), TEST(every_instruction_set),
+SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(nudges_zones_and_sides_cross_borders),
+      TEST(a_large_pinned_sheet_beside_a_small_one), TEST(every_instruction_set),
       TEST(ten_kilometres_out_the_cloth_does_the_same), TEST(a_surprise_meeting_is_not_missed),
       TEST(agents_who_brush_past_each_other), TEST(absurd_motion_ends_the_run_and_names_the_garment))

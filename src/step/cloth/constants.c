@@ -1,4 +1,4 @@
-/* The cloth in scene.h5. Each rank writes an even share of the garments. */
+/* The cloth in scene.h5. Each rank writes an even share of each dataset's rows. */
 #include "step/cloth/state.h"
 
 typedef enum {
@@ -20,20 +20,15 @@ static const char *const FACT_NAMES[FACTS] = {
     "garments/first_triangle", "garments/triangle_count", "garments/first_polygon", "garments/polygon_count",
     "garments/first_corner",   "garments/has_uv"};
 
-typedef struct {
-    const Cloth *cloth;
-    Store *store;
-    const Outfit *first, *end;
-} Share;
-
 static const Mesh *mesh_of(const Outfit *outfit) { return outfit_pattern(outfit)->mesh; }
 
-static void write_table(const Share *share) {
-    const Cloth *cloth = share->cloth;
-    int64_t count = share->end - share->first, triangles = 0, polygons = 0, corners = 0,
-            *facts = NEW(int64_t, FACTS * count);
+static void write_table(const Cloth *cloth, Store *store) {
+    int64_t self = ranks_self(cloth->world->ranks), ranks = ranks_count(cloth->world->ranks);
+    const Outfit *first = cloth->outfits.items + cloth->outfits.count * self / ranks,
+                 *end = cloth->outfits.items + cloth->outfits.count * (self + 1) / ranks;
+    int64_t count = end - first, triangles = 0, polygons = 0, corners = 0, *facts = NEW(int64_t, FACTS * count);
     char **names = NEW(char *, count);
-    for (const Outfit *outfit = cloth->outfits.items; outfit < share->end; outfit++) {
+    for (const Outfit *outfit = cloth->outfits.items; outfit < end; outfit++) {
         const Mesh *mesh = mesh_of(outfit);
         const int64_t row[FACTS] = {outfit->first_vertex,
                                     mesh->points.count,
@@ -48,72 +43,106 @@ static void write_table(const Share *share) {
         triangles += mesh->triangles.count;
         polygons += mesh->polygon_sizes.count;
         corners += mesh->polygon_corners.count;
-        if (outfit < share->first) continue;
-        for (int fact = 0; fact < FACTS; fact++) facts[fact * count + (outfit - share->first)] = row[fact];
-        names[outfit - share->first] = garment_name(cloth->world->scene, outfit->agent, outfit_garment(outfit));
+        if (outfit < first) continue;
+        for (int fact = 0; fact < FACTS; fact++) facts[fact * count + (outfit - first)] = row[fact];
+        names[outfit - first] = garment_name(cloth->world->scene, outfit->agent, outfit_garment(outfit));
     }
-    const StoreOrder *order = store_order_by_rank(share->store, count);
-    store_write_texts(share->store, order, "garments/name", (const char *const *)names);
+    const StoreOrder *order = store_order_by_rank(store, count);
+    store_write_texts(store, order, "garments/name", (const char *const *)names);
     for (int fact = 0; fact < FACTS; fact++)
-        store_write(share->store, order, FACT_NAMES[fact], STORE_INT64, 1, facts + fact * count);
+        store_write(store, order, FACT_NAMES[fact], STORE_INT64, 1, facts + fact * count);
     for (int64_t i = 0; i < count; i++) free(names[i]);
     free(names);
     free(facts);
 }
 
-/* Worn garments rest around their agent's bind pose, where it stands in frame 0. */
-static void write_rest(const Share *share) {
-    Points rest = {0};
-    for (const Outfit *outfit = share->first; outfit < share->end; outfit++) {
-        Affine place = placement_affine(outfit_garment(outfit)->placement);
-        Affine stand = outfit->agent ? agent_affine(share->cloth->world->scene, outfit->agent, 0) : affine_identity();
-        place = affine_compose(&stand, &place);
-        ARRAY_EACH (point, mesh_of(outfit)->points) ARRAY_PUSH(rest, affine_point(&place, *point));
+/* Rows `first` up to `end` of those that one outfit adds to a dataset. */
+typedef struct {
+    const Outfit *outfit;
+    int64_t first, end;
+} Extract;
+
+typedef ARRAY(Extract) Extracts;
+
+/* This rank's share of a dataset that has rows as an array of each mesh does. `count_at` is its count's offset. */
+static Extracts extracts_of(const Cloth *cloth, size_t count_at) {
+    int64_t total = 0, self = ranks_self(cloth->world->ranks), ranks = ranks_count(cloth->world->ranks);
+    ARRAY_EACH (outfit, cloth->outfits) total += *(const int64_t *)((const char *)mesh_of(outfit) + count_at);
+    int64_t first = total * self / ranks, end = total * (self + 1) / ranks;
+    Extracts extracts = {0};
+    ARRAY_EACH (outfit, cloth->outfits) {
+        int64_t count = *(const int64_t *)((const char *)mesh_of(outfit) + count_at);
+        if (first < count && end > 0) ARRAY_PUSH(extracts, (Extract){outfit, MAX(first, 0), MIN(end, count)});
+        first -= count;
+        end -= count;
     }
-    store_write(share->store, store_order_by_rank(share->store, rest.count), "cloth/rest", STORE_LENGTH, 3, rest.items);
+    return extracts;
+}
+
+/* Worn garments rest around their agent's bind pose, where it stands in frame 0. */
+static void write_rest(const Cloth *cloth, Store *store) {
+    Extracts extracts = extracts_of(cloth, offsetof(Mesh, points.count));
+    Points rest = {0};
+    ARRAY_EACH (part, extracts) {
+        const Agent *agent = part->outfit->agent;
+        Affine place = placement_affine(outfit_garment(part->outfit)->placement);
+        Affine stand = agent ? agent_affine(cloth->world->scene, agent, 0) : affine_identity();
+        place = affine_compose(&stand, &place);
+        for (int64_t i = part->first; i < part->end; i++)
+            ARRAY_PUSH(rest, affine_point(&place, mesh_of(part->outfit)->points.items[i]));
+    }
+    store_write(store, store_order_by_rank(store, rest.count), "cloth/rest", STORE_LENGTH, 3, rest.items);
     ARRAY_FREE(rest);
+    ARRAY_FREE(extracts);
 }
 
-static void write_triangles(const Share *share) {
+static void write_triangles(const Cloth *cloth, Store *store) {
+    Extracts extracts = extracts_of(cloth, offsetof(Mesh, triangles.count));
     Ids corners = {0};
-    for (const Outfit *outfit = share->first; outfit < share->end; outfit++)
-        ARRAY_EACH (triangle, mesh_of(outfit)->triangles)
-            for (int k = 0; k < 3; k++) ARRAY_PUSH(corners, outfit->first_vertex + triangle->corner[k]);
-    store_write(share->store, store_order_by_rank(share->store, corners.count / 3), "cloth/triangles", STORE_INT64, 3,
-                corners.items);
+    ARRAY_EACH (part, extracts)
+        for (int64_t i = part->first; i < part->end; i++)
+            for (int k = 0; k < 3; k++)
+                ARRAY_PUSH(corners, part->outfit->first_vertex + mesh_of(part->outfit)->triangles.items[i].corner[k]);
+    store_write(store, store_order_by_rank(store, corners.count / 3), "cloth/triangles", STORE_INT64, 3, corners.items);
     ARRAY_FREE(corners);
+    ARRAY_FREE(extracts);
 }
 
-static void write_polygons(const Share *share) {
+static void write_polygon_sizes(const Cloth *cloth, Store *store) {
+    Extracts extracts = extracts_of(cloth, offsetof(Mesh, polygon_sizes.count));
     Indices sizes = {0};
+    ARRAY_EACH (part, extracts)
+        for (int64_t i = part->first; i < part->end; i++)
+            ARRAY_PUSH(sizes, mesh_of(part->outfit)->polygon_sizes.items[i]);
+    store_write(store, store_order_by_rank(store, sizes.count), "cloth/polygon_sizes", STORE_INT32, 1, sizes.items);
+    ARRAY_FREE(sizes);
+    ARRAY_FREE(extracts);
+}
+
+static void write_polygon_corners(const Cloth *cloth, Store *store) {
+    Extracts extracts = extracts_of(cloth, offsetof(Mesh, polygon_corners.count));
     Ids corners = {0};
     ARRAY(Uv) uvs = {0};
-    for (const Outfit *outfit = share->first; outfit < share->end; outfit++) {
-        const Mesh *mesh = mesh_of(outfit);
-        ARRAY_EACH (size, mesh->polygon_sizes) ARRAY_PUSH(sizes, *size);
-        for (int64_t i = 0; i < mesh->polygon_corners.count; i++) {
-            ARRAY_PUSH(corners, outfit->first_vertex + mesh->polygon_corners.items[i]);
+    ARRAY_EACH (part, extracts) {
+        const Mesh *mesh = mesh_of(part->outfit);
+        for (int64_t i = part->first; i < part->end; i++) {
+            ARRAY_PUSH(corners, part->outfit->first_vertex + mesh->polygon_corners.items[i]);
             ARRAY_PUSH(uvs, mesh->uvs.count ? mesh->uvs.items[i] : (Uv){0});
         }
     }
-    store_write(share->store, store_order_by_rank(share->store, sizes.count), "cloth/polygon_sizes", STORE_INT32, 1,
-                sizes.items);
-    const StoreOrder *order = store_order_by_rank(share->store, corners.count);
-    store_write(share->store, order, "cloth/polygon_corners", STORE_INT64, 1, corners.items);
-    store_write(share->store, order, "cloth/uv", STORE_FLOAT, 2, uvs.items);
-    ARRAY_FREE(sizes);
+    const StoreOrder *order = store_order_by_rank(store, corners.count);
+    store_write(store, order, "cloth/polygon_corners", STORE_INT64, 1, corners.items);
+    store_write(store, order, "cloth/uv", STORE_FLOAT, 2, uvs.items);
     ARRAY_FREE(corners);
     ARRAY_FREE(uvs);
+    ARRAY_FREE(extracts);
 }
 
 void cloth_write_constants(const Cloth *cloth, Store *store) {
     if (!cloth->outfits.count) return;
-    int64_t self = ranks_self(cloth->world->ranks), ranks = ranks_count(cloth->world->ranks),
-            count = cloth->outfits.count;
-    Share share = {cloth, store, cloth->outfits.items + count * self / ranks,
-                   cloth->outfits.items + count * (self + 1) / ranks};
-    write_table(&share);
-    write_rest(&share);
-    write_triangles(&share);
-    write_polygons(&share);
+    write_table(cloth, store);
+    write_rest(cloth, store);
+    write_triangles(cloth, store);
+    write_polygon_sizes(cloth, store);
+    write_polygon_corners(cloth, store);
 }

@@ -5,6 +5,7 @@
 #include "cloth/moves.h"
 #include "cloth/skin.h"
 #include "cloth/untangle.h"
+#include "partition/commons.h"
 #include "step/cloth.h"
 #include "step/tempo.h"
 
@@ -69,6 +70,7 @@ struct Cloth {
     Slice first_slice;
     Pattern *patterns; /* by mesh; zeroed for those that are no garment */
     ARRAY(Design) designs;
+    ARRAY(Commons) commons; /* the tables of large patterns and fabrics */
     ARRAY(Outfit) outfits;
     int64_t vertex_count, slot_count, patch_count;
     int32_t *owner; /* by patch id */

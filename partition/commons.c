@@ -1,0 +1,96 @@
+/* The tables lie in a file that is only in memory, which the other ranks open through /proc. An MPI window would lie in
+ * /dev/shm, and containers often leave that too small. */
+#include "partition/commons.h"
+
+#include "core/vec.h"
+#include "partition/ranks_mpi.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64, LONGEST_MESSAGE = 1 << 30 };
+
+bool commons_built_here(const Ranks *ranks) { return !ranks->homes || ranks->homes[ranks->self].node == ranks->self; }
+
+void commons_announce(Ranks *ranks, void *record, size_t size) {
+    for (size_t at = 0; ranks->crowding.ranks > 1 && at < size; at += LONGEST_MESSAGE)
+        MPI_Bcast((char *)record + at, (int)MIN(size - at, LONGEST_MESSAGE), MPI_BYTE, 0, ranks->node);
+}
+
+static size_t room_for(const Table *table) { return (table->bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; }
+
+/* How other processes find the builder's file, and tell it from another. An empty path means that there is none. */
+typedef struct {
+    char path[64];
+    struct stat about;
+} Whereabouts;
+
+static FILE *store_tables(Tables tables, Whereabouts *where) {
+    FILE *file = fdopen(memfd_create("throng tables", MFD_CLOEXEC), "wb");
+    if (!file) return NULL;
+    EACH_TABLE (table, tables) {
+        if (table->bytes) fwrite(table_block(table), 1, table->bytes, file);
+        fwrite((char[ALIGNMENT]){0}, 1, room_for(table) - table->bytes, file);
+    }
+    if (fflush(file) == 0 && !ferror(file) && fstat(fileno(file), &where->about) == 0)
+        snprintf(where->path, sizeof where->path, "/proc/%d/fd/%d", getpid(), fileno(file));
+    return file;
+}
+
+static void *map_file(const Whereabouts *where) {
+    struct stat found;
+    if (stat(where->path, &found) != 0 || found.st_dev != where->about.st_dev || found.st_ino != where->about.st_ino)
+        return NULL;
+    int file = open(where->path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return NULL;
+    void *memory = mmap(NULL, (size_t)found.st_size, PROT_READ, MAP_SHARED, file, 0);
+    close(file);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static Commons map_on_node(Ranks *ranks, Tables tables) {
+    Whereabouts where = {0};
+    FILE *file = commons_built_here(ranks) ? store_tables(tables, &where) : NULL;
+    commons_announce(ranks, &where, sizeof where);
+    Commons commons = {tables, map_file(&where), (size_t)where.about.st_size};
+    int everywhere = commons.memory != NULL;
+    MPI_Allreduce(MPI_IN_PLACE, &everywhere, 1, MPI_INT, MPI_MIN, ranks->node);
+    if (file) fclose(file);
+    if (everywhere) return commons;
+    if (commons.memory) munmap(commons.memory, commons.bytes);
+    return (Commons){0};
+}
+
+/* For ranks that cannot see each other's files, as in separate containers. */
+static void copy_over_node(Ranks *ranks, Tables tables) {
+    EACH_TABLE (table, tables) {
+        if (!commons_built_here(ranks))
+            table_set_block(table, table->bytes ? memory_resize(NULL, 1, table->bytes) : NULL);
+        commons_announce(ranks, table_block(table), table->bytes);
+    }
+}
+
+Commons commons_create(Ranks *ranks, Tables tables) {
+    if (ranks->crowding.ranks == 1) return (Commons){0};
+    Commons commons = map_on_node(ranks, tables);
+    if (!commons.memory) {
+        copy_over_node(ranks, tables);
+        return commons;
+    }
+    if (commons_built_here(ranks)) tables_free(tables);
+    size_t at = 0;
+    EACH_TABLE (table, tables) {
+        table_set_block(table, table->bytes ? (char *)commons.memory + at : NULL);
+        at += room_for(table);
+    }
+    return commons;
+}
+
+void commons_release(const Commons *commons) {
+    if (!commons->memory) return;
+    EACH_TABLE (table, commons->tables) table_set_block(table, NULL);
+    munmap(commons->memory, commons->bytes);
+}
