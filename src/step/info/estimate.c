@@ -2,12 +2,14 @@
 
 #include "air/flow.h"
 #include "body/rig.h"
+#include "step/cloth.h"
 #include "step/info/partition.h"
 
 /* Bytes, fitted to the peak resident memory of real runs. */
 static const struct {
     double process, mpi, cloth, rig;           /* once on each rank */
     double distinct_vertex;                    /* on each rank, however many wear its mesh */
+    double common_vertex;                      /* the part of that which a node holds once, for a large mesh */
     double prepared_vertex;                    /* more, for those of them that the rank simulates */
     double simulated_vertex, following_vertex; /* on the rank that owns it */
     double body_vertex;                        /* if bodies are stored */
@@ -18,6 +20,7 @@ static const struct {
                .cloth = 6e6,
                .rig = 7e6,
                .distinct_vertex = 490,
+               .common_vertex = 370,
                .prepared_vertex = 830,
                .simulated_vertex = 265,
                .following_vertex = 210,
@@ -115,6 +118,12 @@ static double distinct_vertices(const Scene *scene) {
     return count;
 }
 
+static double common_memory(const Scene *scene) {
+    double count = 0;
+    ARRAY_EACH (mesh, scene->meshes) count += mesh_is_in_common(mesh) ? (double)mesh->points.count : 0;
+    return count * memory_of.common_vertex;
+}
+
 /* What every rank holds: the scene with its files, and the tables that all wearers of a mesh share. */
 static double shared_memory(const Scene *scene, const Estimate *estimate) {
     double bytes = memory_of.process + (estimate->ranks > 1) * memory_of.mpi +
@@ -139,7 +148,10 @@ static void estimate_ranks(const Scene *scene, Population population, Estimate *
     ClothShare *shares = NEW(ClothShare, estimate->ranks);
     estimate->whole_agents = partition_cloth(scene, estimate->ranks, shares);
     estimate->vertices = (Share){INT64_MAX, 0};
-    double even = shared_memory(scene, estimate) + spread_memory(scene, population, estimate) / estimate->ranks;
+    double common = estimate->ranks > 1 ? common_memory(scene) : 0, shared = shared_memory(scene, estimate);
+    double even = shared - common + spread_memory(scene, population, estimate) / estimate->ranks;
+    estimate->memory = common;
+    estimate->memory_per_rank = shared; /* of the rank that builds the common tables */
     double distinct = distinct_vertices(scene);
     for (const ClothShare *share = shares; share < shares + estimate->ranks; share++) {
         int64_t vertices = (int64_t)rint(share->simulated + share->following);

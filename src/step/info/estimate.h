@@ -21,7 +21,7 @@ typedef struct {
     Share vertices, particles, air_cells;
     int64_t whole_agents;   /* those that stay on one rank; the others are too big a share and are cut into patches */
     double memory_per_rank; /* bytes, at the peak of the largest rank */
-    double memory;          /* over all ranks */
+    double memory;          /* over all ranks, if they are on one node */
     double frames_disk;     /* bytes of scene.h5 and all frames */
     double checkpoints_disk;
 } Estimate;
