@@ -28,6 +28,7 @@ typedef struct {
 
 /* Finds the acceleration, with the air's drag and lift, and leaves the expected motion in `move`. */
 SIMD_DECLARE(void, material_begin, const MaterialRun *run);
+SIMD_DECLARE(void, material_measure_spans, const MaterialRun *run);
 /* Fills in `from` and the bounds of the touch run that starts at a row. Its origin is that row's position. */
 SIMD_DECLARE(void, material_locate, const MaterialRun *run, int32_t first_row, TouchRun *touch, Row *from);
 /* Takes the planes of all the piece's rows, and returns whether any moves. */

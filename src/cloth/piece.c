@@ -109,20 +109,21 @@ static Seats needed_constraints(const Builder *builder, const EdgeOrder *order, 
     return seats;
 }
 
-static void point_at_spare_row(int32_t (*rows)[BATCH], int vertices, const Piece *piece) {
+static void point_at_spare_row(int32_t (*offsets)[BATCH], int vertices, const Piece *piece) {
     for (int k = 0; k < vertices; k++)
-        for (int lane = 0; lane < BATCH; lane++) rows[k][lane] = piece->owned_count;
+        for (int lane = 0; lane < BATCH; lane++) offsets[k][lane] = OFFSETS_PER_ROW * piece->owned_count;
 }
 
 static void pack_stretch(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->edges, 2);
     ARRAY_RENEW(piece->stretch, assign_seats(builder, seats, 2, &piece->stretch_waves));
-    ARRAY_EACH (batch, piece->stretch) point_at_spare_row(batch->row, 2, piece);
+    ARRAY_EACH (batch, piece->stretch) point_at_spare_row(batch->offset, 2, piece);
     ARRAY_EACH (seat, seats) {
         StretchBatch *batch = &piece->stretch.items[seat->batch];
         Stretch stretch = fabric_stretch(builder->fabric, seat->edge);
-        for (int k = 0; k < 2; k++) batch->row[k][seat->lane] = row_for(builder, seat->edge->slot[k]);
+        for (int k = 0; k < 2; k++)
+            batch->offset[k][seat->lane] = OFFSETS_PER_ROW * row_for(builder, seat->edge->slot[k]);
         batch->length[seat->lane] = stretch.length;
         batch->compliance[seat->lane] = stretch.compliance;
         batch->longest[seat->lane] = stretch.longest;
@@ -134,11 +135,12 @@ static void pack_bend(Builder *builder) {
     Piece *piece = builder->piece;
     Seats seats = needed_constraints(builder, &builder->fabric->pattern->hinges, 4);
     ARRAY_RENEW(piece->bend, assign_seats(builder, seats, 4, &piece->bend_waves));
-    ARRAY_EACH (batch, piece->bend) point_at_spare_row(batch->row, 4, piece);
+    ARRAY_EACH (batch, piece->bend) point_at_spare_row(batch->offset, 4, piece);
     ARRAY_EACH (seat, seats) {
         BendBatch *batch = &piece->bend.items[seat->batch];
         Bend bend = fabric_bend(builder->fabric, seat->edge);
-        for (int k = 0; k < 4; k++) batch->row[k][seat->lane] = row_for(builder, seat->edge->slot[k]);
+        for (int k = 0; k < 4; k++)
+            batch->offset[k][seat->lane] = OFFSETS_PER_ROW * row_for(builder, seat->edge->slot[k]);
         batch->cos[seat->lane] = bend.cos;
         batch->sin[seat->lane] = bend.sin;
         batch->compliance[seat->lane] = bend.compliance;
@@ -149,11 +151,11 @@ static void pack_bend(Builder *builder) {
 static void pack_compasses(Builder *builder) {
     Piece *piece = builder->piece;
     ARRAY_RENEW(piece->compass, piece->first_ghost / BATCH);
-    ARRAY_EACH (batch, piece->compass) point_at_spare_row(batch->row, 4, piece);
+    ARRAY_EACH (batch, piece->compass) point_at_spare_row(batch->offset, 4, piece);
     for (int32_t row = 0; row < piece->owned_count; row++)
         for (int k = 0; k < 4; k++) {
             int32_t slot = builder->fabric->pattern->compass[piece->slots.items[row]][k];
-            piece->compass.items[row / BATCH].row[k][row % BATCH] = row_for(builder, slot);
+            piece->compass.items[row / BATCH].offset[k][row % BATCH] = OFFSETS_PER_ROW * row_for(builder, slot);
         }
 }
 

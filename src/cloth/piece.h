@@ -6,18 +6,22 @@
 
 #include "cloth/fabric.h"
 
+/* Constraints name a row by its offset in this many bytes, the most by which an x86 address scales an index for free.
+ */
+enum { OFFSET_UNIT = 8, OFFSETS_PER_ROW = sizeof(Row) / OFFSET_UNIT };
+
 typedef struct {
-    int32_t row[2][BATCH];
+    int32_t offset[2][BATCH];
     float length[BATCH], compliance[BATCH], longest[BATCH];
 } StretchBatch;
 
 typedef struct {
-    int32_t row[4][BATCH];
+    int32_t offset[4][BATCH];
     float cos[BATCH], sin[BATCH], compliance[BATCH];
 } BendBatch;
 
 typedef struct {
-    int32_t row[4][BATCH];
+    int32_t offset[4][BATCH];
 } CompassBatch;
 
 /* Work on the inner part needs no ghost row, so it is done while those travel. */

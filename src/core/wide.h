@@ -17,6 +17,8 @@ typedef uint16_t Halves __attribute__((vector_size(2 * BATCH), aligned(2), may_a
 typedef int16_t SignedHalves __attribute__((vector_size(2 * BATCH)));
 #define HALVES_AT(items) (*(const Halves *)(items))
 
+#define ROW_AT(rows, index, unit) ((float *)((char *)(rows) + (ptrdiff_t)(index) * (unit)))
+
 #if WIDE_LANES == 16
 #include "core/wide_avx512.h"
 #elif WIDE_LANES == 8
@@ -24,6 +26,10 @@ typedef int16_t SignedHalves __attribute__((vector_size(2 * BATCH)));
 #else
 #include "core/wide_scalar.h"
 #endif
+
+WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
+    return wide_gather_spaced(rows, index, sizeof(Row));
+}
 
 WIDE_INLINE Wide wide_load(const void *from) {
     Wide value;
@@ -79,6 +85,12 @@ enum { STAGED_LANES = 8 * BATCH, STAGED_VECTORS = STAGED_LANES / WIDE_LANES };
 #define EACH_STAGED(item, staged, lane, first, end)                                                                    \
     for (int64_t lane = (first), lane##_end = (end); lane < lane##_end; lane = lane##_end)                             \
         for (__typeof__(&(staged)[0]) item = (staged); lane < lane##_end; lane += WIDE_LANES, item++)
+
+/* The same for the batches from `first` up to `end`, with the vector's first lane in its batch. */
+#define EACH_STAGED_OF(item, staged, batch, lane, first, end)                                                          \
+    for (__typeof__(&(staged)[0]) item = (staged); item; item = NULL)                                                  \
+        for (__typeof__((first) + 0) batch = (first), batch##_end = (end); batch < batch##_end; batch++)               \
+    _Pragma("GCC unroll 2") for (int lane = 0; lane < BATCH; lane += WIDE_LANES, item++)
 
 typedef struct {
     Wide x, y, z;

@@ -60,31 +60,32 @@ WIDE_INLINE WideRow wide_transposed(WideRow r) {
                      _mm256_shuffle_ps(b, d, 0xee)};
 }
 
-WIDE_INLINE Wide wide_two_rows(const Row *rows, const int32_t *index) {
-    return _mm256_loadu2_m128(&rows[index[4]].x, &rows[index[0]].x);
+WIDE_INLINE Wide wide_two_rows(const void *rows, const int32_t *index, int unit) {
+    return _mm256_loadu2_m128(ROW_AT(rows, index[4], unit), ROW_AT(rows, index[0], unit));
 }
 
-WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
-    return wide_transposed((WideRow){wide_two_rows(rows, index), wide_two_rows(rows, index + 1),
-                                     wide_two_rows(rows, index + 2), wide_two_rows(rows, index + 3)});
+WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
+    return wide_transposed((WideRow){wide_two_rows(rows, index, unit), wide_two_rows(rows, index + 1, unit),
+                                     wide_two_rows(rows, index + 2, unit), wide_two_rows(rows, index + 3, unit)});
 }
 
 #define WIDE_SCATTER_HALF(half)                                                                                        \
-    _mm_storeu_ps(&to[index[4 * (half)]].x, _mm256_extractf128_ps(r.x, half));                                         \
-    _mm_storeu_ps(&to[index[4 * (half) + 1]].x, _mm256_extractf128_ps(r.y, half));                                     \
-    _mm_storeu_ps(&to[index[4 * (half) + 2]].x, _mm256_extractf128_ps(r.z, half));                                     \
-    _mm_storeu_ps(&to[index[4 * (half) + 3]].x, _mm256_extractf128_ps(r.w, half))
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (half)], unit), _mm256_extractf128_ps(r.x, half));                            \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (half) + 1], unit), _mm256_extractf128_ps(r.y, half));                        \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (half) + 2], unit), _mm256_extractf128_ps(r.z, half));                        \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (half) + 3], unit), _mm256_extractf128_ps(r.w, half))
 
-WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
-    Row *to = rows;
+WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit, WideRow row) {
     WideRow r = wide_transposed(row);
     WIDE_SCATTER_HALF(0L);
     WIDE_SCATTER_HALF(1L);
 }
 
 static const int32_t wide_consecutive[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_rows(rows, wide_consecutive); }
-WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { wide_scatter_rows(rows, wide_consecutive, row); }
+WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced(rows, wide_consecutive, sizeof(Row)); }
+WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
+    wide_scatter_spaced(rows, wide_consecutive, sizeof(Row), row);
+}
 
 WIDE_INLINE void wide_int_store_halves(uint16_t *to, WideInt a) {
     __m256i low = (__m256i)(a & 0xffff);

@@ -48,26 +48,25 @@ WIDE_INLINE WideRow wide_transposed(WideRow r) {
                      _mm512_shuffle_ps(b, d, 0xee)};
 }
 
-WIDE_INLINE Wide wide_four_rows(const Row *rows, const int32_t *index) {
-    Wide four = _mm512_castps128_ps512(_mm_loadu_ps(&rows[index[0]].x));
-    four = _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[4]].x), 1);
-    four = _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[8]].x), 2);
-    return _mm512_insertf32x4(four, _mm_loadu_ps(&rows[index[12]].x), 3);
+WIDE_INLINE Wide wide_four_rows(const void *rows, const int32_t *index, int unit) {
+    Wide four = _mm512_castps128_ps512(_mm_loadu_ps(ROW_AT(rows, index[0], unit)));
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[4], unit)), 1);
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[8], unit)), 2);
+    return _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[12], unit)), 3);
 }
 
-WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
-    return wide_transposed((WideRow){wide_four_rows(rows, index), wide_four_rows(rows, index + 1),
-                                     wide_four_rows(rows, index + 2), wide_four_rows(rows, index + 3)});
+WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
+    return wide_transposed((WideRow){wide_four_rows(rows, index, unit), wide_four_rows(rows, index + 1, unit),
+                                     wide_four_rows(rows, index + 2, unit), wide_four_rows(rows, index + 3, unit)});
 }
 
 #define WIDE_SCATTER_QUARTER(quarter)                                                                                  \
-    _mm_storeu_ps(&to[index[4 * (quarter)]].x, _mm512_extractf32x4_ps(r.x, quarter));                                  \
-    _mm_storeu_ps(&to[index[4 * (quarter) + 1]].x, _mm512_extractf32x4_ps(r.y, quarter));                              \
-    _mm_storeu_ps(&to[index[4 * (quarter) + 2]].x, _mm512_extractf32x4_ps(r.z, quarter));                              \
-    _mm_storeu_ps(&to[index[4 * (quarter) + 3]].x, _mm512_extractf32x4_ps(r.w, quarter))
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (quarter)], unit), _mm512_extractf32x4_ps(r.x, quarter));                     \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (quarter) + 1], unit), _mm512_extractf32x4_ps(r.y, quarter));                 \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (quarter) + 2], unit), _mm512_extractf32x4_ps(r.z, quarter));                 \
+    _mm_storeu_ps(ROW_AT(rows, index[4 * (quarter) + 3], unit), _mm512_extractf32x4_ps(r.w, quarter))
 
-WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
-    Row *to = rows;
+WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit, WideRow row) {
     WideRow r = wide_transposed(row);
     WIDE_SCATTER_QUARTER(0L);
     WIDE_SCATTER_QUARTER(1L);

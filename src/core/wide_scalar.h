@@ -57,20 +57,20 @@ WIDE_INLINE Wide wide_gather(const void *items, WideInt index) {
     return value;
 }
 
-/* One 16-byte row a lane. */
-WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
+/* One 16-byte row a lane, from `index` times `unit` bytes on. */
+WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
     WideRow row;
-    memcpy(&row, (const Row *)rows + *index, sizeof row);
+    memcpy(&row, ROW_AT(rows, *index, unit), sizeof row);
     return row;
 }
 
 /* Where lanes name one row, the last wins. */
-WIDE_INLINE void wide_scatter_rows(void *rows, const int32_t *index, WideRow row) {
-    memcpy((Row *)rows + *index, &row, sizeof row);
+WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit, WideRow row) {
+    memcpy(ROW_AT(rows, *index, unit), &row, sizeof row);
 }
 
 /* Consecutive rows. */
-WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_rows(rows, &(int32_t){0}); }
+WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced(rows, &(int32_t){0}, 0); }
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { memcpy(rows, &row, sizeof row); }
 
 /* Each lane's low 16 bits. */

@@ -156,7 +156,7 @@ enum { STAGED_BATCHES = STAGED_LANES / BATCH };
 WIDE_INLINE void fetch_ahead(const Pass *pass, const PairBatch *batch, int lane) {
     const PairBatch *next = batch + STAGED_BATCHES;
 #pragma GCC unroll 16
-    for (int i = 0; i < WIDE_LANES; i += 1) {
+    for (int i = 0; i < WIDE_LANES; i++) {
         const int32_t beads[] = {next->a[lane + i], next->b[lane + i]};
 #pragma GCC unroll 2
         for (int k = 0; k < 2; k++) {
@@ -169,22 +169,19 @@ WIDE_INLINE void fetch_ahead(const Pass *pass, const PairBatch *batch, int lane)
     wide_fetch((const char *)(next + STAGED_BATCHES) + (size_t)lane * share, WIDE_LANES * share);
 }
 
-#define EACH_VECTOR(batch, lane, pairs)                                                                                \
-    for (PairBatch *batch = batches, *batch##_end = (pairs = staged, batches + count); batch < batch##_end; batch++)   \
-        for (int lane = 0; lane < BATCH; lane += WIDE_LANES, pairs++)
-
 WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t left, const int32_t *laws) {
-    Staged staged[STAGED_VECTORS], *pairs;
-    int64_t count = MIN(left, STAGED_BATCHES);
+    Staged staged[STAGED_VECTORS];
+    PairBatch *end = batches + MIN(left, STAGED_BATCHES);
     bool fetches = pass->vast && left > 3L * STAGED_BATCHES;
-    EACH_VECTOR (batch, lane, pairs) meet(pass, batch->a + lane, batch->b + lane, !laws, pairs);
-    EACH_VECTOR (batch, lane, pairs) weigh(pass, batch->a + lane, batch->b + lane, pairs);
-    EACH_VECTOR (batch, lane, pairs) {
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end)
+        meet(pass, batch->a + lane, batch->b + lane, !laws, pairs);
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) weigh(pass, batch->a + lane, batch->b + lane, pairs);
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
         if (fetches) fetch_ahead(pass, batch, lane);
         press(pass, &batch->grip, lane, laws ? laws + (pairs - staged) * WIDE_LANES : NULL, pairs);
     }
     // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): it lets this loop run where the same ones above did not
-    EACH_VECTOR (batch, lane, pairs) {
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
         if (pass->alike) {
             kick_alike(pass, batch->a + lane, batch->b + lane, pairs->change);
             continue;

@@ -60,7 +60,7 @@ static void try_rows(Record *record, const TrialInput *in) {
     WideRow gathered = wide_gather_rows(in->rows, index), loaded = wide_load_rows(in->rows + record->at);
     NOTE(record, wide_gather(in->rows, wide_int_load(index)), gathered.x, gathered.y, gathered.z, gathered.w);
     NOTE(record, loaded.x, loaded.y, loaded.z, loaded.w);
-    wide_scatter_rows(record->out->scattered, index, wide3_row(wide3_of(loaded), gathered.w));
+    wide_scatter_spaced(record->out->scattered, index, sizeof(Row), wide3_row(wide3_of(loaded), gathered.w));
     wide_store_rows(record->out->stored + record->at, gathered);
 }
 

@@ -66,6 +66,7 @@ static void begin_job(Workshop *shop, const IslandGarment *garment, Step step, i
                              .bend_look_ahead = bend_seconds + (float)fabric->damping};
     pins_begin(&job->run, fabric, aim_pins(shop, garment, step), &job->soft_pins);
     SIMD_PICK(island->simd, material_begin)(&job->run);
+    SIMD_PICK(island->simd, material_measure_spans)(&job->run);
     workshop_touch(shop, garment, &job->run, step);
 }
 
