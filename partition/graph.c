@@ -70,30 +70,30 @@ static bool is_sound(const Graph *graph, int32_t rank_count, const int32_t *befo
 }
 
 static void weigh_against_fresh_cut(const Graph *graph, const Home *homes, int32_t rank_count, const int32_t *before,
-                                    int32_t *rank) {
+                                    double tolerated_traffic, int32_t *rank) {
     int32_t *fresh = NEW(int32_t, graph->count);
     cut_afresh(graph, homes, rank_count, before, fresh);
     cut_even_out(graph, rank_count, fresh);
     CutCost afresh = cut_cost(graph, rank_count, fresh), adjusted = cut_cost(graph, rank_count, rank);
     if (adjusted.most_work > afresh.most_work * TOLERATED_WORK ||
-        (adjusted.traffic > afresh.traffic * TOLERATED_TRAFFIC &&
+        (adjusted.traffic > afresh.traffic * tolerated_traffic &&
          afresh.most_work < adjusted.most_work * TOLERATED_WORK * TOLERATED_WORK))
         COPY(rank, fresh, graph->count);
     free(fresh);
 }
 
-static void remap(const Graph *graph, const Home *homes, int32_t rank_count, int32_t *rank) {
+static void remap(const Graph *graph, const Home *homes, int32_t rank_count, MapOrigin origin, int32_t *rank) {
     int32_t *before = memory_duplicate(rank, graph->count, sizeof *rank);
     cut_even_out(graph, rank_count, rank);
-    if (graph->count <= MANY_ATOMS || !is_sound(graph, rank_count, before, rank))
-        weigh_against_fresh_cut(graph, homes, rank_count, before, rank);
+    if (origin == MAP_DEALT || graph->count <= MANY_ATOMS || !is_sound(graph, rank_count, before, rank))
+        weigh_against_fresh_cut(graph, homes, rank_count, before, origin == MAP_DEALT ? 1 : TOLERATED_TRAFFIC, rank);
     free(before);
 }
 
 void graph_map_alone(const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
-                     int32_t rank_count, int32_t *rank_of_atom) {
+                     int32_t rank_count, MapOrigin origin, int32_t *rank_of_atom) {
     Graph graph = graph_of_atoms(atoms, atom_count, links, link_count);
-    remap(&graph, NULL, rank_count, rank_of_atom);
+    remap(&graph, NULL, rank_count, origin, rank_of_atom);
     graph_free(&graph);
 }
 
@@ -127,7 +127,7 @@ static void gathered_free(Gathered *all) {
 }
 
 void graph_map(Ranks *ranks, const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
-               int32_t *rank_of_atom) {
+               MapOrigin origin, int32_t *rank_of_atom) {
     CLEAR(rank_of_atom, atom_count);
     if (ranks->count == 1) return;
     Gathered all = gather(ranks, atoms, atom_count, sizeof *atoms);
@@ -137,7 +137,7 @@ void graph_map(Ranks *ranks, const Atom *atoms, int64_t atom_count, const AtomLi
         for (int r = 0; r < ranks->count; r++)
             for (int i = 0; i < all.counts[r]; i++) rank[all.firsts[r] + i] = r;
         Graph graph = graph_of_atoms(all.items, all.total, all_links.items, all_links.total);
-        remap(&graph, ranks->homes, ranks->count, rank);
+        remap(&graph, ranks->homes, ranks->count, origin, rank);
         graph_free(&graph);
     }
     MPI_Scatterv(rank, all.counts, all.firsts, MPI_INT32_T, rank_of_atom, (int)atom_count, MPI_INT32_T, 0,

@@ -18,12 +18,16 @@ typedef struct {
     double traffic;
 } AtomLink;
 
+/* Where the present map comes from. One that was dealt out by id may be even and still leave ranks in several pieces.
+ */
+typedef enum { MAP_DEALT, MAP_CUT } MapOrigin;
+
 /* Collective. Each rank gives the atoms that it holds and gets the rank that should hold each: even in work, with
  * little traffic between ranks and less between nodes, and with as much as possible left where it is. */
 void graph_map(Ranks *ranks, const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
-               int32_t *rank_of_atom);
+               MapOrigin origin, int32_t *rank_of_atom);
 
 /* The same choice, made by one process that holds all atoms, for `rank_count` ranks on one node. `rank_of_atom` comes
  * in as the present map; all zeros will do. */
 void graph_map_alone(const Atom *atoms, int64_t atom_count, const AtomLink *links, int64_t link_count,
-                     int32_t rank_count, int32_t *rank_of_atom);
+                     int32_t rank_count, MapOrigin origin, int32_t *rank_of_atom);

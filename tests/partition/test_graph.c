@@ -31,14 +31,16 @@ static void lattice_free(Lattice *lattice) {
 }
 
 /* Gives how many atoms moved. */
-static int map(Lattice *lattice, int32_t ranks) {
+static int map_from(Lattice *lattice, int32_t ranks, MapOrigin origin) {
     int32_t before[ATOMS];
     COPY(before, lattice->rank, ATOMS);
-    graph_map_alone(lattice->atoms, ATOMS, lattice->links.items, lattice->links.count, ranks, lattice->rank);
+    graph_map_alone(lattice->atoms, ATOMS, lattice->links.items, lattice->links.count, ranks, origin, lattice->rank);
     int moved = 0;
     for (int i = 0; i < ATOMS; i++) moved += before[i] != lattice->rank[i];
     return moved;
 }
+
+static int map(Lattice *lattice, int32_t ranks) { return map_from(lattice, ranks, MAP_CUT); }
 
 static double imbalance(const Atom *atoms, const int32_t *rank, int count, int ranks) {
     double *load = NEW(double, ranks), sum = 0, most = 0;
@@ -85,6 +87,16 @@ static void an_even_but_scattered_map_is_replaced(void) {
     lattice_free(lattice);
 }
 
+static void strips_that_were_dealt_are_cut_afresh(void) {
+    Lattice *lattice = lattice_new();
+    for (int i = 0; i < ATOMS; i++) lattice->rank[i] = i / (ATOMS / 12);
+    CU_ASSERT_EQUAL(map(lattice, 12), 0);
+    int in_strips = links_cut(lattice);
+    map_from(lattice, 12, MAP_DEALT);
+    CU_ASSERT(links_cut(lattice) < 0.6 * in_strips);
+    lattice_free(lattice);
+}
+
 /* Few atoms, huge and zero weights, loops and unknown ids: all that upsets METIS. */
 static void awkward_graphs_are_mapped(void) {
     uint64_t state = 1;
@@ -101,7 +113,7 @@ static void awkward_graphs_are_mapped(void) {
         }
         for (int i = 0; i < 40; i++)
             links[i] = (AtomLink){(int64_t)hash_draw(&state, 0, 26), (int64_t)hash_draw(&state, 0, 26), i % 3};
-        graph_map_alone(atoms, count, links, trial % 41, ranks, rank);
+        graph_map_alone(atoms, count, links, trial % 41, ranks, MAP_CUT, rank);
         for (int i = 0; i < count; i++) CU_ASSERT_FATAL(rank[i] >= 0 && rank[i] < ranks);
         CU_ASSERT(imbalance(atoms, rank, count, ranks) <= 1.02 * (1 + most * ranks / sum));
     }
@@ -152,7 +164,7 @@ static void ranks_map_together(void) {
     Lattice *lattice = lattice_new();
     const int first[] = {0, 1000, 1000, ATOMS}, self = ranks_self(ranks), count = first[self + 1] - first[self];
     graph_map(ranks, lattice->atoms + first[self], count, lattice->links.items, self == 1 ? lattice->links.count : 0,
-              lattice->rank);
+              MAP_CUT, lattice->rank);
     int64_t total;
     int32_t *all = ranks_gather_all(ranks, lattice->rank, count, sizeof *all, &total);
     COPY(lattice->rank, all, total);
@@ -162,5 +174,5 @@ static void ranks_map_together(void) {
 }
 
 SUITE(TEST(parts_are_even_and_compact), TEST(mapping_again_moves_little), TEST(an_even_but_scattered_map_is_replaced),
-      TEST(awkward_graphs_are_mapped), TEST(ranks_of_a_node_get_neighbouring_parts),
-      TEST(cuts_repeat_and_leave_rand_alone), TEST(ranks_map_together))
+      TEST(strips_that_were_dealt_are_cut_afresh), TEST(awkward_graphs_are_mapped),
+      TEST(ranks_of_a_node_get_neighbouring_parts), TEST(cuts_repeat_and_leave_rand_alone), TEST(ranks_map_together))

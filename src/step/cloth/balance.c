@@ -112,7 +112,7 @@ static void price_next_map(Cloth *cloth, const AtomGraph *graph) {
     cloth->reckoning = (Reckoning){.price = price};
 }
 
-static int32_t *choose_ranks(Cloth *cloth, const Plan *plan) {
+static int32_t *choose_ranks(Cloth *cloth, const Plan *plan, MapOrigin origin) {
     double share = rank_share(cloth);
     AtomGraph graph = {.atom_of_held = NEW(int32_t, cloth->held.count)};
     ARRAY_EACH (patch, cloth->held) {
@@ -124,7 +124,7 @@ static int32_t *choose_ranks(Cloth *cloth, const Plan *plan) {
     }
     link_atoms(cloth, plan, share, &graph);
     int32_t *rank_of_atom = NEW(int32_t, graph.atoms.count), *ranks = graph.atom_of_held;
-    graph_map(cloth->world->ranks, graph.atoms.items, graph.atoms.count, graph.links.items, graph.links.count,
+    graph_map(cloth->world->ranks, graph.atoms.items, graph.atoms.count, graph.links.items, graph.links.count, origin,
               rank_of_atom);
     for (int64_t i = 0; i < cloth->held.count; i++) ranks[i] = rank_of_atom[graph.atom_of_held[i]];
     price_next_map(cloth, &graph);
@@ -143,7 +143,7 @@ void cloth_balance(Cloth *cloth, Slice slice) {
     plan_stake_claims(cloth, slice);
     Plan plan = plan_make(cloth, slice, false);
     if (uneven || has_ghosts(cloth, &plan)) {
-        int32_t *ranks = choose_ranks(cloth, &plan);
+        int32_t *ranks = choose_ranks(cloth, &plan, first ? MAP_DEALT : MAP_CUT);
         cloth_migrate(cloth, ranks);
         free(ranks);
     }

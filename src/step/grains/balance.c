@@ -167,7 +167,7 @@ static void map_bricks(const World *world, Swarm *swarm, Loads *loads) {
         atoms[i] = (Atom){(int64_t)loads->items[i].key, (double)loads->items[i].value};
         link_brick(atoms[i], shift, vec_unit(world->scene->gravity), links + 3 * i);
     }
-    graph_map(ranks, atoms, loads->count, links, 3 * loads->count, rank_of_atom);
+    graph_map(ranks, atoms, loads->count, links, 3 * loads->count, MAP_CUT, rank_of_atom);
     publish_map(ranks, &swarm->territory, *loads, rank_of_atom, shift);
     swarm->balanced = imbalance_of(mapped_burden(ranks, &swarm->territory, *loads));
     swarm->reckoning = (Reckoning){.price = ATOM_PRICE * (double)loads->count};
