@@ -3,9 +3,10 @@
 #include "partition/cut.h"
 
 #include "core/sort.h"
+#include "core/vec.h"
 
 enum { NEIGHBOUR_PASSES = 24, OPEN_PASSES = 8 };
-static const double TOLERATED_LOAD = 1.015;
+static const double TOLERATED_LOAD = 1.015, STRAY_PRICE = 2, MOST_STRAY_SHARE = 0.06;
 
 typedef struct {
     const Graph *graph;
@@ -52,19 +53,26 @@ static Move best_move(Loads *loads, int32_t v, bool anywhere) {
     return move;
 }
 
-static bool overloaded(const Loads *loads, int32_t v) { return loads->load[loads->rank[v]] > loads->limit; }
+/* A linked vertex that goes just anywhere brings its new rank a ring of ghosts and neighbours, which cost more than it.
+ */
+static bool overloaded(const Loads *loads, int32_t v, bool anywhere) {
+    bool strays = anywhere && loads->graph->first[v] < loads->graph->first[v + 1];
+    double price = strays ? MIN(STRAY_PRICE * loads->graph->work[v], MOST_STRAY_SHARE * loads->limit) : 0;
+    return loads->load[loads->rank[v]] > loads->limit + price;
+}
 
 /* False if nothing could move. */
 static bool relieve_once(Loads *loads, bool anywhere, Keyed *queue) {
     const Graph *graph = loads->graph;
     int64_t count = 0;
     for (int32_t v = 0; v < graph->count; v++) {
-        Move move = overloaded(loads, v) ? best_move(loads, v, anywhere) : (Move){-1, 0};
+        Move move = overloaded(loads, v, anywhere) ? best_move(loads, v, anywhere) : (Move){-1, 0};
         if (move.to >= 0) queue[count++] = (Keyed){sort_key_of(move.added_traffic / graph->work[v]), v};
     }
     sort_keyed(queue, count);
     for (int64_t i = 0; i < count; i++) {
-        int32_t v = (int32_t)queue[i].value, to = overloaded(loads, v) ? best_move(loads, v, anywhere).to : -1;
+        int32_t v = (int32_t)queue[i].value,
+                to = overloaded(loads, v, anywhere) ? best_move(loads, v, anywhere).to : -1;
         if (to < 0) continue;
         loads->load[loads->rank[v]] -= graph->work[v];
         loads->load[to] += graph->work[v];
