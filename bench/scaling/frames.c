@@ -9,6 +9,7 @@
 #include "stopwatch.h"
 #include "wraps.h"
 
+#include <malloc.h>
 #include <mpi.h>
 
 static const char TIMES_FILE[] = "times";
@@ -86,6 +87,8 @@ static Ranks *open_group(const Ranks *everyone, long size) {
 
 int main(int argc, char **argv) {
     memory_keep_large_blocks_apart();
+    /* SimGrid frees millions of small blocks in this heap, and the next rank to ask for a large one would sweep them. */
+    mallopt(M_MXFAST, 0);
     MPI_Init(&argc, &argv);
     Ranks *everyone = ranks_open(&(MPI_Comm){MPI_COMM_WORLD});
     Timers timers = timers_start();
