@@ -13,6 +13,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 
 option(THRONG_WERROR "Treat warnings as errors" OFF)
 option(THRONG_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(THRONG_EMULATE_AVX512 "For tests/avx512/run: emulate AVX-512 with AVX2" OFF)
 option(THRONG_TESTS "Build the tests" ON)
 
 # The same bits everywhere: the compiler may neither fuse nor reorder floating-point operations.

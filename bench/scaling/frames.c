@@ -87,7 +87,7 @@ static Ranks *open_group(const Ranks *everyone, long size) {
 
 int main(int argc, char **argv) {
     memory_keep_large_blocks_apart();
-    /* SimGrid frees millions of small blocks in this heap, and the next rank to ask for a large one would sweep them. */
+    /* SimGrid frees millions of small blocks in this heap; the next rank to want a large one would sweep them. */
     mallopt(M_MXFAST, 0);
     MPI_Init(&argc, &argv);
     Ranks *everyone = ranks_open(&(MPI_Comm){MPI_COMM_WORLD});

@@ -1,0 +1,88 @@
+/* The AVX-512 instructions of core/wide_avx512.h in plain C, lane by lane as Intel's manual gives them. */
+#pragma once
+
+#include <immintrin.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef int32_t Sixteen __attribute__((vector_size(64)));
+typedef int16_t SixteenShorts __attribute__((vector_size(32)));
+
+/* Each gives a vector, or a mask, whose lane `i` is the expression. */
+#define EMULATED(Type, lanes, ...)                                                                                     \
+    ({                                                                                                                 \
+        Type made;                                                                                                     \
+        for (int i = 0; i < (lanes); i++) made[i] = (__VA_ARGS__);                                                     \
+        made;                                                                                                          \
+    })
+#define FLOATS(...) EMULATED(__m512, 16, __VA_ARGS__)
+#define INTEGERS(...) ((__m512i)EMULATED(Sixteen, 16, __VA_ARGS__))
+#define MASK(...)                                                                                                      \
+    ({                                                                                                                 \
+        unsigned made = 0;                                                                                             \
+        for (int i = 0; i < 16; i++) made |= (unsigned)(__VA_ARGS__) << i;                                             \
+        (__mmask16) made;                                                                                              \
+    })
+#define INTEGER(vector) (((Sixteen)(vector))[i])
+
+static inline __m512 emulated_load(const void *from) {
+    __m512 loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+static inline void emulated_store(void *to, __m512 a) { memcpy(to, &a, sizeof a); }
+
+static inline __m512 emulated_insert(__m512 a, __m128 four, int quarter) {
+    return FLOATS(i / 4 == quarter ? four[i % 4] : a[i]);
+}
+
+static inline __m512 emulated_compress(__m512 rest, unsigned mask, __m512 a) {
+    for (int i = 0, next = 0; i < 16; i++)
+        if (mask >> i & 1) rest[next++] = a[i];
+    return rest;
+}
+
+static inline int32_t emulated_least(__m512i a) {
+    int32_t least = INT32_MAX;
+    for (int i = 0; i < 16; i++) least = INTEGER(a) < least ? INTEGER(a) : least;
+    return least;
+}
+
+#define _mm512_set1_ps(value) FLOATS(value)
+#define _mm512_set1_epi32(value) INTEGERS(value)
+#define _mm512_loadu_ps emulated_load
+#define _mm512_storeu_ps emulated_store
+#define _mm512_i32gather_ps(index, items, scale)                                                                       \
+    FLOATS(*(const float *)((const char *)(items) + (int64_t)INTEGER(index) * (scale)))
+
+#define _mm512_fmadd_ps(a, b, c) FLOATS(__builtin_fmaf((a)[i], (b)[i], (c)[i]))
+#define _mm512_sqrt_ps(a) FLOATS(__builtin_sqrtf((a)[i]))
+#define _mm512_min_ps(a, b) FLOATS((a)[i] < (b)[i] ? (a)[i] : (b)[i])
+#define _mm512_max_ps(a, b) FLOATS((a)[i] > (b)[i] ? (a)[i] : (b)[i])
+#define _mm512_min_epi32(a, b) INTEGERS(INTEGER(a) < INTEGER(b) ? INTEGER(a) : INTEGER(b))
+#define _mm512_max_epi32(a, b) INTEGERS(INTEGER(a) > INTEGER(b) ? INTEGER(a) : INTEGER(b))
+#define _mm512_reduce_min_epi32 emulated_least
+
+#define _mm512_cvtepi32_ps(a) FLOATS((float)INTEGER(a))
+#define _mm512_cvtps_epi32(a) INTEGERS(_mm_cvtss_si32(_mm_set_ss((a)[i])))
+#define _mm512_cvtepi32_epi16(a) ((__m256i)EMULATED(SixteenShorts, 16, (int16_t)INTEGER(a)))
+
+#define _mm512_cmp_ps_mask(a, b, how) MASK((how) == _CMP_LT_OQ ? (a)[i] < (b)[i] : (a)[i] <= (b)[i])
+#define _mm512_cmplt_epi32_mask(a, b) MASK(INTEGER(a) < INTEGER(b))
+#define _mm512_cmpeq_epi32_mask(a, b) MASK(INTEGER(a) == INTEGER(b))
+#define _mm512_movepi32_mask(a) MASK(INTEGER(a) < 0)
+#define _mm256_movepi16_mask(a) MASK(((SixteenShorts)(a))[i] < 0)
+#define _mm512_mask_blend_ps(mask, no, yes) FLOATS((mask) >> i & 1 ? (yes)[i] : (no)[i])
+#define _mm512_mask_compress_ps emulated_compress
+
+#define _mm512_unpacklo_ps(a, b) FLOATS((i % 2 ? (b) : (a))[i / 4 * 4 + i % 4 / 2])
+#define _mm512_unpackhi_ps(a, b) FLOATS((i % 2 ? (b) : (a))[i / 4 * 4 + i % 4 / 2 + 2])
+#define _mm512_shuffle_ps(a, b, picks) FLOATS((i % 4 < 2 ? (a) : (b))[i / 4 * 4 + ((picks) >> i % 4 * 2 & 3)])
+#define _mm512_shuffle_f32x4(a, b, picks) FLOATS((i < 8 ? (a) : (b))[((picks) >> i / 4 * 2 & 3) * 4 + i % 4])
+#define _mm512_castps128_ps512(four) emulated_insert((__m512){0}, four, 0)
+#define _mm512_insertf32x4 emulated_insert
+#define _mm512_extractf32x4_ps(a, quarter) EMULATED(__m128, 4, (a)[4 * (quarter) + i])
+
+/* So that the program picks that build. */
+#define __builtin_cpu_supports(feature) 1
