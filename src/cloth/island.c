@@ -16,7 +16,7 @@ void island_clear(Island *island) {
     island->garments.count = island->patches.count = island->slot.count = island->garment_of_row.count = 0;
     island->blocks.count = island->block_states.count = island->groups.count = 0;
     bvh_free(&island->patch_tree);
-    island->coarse_shift = LEAST_COARSE_SHIFT;
+    island->coarse_shift = 0;
 }
 
 static int32_t add_row(Island *island, int32_t slot) {
@@ -69,6 +69,7 @@ static void add_groups(Island *island, IslandPatch *patch) {
 }
 
 static void coarsen_for(Island *island, float longest_edge) {
+    island->coarse_shift = MAX(island->coarse_shift, LEAST_COARSE_SHIFT);
     while (island->coarse_shift < MOST_COARSE_SHIFT &&
            longest_edge > LONGEST_FINE_EDGE * (float)(1 << (island->coarse_shift - LEAST_COARSE_SHIFT)))
         island->coarse_shift++;
