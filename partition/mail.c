@@ -9,7 +9,7 @@ enum { SHORTEST_PIECE = 1 << 15, LONGEST_PIECE = 1 << 22 };
 
 static int piece_after(int64_t bytes) { return (int)MIN(MAX(bytes, SHORTEST_PIECE), LONGEST_PIECE); }
 
-Bytes *mail_to(Mail *mail, int rank) {
+static int64_t place_of(const Mail *mail, int rank) {
     int64_t low = 0, high = mail->count;
     while (low < high) {
         int64_t middle = (low + high) / 2;
@@ -18,12 +18,22 @@ Bytes *mail_to(Mail *mail, int rank) {
         else
             high = middle;
     }
-    if (low == mail->count || mail->items[low].rank != rank) {
+    return low;
+}
+
+const Bytes *mail_find(const Mail *mail, int rank) {
+    int64_t at = place_of(mail, rank);
+    return at < mail->count && mail->items[at].rank == rank ? &mail->items[at].bytes : NULL;
+}
+
+Bytes *mail_to(Mail *mail, int rank) {
+    int64_t at = place_of(mail, rank);
+    if (at == mail->count || mail->items[at].rank != rank) {
         ARRAY_RESIZE(*mail, mail->count + 1);
-        COPY(mail->items + low + 1, mail->items + low, mail->count - 1 - low);
-        mail->items[low] = (Parcel){.rank = rank};
+        COPY(mail->items + at + 1, mail->items + at, mail->count - 1 - at);
+        mail->items[at] = (Parcel){.rank = rank};
     }
-    return &mail->items[low].bytes;
+    return &mail->items[at].bytes;
 }
 
 void mail_free(Mail *mail) {

@@ -64,6 +64,8 @@ typedef ARRAY(Parcel) Mail;
 
 /* The bytes for `rank`, added empty if there are none yet. Adding moves the other parcels. */
 Bytes *mail_to(Mail *mail, int rank);
+/* NULL if there is no parcel for `rank`. */
+const Bytes *mail_find(const Mail *mail, int rank);
 void mail_free(Mail *mail);
 
 /* Collective. Delivers parcels to any ranks, this one included; the receivers need not expect them. It makes

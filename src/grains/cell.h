@@ -20,6 +20,10 @@ static inline Cell cell_at(Vec3 point, double per_cell) {
     return (Cell){floored(point.x * per_cell), floored(point.y * per_cell), floored(point.z * per_cell)};
 }
 
+static inline int64_t *cell_axis(Cell *cell, int axis) {
+    return axis == 0 ? &cell->x : axis == 1 ? &cell->y : &cell->z;
+}
+
 static inline bool cell_equal(Cell a, Cell b) { return ((a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z)) == 0; }
 
 static inline uint64_t cell_key(Cell cell) {

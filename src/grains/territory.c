@@ -36,8 +36,10 @@ void territory_assign(Territory *territory, Keyed *runs, int64_t count) {
 }
 
 /* The origin lies a third of the way along, so that scenes around it do not straddle the curve's widest seams. */
+static uint64_t along_curve(int64_t coordinate) { return (uint64_t)(coordinate + 0xaaa80) & CELL_MASK; }
+
 static uint64_t spread_bits(int64_t coordinate) {
-    uint64_t bits = (uint64_t)(coordinate + 0xaaa80) & CELL_MASK;
+    uint64_t bits = along_curve(coordinate);
     bits = (bits | bits << 32) & 0x1f00000000ffff;
     bits = (bits | bits << 16) & 0x1f0000ff0000ff;
     bits = (bits | bits << 8) & 0x100f00f00f00f00f;
@@ -67,6 +69,30 @@ int territory_owner_of_code(const Territory *territory, uint64_t code) { return 
 
 bool territory_in_one_run(const Territory *territory, uint64_t code, uint64_t later_code) {
     return run_of(territory, code) == run_of(territory, later_code);
+}
+
+/* The curve keeps the blocks of a box between its corners, unless it wraps there. A box in several runs is cut at its
+ * widest seam. */
+static void add_owners(const Territory *territory, Cell low, Cell high, Indices *owners) { // NOLINT(misc-no-recursion)
+    uint64_t first = code_of(low), last = code_of(high);
+    const Keyed *run = run_of(territory, first);
+    bool wraps = along_curve(low.x) > along_curve(high.x) || along_curve(low.y) > along_curve(high.y) ||
+                 along_curve(low.z) > along_curve(high.z);
+    if (!wraps && run == run_of(territory, last)) {
+        if (!owners->count || owners->items[owners->count - 1] != run->value) ARRAY_PUSH(*owners, (int32_t)run->value);
+        return;
+    }
+    int seam = 63 - __builtin_clzll(first ^ last);
+    Cell before = high, after = low;
+    int64_t *end = cell_axis(&before, seam % 3);
+    *end -= (int64_t)(along_curve(*end) & ((1U << seam / 3) - 1)) + 1;
+    *cell_axis(&after, seam % 3) = *end + 1;
+    add_owners(territory, low, before, owners);
+    add_owners(territory, after, high, owners);
+}
+
+void territory_owners_in(const Territory *territory, Box box, Indices *owners) {
+    add_owners(territory, cell_at(box.low, territory->per_block), cell_at(box.high, territory->per_block), owners);
 }
 
 /* Inlined so that the block stays in registers: this runs in each span for every particle. */

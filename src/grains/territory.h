@@ -32,6 +32,9 @@ int territory_owner_of_code(const Territory *territory, uint64_t code);
 int territory_owner(Territory *territory, Vec3 point);
 bool territory_in_one_run(const Territory *territory, uint64_t code, uint64_t later_code);
 
+/* Appends the owners of a box of up to a million blocks each way. They may repeat. */
+void territory_owners_in(const Territory *territory, Box box, Indices *owners);
+
 typedef enum { WHERE_INLAND, WHERE_COAST, WHERE_ABROAD } Where;
 
 /* Says for each particle whether it is in the space of rank `self`, and if so whether within `range` of another's. */

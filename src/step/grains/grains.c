@@ -12,20 +12,27 @@ static double block_edge(const Family *family) {
     return family->packed ? 2 * (family->reach + MOST_MARGIN * family->size) : POINT_BLOCK;
 }
 
-static bool check_state(Grains *grains, const Swarm *swarm, int64_t frame, Error *error) {
+static bool fail_broken(const ParticleSystem *system, int64_t frame, double furthest, Error *error) {
+    return error_set(
+        error, STATUS_FAILED,
+        "particle system '%s' is no longer finite in frame %lld: a particle's speed has overflowed or it is "
+        "over %g m from the origin; check gravity, velocities and wind, or remove strays with `kill` or `life`",
+        system->name, (long long)frame, furthest);
+}
+
+/* Takes out the particles that are no longer finite, so that the ranks can go on until they next meet. Returns whether
+ * there were none. */
+static bool remove_broken(const Grains *grains, Swarm *swarm, int64_t frame, Error *error) {
     double furthest = swarm->family->packed ? FURTHEST_BEAD * swarm->family->size : FURTHEST_POINT;
     bool ok = true;
-    for (int64_t i = 0; ok && i < swarm->set.grains.count; i++) {
+    for (int64_t i = swarm->set.grains.count - 1; i >= 0; i--) {
         const Grain *grain = &swarm->set.grains.items[i];
         Vec3 at = grain->position;
         if (fabs(at.x) + fabs(at.y) + fabs(at.z) < furthest && vec_finite(row_vec(grain->velocity))) continue;
-        ok = error_set(
-            error, STATUS_FAILED,
-            "particle system '%s' is no longer finite in frame %lld: a particle's speed has overflowed or it is "
-            "over %g m from the origin; check gravity, velocities and wind, or remove strays with `kill` or `life`",
-            system_of(grains, grain)->name, (long long)frame, furthest);
+        ok = ok && fail_broken(system_of(grains, grain), frame, furthest, error);
+        grain_set_remove(&swarm->set, i);
     }
-    return ranks_agree(grains->world->ranks, ok, error);
+    return ok;
 }
 
 Grains *grains_create(const World *world, Error *error) {
@@ -48,7 +55,7 @@ Grains *grains_create(const World *world, Error *error) {
     Phase before = world->timers->current;
     ARRAY_EACH (swarm, grains->swarms) {
         swarm_meet_moment(grains, swarm, (Stretch){.start_time = -INFINITY}, 0);
-        if (!check_state(grains, swarm, 0, error)) {
+        if (!ranks_agree(world->ranks, remove_broken(grains, swarm, 0, error), error)) {
             grains_destroy(grains);
             return NULL;
         }
@@ -74,6 +81,7 @@ void grains_destroy(Grains *grains) {
     ARRAY_EACH (swarm, grains->swarms) {
         grain_set_free(&swarm->set);
         territory_free(&swarm->territory);
+        neighbours_free(&swarm->neighbours);
     }
     for (int64_t i = 0; i < grains->sources.count; i++) ARRAY_FREE(grains->waiting[i]);
     ARRAY_FREE(grains->swarms);
@@ -113,10 +121,26 @@ static void pack_tick(Grains *grains, Swarm *swarm, Stretch tick) {
     GrainSet parked = {0};
     swarm_wake_for_walls(grains, swarm);
     Pace pace = swarm_pace(grains, swarm, tick, &parked);
-    for (int span = 0; span < pace.spans; span++)
-        swarm_pack(grains, swarm, part_of(grains, tick, span, pace.spans), pace.margin);
+    for (int span = 0; span < pace.spans; span++) {
+        swarm_pack(grains, swarm, part_of(grains, tick, span, pace.spans), pace);
+        pace.neighbours = NULL; /* nothing bounds where a span leaves a bead */
+    }
     ARRAY_EACH (grain, parked.grains) grain_set_add(&swarm->set, &parked, grain);
     grain_set_free(&parked);
+}
+
+static bool end_slice(Grains *grains, Swarm *swarm, Slice slice, bool ok, Error *error) {
+    int64_t sums[] = {!ok, swarm->overlaps.count, swarm->overlaps.millionths};
+    timers_enter(grains->world->timers, PHASE_EXCHANGE);
+    ranks_reduce_integers(grains->world->ranks, REDUCE_SUM, sums, COUNT_OF(sums));
+    if (sums[0]) return ranks_agree(grains->world->ranks, ok, error);
+    if (!slice_ends_frame(slice)) return true;
+    timers_enter(grains->world->timers, PHASE_BIRTHS);
+    swarm->overlaps = (Overlaps){0};
+    swarm_adapt(swarm, slice, (Overlaps){sums[1], sums[2]});
+    swarm_drowse(grains, swarm);
+    swarm_rebalance(grains, swarm);
+    return true;
 }
 
 static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, const GrainSurfaces *surfaces,
@@ -130,6 +154,7 @@ static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, c
                      .pass_seconds = 1 / (grains->world->scene->fps * slice.count * steps),
                      .surfaces = surfaces};
     if (slice_starts_frame(slice)) begin_frame(grains, swarm, slice.frame);
+    bool ok = true;
     for (int index = 0; index < ticks; index++) {
         Stretch tick = part_of(grains, whole, index, ticks);
         swarm_feel_air(grains, swarm, air, tick);
@@ -139,13 +164,9 @@ static bool advance_swarm(Grains *grains, Swarm *swarm, Slice slice, Air *air, c
         else
             swarm_fly_points(grains, swarm, tick);
         swarm_meet_moment(grains, swarm, tick, stretch_ends_frame(tick) ? slice.frame : NONE);
-        if (!check_state(grains, swarm, slice.frame, error)) return false;
+        ok &= remove_broken(grains, swarm, slice.frame, error);
     }
-    if (!slice_ends_frame(slice)) return true;
-    swarm_adapt(swarm, slice);
-    swarm_drowse(grains, swarm);
-    swarm_rebalance(grains, swarm);
-    return true;
+    return end_slice(grains, swarm, slice, ok, error);
 }
 
 bool grains_advance(Grains *grains, Slice slice, Air *air, const GrainSurfaces *surfaces, Error *error) {

@@ -9,6 +9,7 @@
 #include "grains/emitter.h"
 #include "grains/territory.h"
 #include "partition/halo.h"
+#include "partition/neighbours.h"
 #include "step/grains.h"
 #include "step/tempo.h"
 
@@ -17,6 +18,11 @@ typedef struct {
     int32_t passes;          /* in a frame */
     int32_t strained_frames; /* in a row, with too much overlap */
 } Effort;
+
+/* Of calm contacts. */
+typedef struct {
+    int64_t count, millionths;
+} Overlaps;
 
 /* A family and this rank's particles of it. */
 typedef struct {
@@ -27,7 +33,9 @@ typedef struct {
     Reckoning reckoning;
     Tempo tempo;
     Effort effort;
-    double overlap; /* in this frame's last span */
+    Neighbours neighbours; /* that its particles have come near since the last mapping */
+    bool steady;           /* the last tick had something awake, and nothing fast */
+    Overlaps overlaps;     /* on this rank, in this frame's last span */
 } Swarm;
 
 /* Where a source stands with those that wait for room; the same on all ranks. */
@@ -82,14 +90,20 @@ static inline bool grains_are_split(const Grains *grains) { return ranks_count(g
 /* The most by which the search for pairs looks beyond their reach, in sizes. */
 #define MOST_MARGIN 0.6
 
+typedef struct {
+    int spans;                    /* 0 if nothing is awake */
+    double margin;                /* that the search needs, in metres */
+    const Neighbours *neighbours; /* the only ranks that particles are in or near as they stand, or NULL for any */
+} Pace;
+
 /* Everything below is collective, unless it says otherwise. */
 
 /* ownership.c */
 /* Sends each particle to the owner of its place. */
 void swarm_migrate(Grains *grains, Swarm *swarm);
-/* The same; then appends copies of other ranks' particles within `range` of this
- * rank's space. `owned` gets the count without those. The halo's rows are indices of particles. */
-Halo swarm_gather_company(Grains *grains, Swarm *swarm, double range, int32_t *owned);
+/* The same; then appends copies of other ranks' particles that may meet this rank's at that pace. `owned` gets the
+ * count without those. The halo's rows are indices of particles. */
+Halo swarm_gather_company(Grains *grains, Swarm *swarm, Pace pace, int32_t *owned);
 /* Not collective, but all ranks must call it. Keeps in a halo the particles that are in a border pair. */
 void narrow_to_border(Halo *halo, const Company *company, const NearPairs *border);
 
@@ -120,20 +134,17 @@ void grain_arrive(Grains *grains, const GrainSurfaces *surfaces, const GrainSpan
 void swarm_fly_points(Grains *grains, Swarm *swarm, Stretch tick);
 
 /* pace.c */
-typedef struct {
-    int spans;     /* 0 if nothing is awake */
-    double margin; /* that the search needs, in metres */
-} Pace;
-
 /* Also moves sleepers that are far from all that is awake into `parked`. */
 Pace swarm_pace(Grains *grains, Swarm *swarm, Stretch tick, GrainSet *parked);
-/* The mean overlap of the calm contacts of the span just run. */
-double swarm_overlap(Grains *grains, const Company *company);
-/* Not collective. At the end of a frame, adds passes if a calm pile has stayed too soft. */
-void swarm_adapt(Swarm *swarm, Slice slice);
+
+/* effort.c, in which nothing is collective */
+/* Those of the span just run. */
+Overlaps overlaps_of(const Company *company, const Contacts *contacts);
+/* At the end of a frame, with the overlaps of all ranks. Adds passes if a calm pile has stayed too soft. */
+void swarm_adapt(Swarm *swarm, Slice slice, Overlaps overlaps);
 
 /* packing.c */
-void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin);
+void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, Pace pace);
 
 /* sleep.c */
 typedef ARRAY(Vec3) Places;

@@ -1,59 +1,147 @@
 /* Who holds which particles: migration and ghosts. */
 #include "step/grains/inside.h"
 
-/* Returns a Where for each particle that is left or has come. Those that come count as coastal. */
-static Bytes migrate(Grains *grains, Swarm *swarm, double range) {
+void swarm_migrate(Grains *grains, Swarm *swarm) {
     Ranks *ranks = grains->world->ranks;
     GrainSet *set = &swarm->set;
     Mail leaving = {0};
-    Bytes where = {0};
-    ARRAY_RESIZE(where, set->grains.count);
-    territory_locate(&swarm->territory, ranks_self(ranks), range, set->grains.items, where.count, where.items);
     for (int64_t i = set->grains.count - 1; i >= 0; i--) {
-        if (where.items[i] != WHERE_ABROAD) continue;
-        const Grain *grain = &set->grains.items[i];
-        grain_pack(set, grain, mail_to(&leaving, territory_owner(&swarm->territory, grain->position)));
+        int owner = territory_owner(&swarm->territory, set->grains.items[i].position);
+        if (owner == ranks_self(ranks)) continue;
+        grain_pack(set, &set->grains.items[i], mail_to(&leaving, owner));
         grain_set_remove(set, i);
-        where.items[i] = where.items[--where.count];
     }
     Mail arriving = ranks_deliver(ranks, &leaving);
     mail_free(&leaving);
     ARRAY_EACH (parcel, arriving) grain_set_unpack(set, parcel->bytes);
     mail_free(&arriving);
-    while (where.count < set->grains.count) ARRAY_PUSH(where, WHERE_COAST);
-    return where;
 }
 
-void swarm_migrate(Grains *grains, Swarm *swarm) { free(migrate(grains, swarm, 0).items); }
+/* Migrants and ghosts travel together. A migrant's old owner shows it to all who need it, and they and its new owner
+ * put it into their halos by its id, after the others.
+ *
+ * A parcel holds the sender's own beads, then migrants, then the size of those. */
+typedef struct {
+    Territory *territory;
+    GrainSet *set;
+    int self;
+    double range;
+    Halo halo;
+    GrainSet migrants; /* into or near this rank's space */
+} Gathering;
 
-Halo swarm_gather_company(Grains *grains, Swarm *swarm, double range, int32_t *owned) {
-    Halo halo = {0};
-    GrainSet *set = &swarm->set;
-    Bytes where = grains_are_split(grains) ? migrate(grains, swarm, range) : (Bytes){0};
-    *owned = (int32_t)set->grains.count;
-    if (!grains_are_split(grains)) return halo;
-    Mail shown = {0};
-    for (int32_t i = 0; i < set->grains.count; i++) {
-        if (where.items[i] == WHERE_INLAND) continue;
-        int ranks[MOST_NEIGHBOURS];
-        int count = territory_neighbours(&swarm->territory, set->grains.items[i].position, range, ranks);
-        for (int k = 0; k < count; k++) {
-            grain_pack(set, &set->grains.items[i], mail_to(&shown, ranks[k]));
-            Indices *sent = &halo_link(&halo, ranks[k])->sent;
-            ARRAY_PUSH(*sent, i);
-        }
+static void send_migrant(Gathering *gathering, const Grain *grain, Mail *mail) {
+    int ranks[MOST_NEIGHBOURS + 1];
+    int count = territory_neighbours(gathering->territory, grain->position, gathering->range, ranks);
+    ranks[count++] = territory_owner(gathering->territory, grain->position);
+    for (int k = 0; k < count; k++) {
+        if (ranks[k] == gathering->self)
+            grain_set_add(&gathering->migrants, gathering->set, grain);
+        else
+            grain_pack(gathering->set, grain, mail_to(mail, ranks[k]));
     }
-    ARRAY_FREE(where);
-    Mail seen = ranks_deliver(grains->world->ranks, &shown);
-    ARRAY_EACH (parcel, seen) {
-        Indices *received = &halo_link(&halo, parcel->rank)->received;
-        int32_t row = (int32_t)set->grains.count;
-        grain_set_unpack(set, parcel->bytes);
-        for (; row < set->grains.count; row++) ARRAY_PUSH(*received, row);
+}
+
+/* `mail` is NULL if the others have the bead already. */
+static void show(Gathering *gathering, int32_t bead, Mail *mail) {
+    const Grain *grain = &gathering->set->grains.items[bead];
+    int ranks[MOST_NEIGHBOURS];
+    int count = territory_neighbours(gathering->territory, grain->position, gathering->range, ranks);
+    for (int k = 0; k < count; k++) {
+        if (mail) grain_pack(gathering->set, grain, mail_to(mail, ranks[k]));
+        Indices *sent = &halo_link(&gathering->halo, ranks[k])->sent;
+        ARRAY_PUSH(*sent, bead);
     }
-    mail_free(&shown);
-    mail_free(&seen);
-    return halo;
+}
+
+static Mail write_parcels(Gathering *gathering) {
+    GrainSet *set = gathering->set;
+    unsigned char *where = memory_resize(NULL, set->grains.count, 1);
+    territory_locate(gathering->territory, gathering->self, gathering->range, set->grains.items, set->grains.count,
+                     where);
+    Mail mail = {0}, migrants = {0};
+    for (int64_t i = set->grains.count - 1; i >= 0; i--) {
+        if (where[i] != WHERE_ABROAD) continue;
+        send_migrant(gathering, &set->grains.items[i], &migrants);
+        grain_set_remove(set, i);
+        where[i] = where[set->grains.count];
+    }
+    for (int32_t i = 0; i < set->grains.count; i++)
+        if (where[i] == WHERE_COAST) show(gathering, i, &mail);
+    ARRAY_EACH (parcel, migrants)
+        bytes_append(mail_to(&mail, parcel->rank), parcel->bytes.items, (size_t)parcel->bytes.count);
+    ARRAY_EACH (parcel, mail) bytes_append(&parcel->bytes, &mail_to(&migrants, parcel->rank)->count, sizeof(int64_t));
+    mail_free(&migrants);
+    free(where);
+    return mail;
+}
+
+typedef struct {
+    Bytes shown, migrants;
+} Parts;
+
+static Parts parts_of(Bytes bytes) {
+    if (!bytes.count) return (Parts){0};
+    int64_t last, both = bytes.count - (int64_t)sizeof last;
+    memcpy(&last, bytes.items + both, sizeof last);
+    return (Parts){{bytes.items, .count = both - last}, {bytes.items + both - last, .count = last}};
+}
+
+/* Each key is that migrant's owner. */
+static Keyed *migrants_by_id(Gathering *gathering) {
+    const Grain *grains = gathering->migrants.grains.items;
+    int64_t count = gathering->migrants.grains.count;
+    Keyed *order = NEW(Keyed, count);
+    for (int64_t i = 0; i < count; i++) order[i] = (Keyed){(uint64_t)grains[i].id, i};
+    sort_keyed(order, count);
+    for (int64_t i = 0; i < count; i++)
+        order[i].key = (uint64_t)territory_owner(gathering->territory, grains[order[i].value].position);
+    return order;
+}
+
+static void note_ghosts(Gathering *gathering, int owner, int32_t first) {
+    if (first == gathering->set->grains.count) return;
+    Indices *received = &halo_link(&gathering->halo, owner)->received;
+    for (int32_t row = first; row < gathering->set->grains.count; row++) ARRAY_PUSH(*received, row);
+}
+
+/* Returns the count of owned beads. */
+static int32_t read_parcels(Gathering *gathering, Mail mail) {
+    GrainSet *set = gathering->set, *migrants = &gathering->migrants;
+    ARRAY_EACH (parcel, mail) grain_set_unpack(migrants, parts_of(parcel->bytes).migrants);
+    Keyed *order = migrants_by_id(gathering), *end = order + migrants->grains.count;
+    for (const Keyed *migrant = order; migrant < end; migrant++) {
+        if ((int)migrant->key != gathering->self) continue;
+        grain_set_add(set, migrants, &migrants->grains.items[migrant->value]);
+        show(gathering, (int32_t)set->grains.count - 1, NULL);
+    }
+    int32_t owned = (int32_t)set->grains.count;
+    ARRAY_EACH (parcel, mail) {
+        int32_t first = (int32_t)set->grains.count;
+        grain_set_unpack(set, parts_of(parcel->bytes).shown);
+        note_ghosts(gathering, parcel->rank, first);
+    }
+    for (const Keyed *migrant = order; migrant < end; migrant++) {
+        if ((int)migrant->key == gathering->self) continue;
+        grain_set_add(set, migrants, &migrants->grains.items[migrant->value]);
+        note_ghosts(gathering, (int)migrant->key, (int32_t)set->grains.count - 1);
+    }
+    free(order);
+    return owned;
+}
+
+Halo swarm_gather_company(Grains *grains, Swarm *swarm, Pace pace, int32_t *owned) {
+    Ranks *ranks = grains->world->ranks;
+    *owned = (int32_t)swarm->set.grains.count;
+    if (!grains_are_split(grains)) return (Halo){0};
+    Gathering gathering = {&swarm->territory, &swarm->set, ranks_self(ranks),
+                           .range = (swarm->family->reach + pace.margin) * 1.001};
+    Mail sent = write_parcels(&gathering), received = neighbours_deliver(ranks, pace.neighbours, &sent);
+    mail_free(&sent);
+    *owned = read_parcels(&gathering, received);
+    mail_free(&received);
+    grain_set_free(&gathering.migrants);
+    return gathering.halo;
 }
 
 static void keep_marked(Indices *beads, const int32_t *marks, int32_t mark) {

@@ -208,12 +208,12 @@ static void arrive(Grains *grains, const Company *company, const GrainSurfaces *
     }
 }
 
-void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
+void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, Pace pace) {
     const World *world = grains->world;
     Workspace *work = &grains->work;
     timers_enter(world->timers, PHASE_EXCHANGE);
     int32_t owned;
-    Halo halo = swarm_gather_company(grains, swarm, (swarm->family->reach + margin) * 1.001, &owned);
+    Halo halo = swarm_gather_company(grains, swarm, pace, &owned);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
     walls_set(grains->walls, span.start_time, span.end_time);
@@ -222,20 +222,20 @@ void swarm_pack(Grains *grains, Swarm *swarm, Stretch span, double margin) {
     timers_enter(world->timers, PHASE_NEIGHBOURS);
     tempo_begin(&swarm->tempo, world);
     Company company = load_beads(grains, swarm, owned);
-    search_pairs(grains, &company, margin);
+    search_pairs(grains, &company, pace.margin);
     swarm_wake_struck(grains, swarm, &halo, span.end_time - span.start_time);
     contacts_begin(&work->contacts, world->simd, &company);
     narrow_to_border(&halo, &company, &work->contacts.border.near);
 
     timers_enter(world->timers, PHASE_COLLIDERS);
-    add_planes(grains, &company, span, margin);
+    add_planes(grains, &company, span, pace.margin);
 
     timers_enter(world->timers, PHASE_PACKING);
-    run_passes(grains, &company, &halo, span, margin);
+    run_passes(grains, &company, &halo, span, pace.margin);
 
     timers_enter(world->timers, PHASE_NEIGHBOURS);
     contacts_keep_grips(&work->contacts, world->simd, &company);
-    if (swarm->family->adapts && stretch_ends_frame(span)) swarm->overlap = swarm_overlap(grains, &company);
+    if (swarm->family->adapts && stretch_ends_frame(span)) swarm->overlaps = overlaps_of(&company, &work->contacts);
     swarm->set.grains.count = owned;
     halo_free(&halo);
 

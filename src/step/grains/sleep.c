@@ -43,7 +43,7 @@ static double cell_edge(const Swarm *swarm) { return CELL_EDGE * swarm->family->
 /* Takes the height out of a cell, along the axis nearest to gravity's, and returns it. */
 static double flatten(Cell *cell, Vec3 gravity) {
     int axis = box_longest_axis((Box){vec_all(0), vec_mul(gravity, gravity)});
-    int64_t *along = axis == 0 ? &cell->x : axis == 1 ? &cell->y : &cell->z, height = *along;
+    int64_t *along = cell_axis(cell, axis), height = *along;
     *along = 0;
     return (double)(vec_axis(gravity, axis) > 0 ? -height : height);
 }
