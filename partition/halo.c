@@ -2,9 +2,20 @@
 
 #include "partition/ranks_mpi.h"
 
+/* Within a node, even a send that is copied out at once is reported done only when its receiver next calls MPI. To wait
+ * for that would hold both ranks in step, so such sends are left for the exchange after the next. A longer one may need
+ * its sender's help, and is waited for. */
+enum { LONGEST_LEFT = 32000 };
+
+typedef struct {
+    Bytes bytes;
+    Requests left;
+} Outbox;
+
 struct HaloTraffic {
-    Bytes outgoing, incoming;
-    Requests requests;
+    Outbox outgoing, earlier;
+    Bytes incoming;
+    Requests requests; /* the receives, then the long sends */
     ARRAY(MPI_Status) statuses;
 };
 
@@ -37,6 +48,12 @@ Halo halo_create(Ranks *ranks, const HaloWish *wishes, int64_t count, int32_t (*
     return halo;
 }
 
+static void outbox_free(Outbox *outbox) {
+    requests_finish(&outbox->left);
+    ARRAY_FREE(outbox->left);
+    ARRAY_FREE(outbox->bytes);
+}
+
 void halo_free(Halo *halo) {
     ARRAY_EACH (link, halo->links) {
         ARRAY_FREE(link->sent);
@@ -44,7 +61,8 @@ void halo_free(Halo *halo) {
     }
     ARRAY_FREE(halo->links);
     if (halo->traffic) {
-        ARRAY_FREE(halo->traffic->outgoing);
+        outbox_free(&halo->traffic->outgoing);
+        outbox_free(&halo->traffic->earlier);
         ARRAY_FREE(halo->traffic->incoming);
         ARRAY_FREE(halo->traffic->requests);
         ARRAY_FREE(halo->traffic->statuses);
@@ -60,28 +78,31 @@ static HaloTraffic *prepare_traffic(Halo *halo, HaloWay way, size_t row_size) {
         sent += link->sent.count;
         received += link->received.count;
     }
-    ARRAY_RESERVE(halo->traffic->outgoing, (way == HALO_OUTWARD ? sent : received) * (int64_t)row_size);
-    ARRAY_RESERVE(halo->traffic->incoming, (way == HALO_OUTWARD ? received : sent) * (int64_t)row_size);
-    ARRAY_RESERVE(halo->traffic->requests, 2 * halo->links.count);
-    halo->traffic->requests.count = 0;
-    return halo->traffic;
+    HaloTraffic *traffic = halo->traffic;
+    Outbox oldest = traffic->earlier;
+    requests_finish(&oldest.left);
+    traffic->earlier = traffic->outgoing;
+    traffic->outgoing = oldest;
+    ARRAY_RESERVE(traffic->outgoing.bytes, (way == HALO_OUTWARD ? sent : received) * (int64_t)row_size);
+    ARRAY_RESERVE(traffic->incoming, (way == HALO_OUTWARD ? received : sent) * (int64_t)row_size);
+    traffic->requests.count = 0;
+    return traffic;
 }
 
 static void post_receive(Ranks *ranks, HaloTraffic *traffic, int from, void *bytes, size_t size) {
-    MPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG_HALO, ranks->communicator,
-              &traffic->requests.items[traffic->requests.count++]);
+    MPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG_HALO, ranks->communicator, requests_add(&traffic->requests));
 }
 
 static void post_send(Ranks *ranks, HaloTraffic *traffic, int to, const void *bytes, size_t size) {
     MPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG_HALO, ranks->communicator,
-              &traffic->requests.items[traffic->requests.count++]);
+              requests_add(size <= LONGEST_LEFT ? &traffic->outgoing.left : &traffic->requests));
     ranks->bytes_sent += (int64_t)size;
 }
 
 void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size) {
     if (!halo->links.count) return;
     HaloTraffic *traffic = prepare_traffic(halo, HALO_OUTWARD, row_size);
-    unsigned char *in = traffic->incoming.items, *out = traffic->outgoing.items;
+    unsigned char *in = traffic->incoming.items, *out = traffic->outgoing.bytes.items;
     ARRAY_EACH (link, halo->links) {
         size_t size = (size_t)link->received.count * row_size;
         if (link->rank == ranks->self)
@@ -100,8 +121,7 @@ void halo_begin(Ranks *ranks, Halo *halo, const void *rows, size_t row_size) {
 
 void halo_end(Ranks *ranks, Halo *halo, void *rows, size_t row_size) {
     if (!halo->links.count) return;
-    Requests *requests = &halo->traffic->requests;
-    if (ranks->count > 1 && requests->count) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
+    if (ranks->count > 1) requests_finish(&halo->traffic->requests);
     const unsigned char *in = halo->traffic->incoming.items;
     ARRAY_EACH (link, halo->links) {
         rows_scatter(rows, link->received.items, in, link->received.count, row_size);
@@ -132,7 +152,7 @@ static RowReport *write_reports(RowReport *next, uint32_t (*rows)[4], Indices to
 void halo_report_begin(Ranks *ranks, Halo *halo, HaloWay way, void *rows) {
     if (!halo->links.count) return;
     HaloTraffic *traffic = prepare_traffic(halo, way, sizeof(RowReport));
-    RowReport *in = (RowReport *)traffic->incoming.items, *out = (RowReport *)traffic->outgoing.items;
+    RowReport *in = (RowReport *)traffic->incoming.items, *out = (RowReport *)traffic->outgoing.bytes.items;
     ARRAY_EACH (link, halo->links) {
         int64_t most = heard_rows(link, way).count;
         if (most) post_receive(ranks, traffic, link->rank, in, (size_t)most * sizeof *in);

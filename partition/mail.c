@@ -44,10 +44,9 @@ void mail_free(Mail *mail) {
 static void send_parcel(Ranks *ranks, const Parcel *parcel, int tag, Requests *requests) {
     ranks->bytes_sent += parcel->bytes.count;
     for (int64_t at = 0; at <= parcel->bytes.count; at += piece_after(at)) {
-        ARRAY_PUSH(*requests, MPI_REQUEST_NULL);
         MPI_Isend(at ? parcel->bytes.items + at : parcel->bytes.items,
                   (int)MIN(parcel->bytes.count - at, piece_after(at)), MPI_BYTE, parcel->rank, tag, ranks->communicator,
-                  &requests->items[requests->count - 1]);
+                  requests_add(requests));
     }
 }
 
@@ -70,7 +69,7 @@ static int receive_parcel(Ranks *ranks, int from, int tag, Bytes *bytes) {
 }
 
 static void finish_sending(Requests *requests) {
-    if (requests->count) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
+    requests_finish(requests);
     ARRAY_FREE(*requests);
 }
 

@@ -23,5 +23,16 @@ struct Ranks {
 
 typedef ARRAY(MPI_Request) Requests;
 
+static inline MPI_Request *requests_add(Requests *requests) {
+    ARRAY_PUSH(*requests, MPI_REQUEST_NULL);
+    return &requests->items[requests->count - 1];
+}
+
+/* Waits for all, and forgets them. */
+static inline void requests_finish(Requests *requests) {
+    if (requests->count) MPI_Waitall((int)requests->count, requests->items, MPI_STATUSES_IGNORE);
+    requests->count = 0;
+}
+
 /* Collective. Finds the homes and the crowding; with `bind`, first binds ranks that the launcher left free. */
 void ranks_place(Ranks *ranks, bool bind);
