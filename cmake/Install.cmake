@@ -12,6 +12,9 @@ target_include_directories(throng_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_I
 set_target_properties(throng_shared PROPERTIES OUTPUT_NAME throng EXPORT_NAME throng VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+# Otherwise CMake leaves room in the built files' search path with an empty entry, which means the current folder.
+set_target_properties(throng throng_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Throng)
 set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATADIR}/doc/throng)
 write_basic_package_version_file(ThrongConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -5,6 +5,7 @@
 #include "support/suite.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <unistd.h>
 
 static const char *small_scene(void) {
@@ -21,6 +22,13 @@ static int times_in(const char *text, const char *word) {
 
 static bool refused(Outcome outcome, const char *word) {
     return ended_with(outcome, 2) && times_in(outcome.output, "throng: ") == 1 && strstr(outcome.output, word);
+}
+
+static void libraries_in_the_current_folder_are_not_loaded(void) {
+    scratch_write("libm.so.6", "no library");
+    const char *program = realpath(throng_program(), (char[PATH_MAX]){0});
+    CU_ASSERT(ended_with(COMMAND("env", "-C", scratch_path("."), program, "--version"), 0));
+    unlink(scratch_path("libm.so.6"));
 }
 
 static void wrong_commands_are_refused(void) {
@@ -88,5 +96,6 @@ static void sub_frames_lie_between_the_frames(void) {
     CU_ASSERT_EQUAL(times_in(scratch_read(scratch_path("blurred/run.xdmf")), "<Time "), 7);
 }
 
-SUITE(TEST(wrong_commands_are_refused), TEST(force_removes_the_earlier_run_and_nothing_else),
-      TEST(idle_ranks_are_harmless_and_reported), TEST(sub_frames_lie_between_the_frames))
+SUITE(TEST(libraries_in_the_current_folder_are_not_loaded), TEST(wrong_commands_are_refused),
+      TEST(force_removes_the_earlier_run_and_nothing_else), TEST(idle_ranks_are_harmless_and_reported),
+      TEST(sub_frames_lie_between_the_frames))
