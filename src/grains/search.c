@@ -63,18 +63,23 @@ static Run run_of(const Pencils *pencils, const Keyed *pencil) {
     return (Run){pencils, (int32_t)pencil[0].value, (int32_t)pencil[1].value};
 }
 
+static void add_run(Runs *runs, Run run) {
+    runs->first[runs->count] = run.first;
+    runs->end[runs->count++] = run.end;
+}
+
 /* Each pencil meets itself, the next in y, and three in the next z. */
 static void search_within(const Pencils *pencils, Simd simd, NearPairs *pairs) {
-    __typeof__(search_runs_scalar) *search_runs = SIMD_PICK(simd, search_runs);
     const Keyed *above = pencils->pencils.items;
     for (const Keyed *pencil = pencils->pencils.items; pencil->key != UINT64_MAX; pencil++) {
         Run run = run_of(pencils, pencil);
-        if (run.end - run.first > 1) search_runs(run, run, 0, STOPS_PER_CELL, pairs);
-        if (pencil[1].key == pencil->key + 1) search_runs(run, run_of(pencils, pencil + 1), 0, STOPS_PER_CELL, pairs);
+        Runs others = {pencils, .count = 0};
+        if (run.end - run.first > 1) add_run(&others, run);
+        if (pencil[1].key == pencil->key + 1) add_run(&others, run_of(pencils, pencil + 1));
         uint64_t over = pencil->key + pencil_key(0, 1);
         while (above->key < over - 1) above++;
-        for (const Keyed *other = above; other->key <= over + 1; other++)
-            search_runs(run, run_of(pencils, other), 0, STOPS_PER_CELL, pairs);
+        for (const Keyed *other = above; other->key <= over + 1; other++) add_run(&others, run_of(pencils, other));
+        if (others.count) SIMD_PICK(simd, search_runs)(run, &others, 0, STOPS_PER_CELL, pairs);
     }
 }
 
@@ -102,9 +107,12 @@ static void search_around(Search *search, Simd simd, const SearchQuery *query, i
     for (int64_t z = low_z; z <= high_z && high_y >= 0; z++) {
         const Keyed *pencil = small->pencils.items;
         pencil += sort_find(pencil, small->pencils.count, pencil_key(low_y, z));
-        for (; pencil->key <= pencil_key(high_y, z); pencil++)
-            search_runs((Run){&search->large, large, large + 1}, from_stop(run_of(small, pencil), stop - stops),
+        for (; pencil->key <= pencil_key(high_y, z); pencil++) {
+            Runs others = {small, .count = 0};
+            add_run(&others, from_stop(run_of(small, pencil), stop - stops));
+            search_runs((Run){&search->large, large, large + 1}, &others,
                         (int32_t)(stop - search->large.stop.items[large]), (int32_t)stops, pairs);
+        }
     }
 }
 

@@ -47,6 +47,13 @@ typedef struct {
     int32_t first, end;
 } Run;
 
-/* Adds the near pairs between two runs, or within one that is given twice. The stops of `others` are offset by
- * `shift` from those of `ones`, and near beads are at most `stops` apart. */
-SIMD_DECLARE(void, search_runs, Run ones, Run others, int32_t shift, int32_t stops, NearPairs *pairs);
+/* Runs of one set of pencils that are searched side by side, since each step along one waits for the step before. */
+typedef struct {
+    const Pencils *pencils;
+    int count;
+    int32_t first[5], end[5];
+} Runs;
+
+/* Adds the near pairs between `ones` and `others`, of which the first may be `ones` again. The stops of `others` are
+ * offset by `shift` from those of `ones`, and near beads are at most `stops` apart. */
+SIMD_DECLARE(void, search_runs, Run ones, Runs *others, int32_t shift, int32_t stops, NearPairs *pairs);

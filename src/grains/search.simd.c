@@ -2,37 +2,58 @@
 
 #include "core/wide.h"
 
-WIDE_INLINE Wide quanta_from(int32_t place, const int32_t *places) {
-    return wide_from_int(wide_int_load(places) - wide_int_all(place));
+/* One bead in all lanes, and the stops that it can reach. */
+typedef struct {
+    WideInt x, y, z, lowest, beyond;
+    Wide reach;
+} Seeker;
+
+WIDE_INLINE Seeker seeker_at(const Pencils *pencils, int32_t i, int32_t shift, int32_t stops) {
+    WideInt stop = wide_int_all(pencils->stop.items[i] + shift);
+    return (Seeker){wide_int_all(pencils->x.items[i]), wide_int_all(pencils->y.items[i]),
+                    wide_int_all(pencils->z.items[i]), stop - wide_int_all(stops),
+                    stop + wide_int_all(stops + 1),    wide_all(pencils->reach.items[i])};
 }
 
-void WIDE_NAME(search_runs)(Run ones, Run others, int32_t shift, int32_t stops, NearPairs *pairs) {
-    const Pencils one = *ones.pencils, other = *others.pencils;
-    bool same = ones.pencils == others.pencils && ones.first == others.first;
-    int64_t count = pairs->a.count;
-    int32_t from = others.first;
+WIDE_INLINE WideMask within_reach(const Seeker *seeker, const Pencils *pencils, int32_t at) {
+    Wide3 apart = {wide_from_int(wide_int_load(pencils->x.items + at) - seeker->x),
+                   wide_from_int(wide_int_load(pencils->y.items + at) - seeker->y),
+                   wide_from_int(wide_int_load(pencils->z.items + at) - seeker->z)};
+    Wide reach = seeker->reach + wide_load(pencils->reach.items + at);
+    return wide_less(wide3_dot(apart, apart), reach * reach);
+}
+
+/* Returns where the next seeker may start. */
+WIDE_INLINE int32_t seek(const Seeker *seeker, const Pencils *pencils, int32_t first, int32_t end, int32_t *found,
+                         int64_t *count) {
+    for (int32_t at = first;; at += WIDE_LANES) {
+        WideInt stop = wide_int_load(pencils->stop.items + at);
+        WideMask real = wide_int_less(wide_int_lanes(), wide_int_all(end - at));
+        WideMask reached = mask_and(real, wide_int_less(stop, seeker->beyond));
+        WideMask passed = mask_and(real, wide_int_less(stop, seeker->lowest));
+        WideMask near = mask_and(mask_and(reached, mask_not(passed)), within_reach(seeker, pencils, at));
+        wide_int_store(found + *count, wide_int_compress(near, wide_int_load(pencils->bead.items + at)));
+        *count += mask_count(near);
+        first += mask_count(passed);
+        if (mask_count(reached) < WIDE_LANES) return first;
+    }
+}
+
+void WIDE_NAME(search_runs)(Run ones, Runs *others, int32_t shift, int32_t stops, NearPairs *pairs) {
+    const Pencils other = *others->pencils;
+    bool meets_itself = ones.pencils == others->pencils && ones.first == others->first[0];
+    int64_t count = pairs->a.count, most = BATCH;
+    for (int k = 0; k < others->count; k++) most += others->end[k] - others->first[k];
     for (int32_t i = ones.first; i < ones.end; i++) {
-        if (same) from = i + 1;
-        int64_t most = count + others.end - from + BATCH;
-        int32_t *a = ARRAY_RESERVE(pairs->a, most), *b = ARRAY_RESERVE(pairs->b, most);
-        WideInt lowest = wide_int_all(one.stop.items[i] + shift - stops);
-        WideInt beyond = wide_int_all(one.stop.items[i] + shift + stops + 1);
-        for (int32_t j = from;; j += WIDE_LANES) {
-            WideInt stop = wide_int_load(other.stop.items + j);
-            WideMask real = wide_int_less(wide_int_lanes(), wide_int_all(others.end - j));
-            WideMask reached = mask_and(real, wide_int_less(stop, beyond));
-            from += mask_count(mask_and(real, wide_int_less(stop, lowest)));
-            Wide3 apart = {quanta_from(one.x.items[i], other.x.items + j),
-                           quanta_from(one.y.items[i], other.y.items + j),
-                           quanta_from(one.z.items[i], other.z.items + j)};
-            Wide reach = wide_all(one.reach.items[i]) + wide_load(other.reach.items + j);
-            WideMask near = mask_and(mask_and(reached, mask_not(wide_int_less(stop, lowest))),
-                                     wide_less(wide3_dot(apart, apart), reach * reach));
-            wide_int_store(a + count, wide_int_all(one.bead.items[i]));
-            wide_int_store(b + count, wide_int_compress(near, wide_int_load(other.bead.items + j)));
-            count += mask_count(near);
-            if (mask_count(reached) < WIDE_LANES) break;
-        }
+        int32_t *a = ARRAY_RESERVE(pairs->a, count + most), *b = ARRAY_RESERVE(pairs->b, count + most);
+        int64_t at = count;
+        Seeker seeker = seeker_at(ones.pencils, i, shift, stops);
+        if (meets_itself) others->first[0] = i + 1;
+        for (int k = 0, runs = others->count; k < runs; k++)
+            others->first[k] = seek(&seeker, &other, others->first[k], others->end[k], b, &count);
+        do {
+            wide_int_store(a + at, wide_int_all(ones.pencils->bead.items[i]));
+        } while ((at += WIDE_LANES) < count);
     }
     pairs->a.count = pairs->b.count = count;
 }
