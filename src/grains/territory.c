@@ -2,7 +2,7 @@
 
 #include "core/simd.h"
 
-enum { KNOWN_BLOCKS = 1 << 14 };
+enum { KNOWN_BLOCKS = 1 << 14, NOTCH_BITS = 16, NOTCHES = 1 << NOTCH_BITS };
 typedef enum { BLOCK_UNKNOWN, BLOCK_OWNER_KNOWN, BLOCK_SURVEYED } BlockState;
 enum { SEVERAL = -1 };
 
@@ -17,7 +17,7 @@ struct KnownBlock {
 static const uint64_t EVERY_THIRD_BIT = 0x1249249249249249;
 
 Territory territory_create(double block_edge) {
-    Territory territory = {.per_block = 1 / block_edge, .known = NEW(KnownBlock, KNOWN_BLOCKS)};
+    Territory territory = {.per_notch = NOTCHES / block_edge, .known = NEW(KnownBlock, KNOWN_BLOCKS)};
     ARRAY_PUSH(territory.runs, (Keyed){0});
     return territory;
 }
@@ -35,6 +35,18 @@ void territory_assign(Territory *territory, Keyed *runs, int64_t count) {
     CLEAR(territory->known, KNOWN_BLOCKS);
 }
 
+/* Places are counted in notches, of which a block's edge has NOTCHES. They may be out by one. */
+static inline Cell notches_to(const Territory *territory, Vec3 point) {
+    Vec3 notches = vec_scale(point, territory->per_notch);
+    return (Cell){(int64_t)notches.x, (int64_t)notches.y, (int64_t)notches.z};
+}
+
+static inline Cell block_of(Cell notches) {
+    return (Cell){notches.x >> NOTCH_BITS, notches.y >> NOTCH_BITS, notches.z >> NOTCH_BITS};
+}
+
+static inline Cell block_at(const Territory *territory, Vec3 point) { return block_of(notches_to(territory, point)); }
+
 /* The origin lies a third of the way along, so that scenes around it do not straddle the curve's widest seams. */
 static uint64_t along_curve(int64_t coordinate) { return (uint64_t)(coordinate + 0xaaa80) & CELL_MASK; }
 
@@ -51,9 +63,7 @@ static uint64_t code_of(Cell block) {
     return spread_bits(block.x) | spread_bits(block.y) << 1 | spread_bits(block.z) << 2;
 }
 
-uint64_t territory_code(const Territory *territory, Vec3 point) {
-    return code_of(cell_at(point, territory->per_block));
-}
+uint64_t territory_code(const Territory *territory, Vec3 point) { return code_of(block_at(territory, point)); }
 
 uint64_t territory_brick_beside(uint64_t code, int shift, int axis, bool after) {
     uint64_t bits = EVERY_THIRD_BIT << axis >> shift << shift;
@@ -92,7 +102,7 @@ static void add_owners(const Territory *territory, Cell low, Cell high, Indices 
 }
 
 void territory_owners_in(const Territory *territory, Box box, Indices *owners) {
-    add_owners(territory, cell_at(box.low, territory->per_block), cell_at(box.high, territory->per_block), owners);
+    add_owners(territory, block_at(territory, box.low), block_at(territory, box.high), owners);
 }
 
 /* Inlined so that the block stays in registers: this runs in each span for every particle. */
@@ -105,7 +115,7 @@ static inline __attribute__((always_inline)) KnownBlock *known_block(Territory *
 }
 
 int territory_owner(Territory *territory, Vec3 point) {
-    return known_block(territory, cell_at(point, territory->per_block))->owner;
+    return known_block(territory, block_at(territory, point))->owner;
 }
 
 static int owner_around(Territory *territory, Cell block, unsigned bit) {
@@ -128,36 +138,39 @@ static const KnownBlock *survey(Territory *territory, Cell block) {
 }
 
 /* The layers of blocks along one axis that are within range, given the bits of the lowest layer. */
-static uint32_t layers_in_range(double share, double range, uint32_t lowest, int stride) {
-    return (lowest & -(uint32_t)(share <= range)) | lowest << stride |
-           (lowest << 2 * stride & -(uint32_t)(share + range >= 1));
+static uint32_t layers_in_range(int64_t notches, int64_t range, uint32_t lowest, int stride) {
+    int64_t within = notches & (NOTCHES - 1);
+    return (lowest & (uint32_t)((within - range) >> 63)) | lowest << stride |
+           (lowest << 2 * stride & (uint32_t)((NOTCHES - 1 - within - range) >> 63));
 }
 
-/* The bits of the foreign blocks that are within range of a point in this one. */
-static inline uint32_t foreign_in_range(const Territory *territory, const KnownBlock *known, Cell block, Vec3 point,
-                                        double range) {
-    Vec3 share = vec_sub(vec_scale(point, territory->per_block), cell_box(block, 1).low);
-    range *= territory->per_block;
-    return known->foreign & layers_in_range(share.x, range, 0111111111, 1) &
-           layers_in_range(share.y, range, 0007007007, 3) & layers_in_range(share.z, range, 0000000777, 9);
+/* The bits of the blocks around a place that are within range of it. */
+static inline uint32_t blocks_in_range(Cell notches, int64_t range) {
+    return layers_in_range(notches.x, range, 0111111111, 1) & layers_in_range(notches.y, range, 0007007007, 3) &
+           layers_in_range(notches.z, range, 0000000777, 9);
+}
+
+static int64_t notches_beyond(const Territory *territory, double range) {
+    return (int64_t)(range * territory->per_notch) + 2;
 }
 
 void territory_locate(Territory *territory, int self, double range, const Grain *grains, int64_t count,
                       unsigned char *where) {
+    int64_t reach = notches_beyond(territory, range);
     for (int64_t i = 0; i < count; i++) {
-        Cell block = cell_at(grains[i].position, territory->per_block);
-        const KnownBlock *known = known_block(territory, block);
-        if (known->state != BLOCK_SURVEYED) known = survey(territory, block);
-        bool coastal = known->foreign && foreign_in_range(territory, known, block, grains[i].position, range);
+        Cell notches = notches_to(territory, grains[i].position);
+        const KnownBlock *known = known_block(territory, block_of(notches));
+        if (known->state != BLOCK_SURVEYED) known = survey(territory, block_at(territory, grains[i].position));
+        bool coastal = known->foreign && known->foreign & blocks_in_range(notches, reach);
         where[i] = known->owner != self ? WHERE_ABROAD : coastal;
     }
 }
 
 int territory_neighbours(Territory *territory, Vec3 point, double range, int ranks[MOST_NEIGHBOURS]) {
-    Cell block = cell_at(point, territory->per_block);
+    Cell notches = notches_to(territory, point), block = block_of(notches);
     KnownBlock known = *known_block(territory, block);
     if (known.state != BLOCK_SURVEYED) known = *survey(territory, block);
-    uint32_t reached = foreign_in_range(territory, &known, block, point, range);
+    uint32_t reached = known.foreign & blocks_in_range(notches, notches_beyond(territory, range));
     ranks[0] = known.neighbour;
     if (known.neighbour != SEVERAL) return reached != 0;
     int count = 0;

@@ -12,7 +12,7 @@
 typedef struct KnownBlock KnownBlock;
 
 typedef struct {
-    double per_block;
+    double per_notch;  /* the inverse of a small share of a block's edge */
     ARRAY(Keyed) runs; /* the first code of each, and its rank; the first run also takes all before it */
     KnownBlock *known;
 } Territory;

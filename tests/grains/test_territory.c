@@ -8,17 +8,17 @@ static Vec3 random_point(uint64_t *seed, double half) {
     return (Vec3){hash_draw(seed, -half, half), hash_draw(seed, -half, half), hash_draw(seed, -half, half)};
 }
 
-static Territory random_territory(uint64_t seed) {
+static Territory random_territory(uint64_t seed, Vec3 centre) {
     Territory territory = territory_create(EDGE);
     Keyed runs[60];
     for (int i = 0; i < COUNT_OF(runs); i++)
-        runs[i] = (Keyed){territory_code(&territory, random_point(&seed, 0.2)), i % 7};
+        runs[i] = (Keyed){territory_code(&territory, vec_add(centre, random_point(&seed, 0.2))), i % 7};
     territory_assign(&territory, runs, COUNT_OF(runs));
     return territory;
 }
 
 static void a_near_point_s_owner_is_a_neighbour(void) {
-    Territory territory = random_territory(1);
+    Territory territory = random_territory(1, vec_all(0));
     uint64_t seed = 2;
     int missed = 0, foreign = 0;
     for (int i = 0; i < 20000; i++) {
@@ -36,7 +36,7 @@ static void a_near_point_s_owner_is_a_neighbour(void) {
 }
 
 static void particles_are_located_as_single_points_are(void) {
-    Territory territory = random_territory(4);
+    Territory territory = random_territory(4, vec_all(0));
     uint64_t seed = 5;
     int seen[WHERE_ABROAD + 1] = {0}, wrong = 0, ranks[MOST_NEIGHBOURS];
     for (int i = 0; i < 20000; i++) {
@@ -49,6 +49,29 @@ static void particles_are_located_as_single_points_are(void) {
     }
     CU_ASSERT(wrong == 0 && seen[WHERE_INLAND] && seen[WHERE_COAST] && seen[WHERE_ABROAD]);
     territory_free(&territory);
+}
+
+/* The second centre is where the numbers of blocks wrap. */
+static void a_box_has_the_owners_of_its_blocks(void) {
+    const Vec3 centres[] = {{0, 0, 0}, {-0xaaa80 * EDGE, 0, -0xaaa80 * EDGE}};
+    uint64_t seed = 6;
+    int wrong = 0, several = 0;
+    for (int i = 0; i < 400; i++) {
+        Territory territory = random_territory(seed, centres[i % 2]);
+        Vec3 low = vec_add(centres[i % 2], random_point(&seed, 0.2));
+        Box box = box_with(box_with(box_empty(), low), vec_add(low, random_point(&seed, 0.1)));
+        Indices owners = {0};
+        territory_owners_in(&territory, box, &owners);
+        unsigned listed = 0, found = 0;
+        ARRAY_EACH (owner, owners) listed |= 1U << *owner;
+        EACH_CELL (block, cell_at(box.low, 1 / EDGE), cell_at(box.high, 1 / EDGE))
+            found |= 1U << territory_owner(&territory, box_centre(cell_box(block, EDGE)));
+        wrong += listed != found;
+        several += __builtin_popcount(found) > 1;
+        ARRAY_FREE(owners);
+        territory_free(&territory);
+    }
+    CU_ASSERT(wrong == 0 && several > 50);
 }
 
 static void bricks_step_along_each_axis(void) {
@@ -65,4 +88,4 @@ static void bricks_step_along_each_axis(void) {
 }
 
 SUITE(TEST(a_near_point_s_owner_is_a_neighbour), TEST(particles_are_located_as_single_points_are),
-      TEST(bricks_step_along_each_axis))
+      TEST(a_box_has_the_owners_of_its_blocks), TEST(bricks_step_along_each_axis))
