@@ -34,6 +34,16 @@ static const char *alone(void) {
 
 static void on_three_ranks(void) { CU_ASSERT(same_frames(alone(), run_scene(3, scene(16)))); }
 
+/* Two clouds that start on ranks which know nothing of each other drift together, and then a shot passes through. */
+static void when_strangers_meet(void) {
+    const char *clouds = "frames: 12\ngravity: [0, 0, 0]\noutput: {precision: double}\nparticles:\n"
+                         "- {name: beads, size: 0.01, packing: {enabled: true, substeps: 2}, emitters: [\n"
+                         "   {pulse: 2500, box: [[-1.2, 0, 0], [-0.5, 0.1, 0.1]], velocity: [2, 0, 0]},\n"
+                         "   {pulse: 2500, box: [[0.5, 0, 0], [1.2, 0.1, 0.1]], velocity: [-2, 0, 0]},\n"
+                         "   {points: [[-3, 0.05, 0.05]], at: 0.35, velocity: [40, 0, 0]}]}\n";
+    CU_ASSERT(same_frames(run_scene(1, clouds), run_scene(6, clouds)));
+}
+
 static void with_no_vectors(void) {
     const char *wide = alone();
     setenv("THRONG_SIMD", "scalar", 1);
@@ -51,4 +61,4 @@ static void across_restarts(void) {
     CU_ASSERT(same_frames(alone(), folder));
 }
 
-SUITE(TEST(on_three_ranks), TEST(with_no_vectors), TEST(across_restarts))
+SUITE(TEST(on_three_ranks), TEST(when_strangers_meet), TEST(with_no_vectors), TEST(across_restarts))

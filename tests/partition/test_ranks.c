@@ -1,6 +1,7 @@
 #include "core/hash.h"
 #include "partition/circle.h"
 #include "partition/distinct.h"
+#include "partition/neighbours.h"
 #include "support/launch.h"
 #include "support/suite.h"
 
@@ -149,6 +150,25 @@ static void check_circle(Ranks *ranks) {
     halo_free(&halo);
 }
 
+/* Ranks 1 and 3 name rank 0, and rank 2 names nobody else and takes no part in the deliveries. */
+static void check_neighbours(Ranks *ranks) {
+    int32_t self = ranks_self(ranks), wanted[] = {self, self % 2 ? 0 : self};
+    Indices named = {wanted, 2, 2};
+    Neighbours neighbours = {0};
+    CU_ASSERT_EQUAL(neighbours_include(ranks, &neighbours, named), self % 2 == 0);
+    neighbours_add(ranks, &neighbours, named);
+    CU_ASSERT(neighbours_include(ranks, &neighbours, named));
+    if (self == 2) return;
+    Mail to_all = {0};
+    for (int to = 0; to < 4; to++) bytes_append(mail_to(&to_all, to), &(int){10 * self + to}, sizeof(int));
+    Mail heard = neighbours_deliver(ranks, &neighbours, &to_all);
+    CU_ASSERT_EQUAL(heard.count, self ? 1 : 2);
+    ARRAY_EACH (parcel, heard) CU_ASSERT_EQUAL(*(const int *)parcel->bytes.items, 10 * parcel->rank + self);
+    mail_free(&to_all);
+    mail_free(&heard);
+    neighbours_free(&neighbours);
+}
+
 /* Each rank's keys overlap nine tenths of the next one's. */
 static void check_distinct(Ranks *ranks) {
     for (int64_t count = 1000; count <= 100000; count *= 10) {
@@ -177,6 +197,7 @@ static void four_ranks_talk(void) {
     check_reports(ranks);
     check_widening(ranks);
     check_circle(ranks);
+    check_neighbours(ranks);
     check_distinct(ranks);
     CU_ASSERT(ranks_crowding(ranks).ranks == 4 && ranks_bytes_sent(ranks) > 0);
     CU_ASSERT_EQUAL(ranks_run_freely(ranks), ranks_crowding(ranks).processors >= 4);

@@ -169,7 +169,7 @@ static void map_bricks(const World *world, Swarm *swarm, Loads *loads) {
     }
     graph_map(ranks, atoms, loads->count, links, 3 * loads->count, MAP_CUT, rank_of_atom);
     publish_map(ranks, &swarm->territory, *loads, rank_of_atom, shift);
-    neighbours_free(&swarm->neighbours);
+    swarm_forget_neighbours(swarm);
     swarm->balanced = imbalance_of(mapped_burden(ranks, &swarm->territory, *loads));
     swarm->reckoning = (Reckoning){.price = ATOM_PRICE * (double)loads->count};
     ranks_reduce_doubles(ranks, REDUCE_SUM, &swarm->reckoning.price, 1);

@@ -81,7 +81,7 @@ void grains_destroy(Grains *grains) {
     ARRAY_EACH (swarm, grains->swarms) {
         grain_set_free(&swarm->set);
         territory_free(&swarm->territory);
-        neighbours_free(&swarm->neighbours);
+        swarm_forget_neighbours(swarm);
     }
     for (int64_t i = 0; i < grains->sources.count; i++) ARRAY_FREE(grains->waiting[i]);
     ARRAY_FREE(grains->swarms);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "grains/contacts.h"
+#include "grains/districts.h"
 #include "grains/emitter.h"
 #include "grains/territory.h"
 #include "partition/halo.h"
@@ -34,6 +35,7 @@ typedef struct {
     Tempo tempo;
     Effort effort;
     Neighbours neighbours; /* that its particles have come near since the last mapping */
+    Districts visited;     /* those of the last steady tick, around which all ranks are neighbours */
     bool steady;           /* the last tick had something awake, and nothing fast */
     Overlaps overlaps;     /* on this rank, in this frame's last span */
 } Swarm;
@@ -136,6 +138,8 @@ void swarm_fly_points(Grains *grains, Swarm *swarm, Stretch tick);
 /* pace.c */
 /* Also moves sleepers that are far from all that is awake into `parked`. */
 Pace swarm_pace(Grains *grains, Swarm *swarm, Stretch tick, GrainSet *parked);
+/* Not collective, but all ranks must call it when the map changes. */
+void swarm_forget_neighbours(Swarm *swarm);
 
 /* effort.c, in which nothing is collective */
 /* Those of the span just run. */

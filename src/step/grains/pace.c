@@ -8,8 +8,6 @@
  * assume the least, and that their neighbours are enough; one reduction gives the answer and checks both. */
 #include "step/grains/inside.h"
 
-#include "grains/districts.h"
-
 /* In sizes. */
 static const double LEAST_DISTRICT = 8, LEAST_MARGIN = 0.02;
 
@@ -114,11 +112,12 @@ static void survey_free(Survey *survey) {
     districts_free(&survey->corners);
 }
 
-/* The ranks that own a corner of a district, or space within any margin of a particle in one. */
+/* The ranks that own a corner of a newly entered district, or space within any margin of a particle in one. */
 static Indices ranks_around(const Grains *grains, const Swarm *swarm, const Survey *survey) {
     Indices owners = {0};
     if (!grains_are_split(grains)) return owners;
     ARRAY_EACH (district, survey->districts.all) {
+        if (districts_find(&swarm->visited, district->cell)) continue;
         Box box = box_grown(cell_box(district->cell, survey->edge), 2 * swarm->family->reach);
         territory_owners_in(&swarm->territory, box, &owners);
     }
@@ -178,6 +177,17 @@ static void park(Swarm *swarm, Survey *survey, GrainSet *parked) {
     swarm->set.grains.count = kept;
 }
 
+static void keep_visited(Swarm *swarm, Survey *survey) {
+    districts_free(&swarm->visited);
+    swarm->visited = survey->districts;
+    survey->districts = (Districts){0};
+}
+
+void swarm_forget_neighbours(Swarm *swarm) {
+    neighbours_free(&swarm->neighbours);
+    districts_free(&swarm->visited);
+}
+
 static Pace pace_for(const Grains *grains, const Swarm *swarm, Stretch tick, Haste haste) {
     const Family *family = swarm->family;
     double gain = vec_length(grains->world->scene->gravity) * (tick.end_time - tick.start_time) / 2;
@@ -200,6 +210,7 @@ Pace swarm_pace(Grains *grains, Swarm *swarm, Stretch tick, GrainSet *parked) {
     if (stirs && (haste.unsure || !swarm->steady))
         haste.relative_speed = survey_anew(grains, swarm, tick, edge, &survey);
     if (stirs && swarm->family->sleeps) park(swarm, &survey, parked);
+    if (swarm->steady) keep_visited(swarm, &survey);
     survey_free(&survey);
     return stirs ? pace_for(grains, swarm, tick, haste) : (Pace){0};
 }

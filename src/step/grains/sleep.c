@@ -1,8 +1,6 @@
 /* Falling asleep and waking. A sleeper stands still, keeps its grips, and bears its neighbours as it did awake. */
 #include "step/grains/inside.h"
 
-#include "grains/districts.h"
-
 /* A bead stays put while it keeps within this many sizes of one spot and below this share of the family's speed. */
 static const double MOST_DRIFT = 0.08, MOST_SPEED = 0.15;
 /* In the family's reach: the cells in which a disturbance is noted. */
