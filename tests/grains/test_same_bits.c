@@ -4,6 +4,7 @@
 #include "support/suite.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *scene(int frames) {
     return scratch_text(
@@ -44,6 +45,16 @@ static void when_strangers_meet(void) {
     CU_ASSERT(same_frames(run_scene(1, clouds), run_scene(6, clouds)));
 }
 
+/* It is lost early in the frame, and the ranks meet again only at the end. */
+static void a_runaway_on_one_rank_stops_all(void) {
+    const char *path = scratch_write(
+        "runaway.yaml", "frames: 3\nparticles: [{name: sparks, size: 0.001, packing: {enabled: true, substeps: 1},\n"
+                        "  emitters: [{points: [[99999.99, 0, 0]], velocity: [2, 0, 0]},\n"
+                        "             {pulse: 300, box: [[0, 0, 0], [0.1, 0.01, 0.01]]}]}]\n");
+    Outcome outcome = THRONG(3, "run", path, "-o", scratch_path("runaway"));
+    CU_ASSERT(ended_with(outcome, 1) && strstr(outcome.output, "'sparks' is no longer finite in frame 1"));
+}
+
 static void with_no_vectors(void) {
     const char *wide = alone();
     setenv("THRONG_SIMD", "scalar", 1);
@@ -61,4 +72,5 @@ static void across_restarts(void) {
     CU_ASSERT(same_frames(alone(), folder));
 }
 
-SUITE(TEST(on_three_ranks), TEST(when_strangers_meet), TEST(with_no_vectors), TEST(across_restarts))
+SUITE(TEST(on_three_ranks), TEST(when_strangers_meet), TEST(a_runaway_on_one_rank_stops_all), TEST(with_no_vectors),
+      TEST(across_restarts))
