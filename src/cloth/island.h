@@ -51,24 +51,26 @@ typedef struct {
     uint32_t low[2][3], high[2][3];
 } MovingBox;
 
-/* Below the patches, boxes are coarse: they are rounded outward to 16 bits, so that one AVX2 register holds a batch. */
+/* Below the patches, boxes are coarse: they are rounded to 16 bits that wrap. Along one axis, the high end is in the
+ * upper half of this, and minus the low end in the lower. */
+typedef uint32_t CoarseSpan;
 
 /* The moving boxes of up to BATCH blocks of one patch and kind, a lane each. */
 typedef struct {
-    uint16_t low[2][3][BATCH], high[2][3][BATCH];
+    CoarseSpan spans[2][3][BATCH];
     int32_t first_block;
     uint16_t used, flagged, too_large; /* lanes, as in BlockState */
 } BlockGroup;
 
 /* Where features are during the step, seen from a frame that moves with their block: [axis][lane]. */
 typedef struct {
-    uint16_t low[3][BATCH], high[3][BATCH];
+    CoarseSpan spans[3][BATCH];
 } FeatureBoxes;
 
 typedef struct {
-    uint16_t low[3], high[3], motion[3]; /* around all its features, and the motion of their frame */
-    uint16_t used, flagged;              /* lanes: with a feature, and with one that has a flagged row */
-    bool too_large;                      /* for its boxes to be trusted */
+    CoarseSpan spans[3], motion[3]; /* around all its features, and the motion of their frame */
+    uint16_t used, flagged;         /* lanes: with a feature, and with one that has a flagged row */
+    bool too_large;                 /* for its boxes to be trusted */
 } BlockState;
 
 typedef struct {

@@ -1,68 +1,110 @@
 #include "cloth/search.h"
 
-#include "cloth/lanes_wide.h"
+#include "cloth/coarse_wide.h"
 
-/* The lanes of a group that meet one moving box, whose numbers are `stride` apart. See moving_boxes_meet. */
-WIDE_INLINE unsigned blocks_meeting(const BlockGroup *many, const uint16_t *low, const uint16_t *high,
-                                    ptrdiff_t stride) {
-    Halves apart = {0};
+enum { VECTORS = BATCH / WIDE_LANES };
+
+/* The boxes of a group, mirrored: [time * 3 + axis]. */
+typedef struct {
+    WideInt spans[VECTORS][6];
+} MirroredGroup;
+
+WIDE_INLINE MirroredGroup mirror_group(const BlockGroup *group) {
+    MirroredGroup mirrored;
+#pragma GCC unroll 12
+    for (int k = 0; k < 6 * VECTORS; k++)
+        mirrored.spans[k / 6][k % 6] =
+            spans_mirrored(wide_int_load(group->spans[k / 3 % 2][k % 3] + (ptrdiff_t)k / 6 * WIDE_LANES));
+    return mirrored;
+}
+
+/* The lanes of a group that meet one moving box, whose spans are `stride` apart. See moving_boxes_meet. */
+WIDE_INLINE unsigned blocks_meeting(const MirroredGroup *many, const CoarseSpan *one, ptrdiff_t stride) {
+    unsigned lanes = 0;
+#pragma GCC unroll 2
+    for (int part = 0; part < VECTORS; part++) {
+        WideInt sums = wide_int_all(0);
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        ptrdiff_t first = axis * stride, last = (axis + 3) * stride;
-        apart |= (high[first] - HALVES_AT(many->low[0][axis])) & (high[last] - HALVES_AT(many->low[1][axis]));
-        apart |= (HALVES_AT(many->high[0][axis]) - low[first]) & (HALVES_AT(many->high[1][axis]) - low[last]);
+        for (int axis = 0; axis < 3; axis++)
+            sums |= spans_add(many->spans[part][axis], spans_all(one[axis * stride])) &
+                    spans_add(many->spans[part][axis + 3], spans_all(one[(axis + 3) * stride]));
+        lanes |= lanes_not_apart(sums) << part * WIDE_LANES;
     }
-    return ~halves_negative(&apart) | many->too_large;
+    return lanes;
 }
 
 WIDE_INLINE unsigned blocks_meeting_patch(const Island *island, const BlockGroup *many, const IslandPatch *patch) {
-    uint16_t low[6], high[6];
+    CoarseSpan spans[6];
 #pragma GCC unroll 6
-    for (int k = 0; k < 6; k++) {
-        low[k] = (uint16_t)(patch->box.low[k / 3][k % 3] >> island->coarse_shift);
-        high[k] = (uint16_t)(patch->box.high[k / 3][k % 3] >> island->coarse_shift);
-    }
-    return many->used & (patch->too_large ? ~0U : blocks_meeting(many, low, high, 1));
+    for (int k = 0; k < 6; k++)
+        spans[k] = COARSE_SPAN(patch->box.low[k / 3][k % 3], patch->box.high[k / 3][k % 3], island->coarse_shift);
+    MirroredGroup mirrored = mirror_group(many);
+    return many->used & (patch->too_large ? ~0U : blocks_meeting(&mirrored, spans, 1) | many->too_large);
 }
 
-/* The lanes of `many` that meet one box, whose axes are `stride` apart. */
-WIDE_INLINE unsigned features_meeting(const FeatureBoxes *many, const uint16_t *low, const uint16_t *high,
-                                      ptrdiff_t stride) {
-    Halves apart = {0};
+/* The lanes of `many` that meet one box, whose spans are `stride` apart. One of the two must be mirrored. */
+WIDE_INLINE unsigned features_meeting(const FeatureBoxes *many, const CoarseSpan *one, ptrdiff_t stride) {
+    unsigned lanes = 0;
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        WideInt sums = wide_int_all(0);
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++)
-        apart |=
-            (high[axis * stride] - HALVES_AT(many->low[axis])) | (HALVES_AT(many->high[axis]) - low[axis * stride]);
-    return ~halves_negative(&apart);
-}
-
-/* A block's boxes as they sweep past the frame of another block. */
-WIDE_INLINE void sweep_boxes(FeatureBoxes *into, const FeatureBoxes *boxes, const BlockState *own,
-                             const BlockState *viewer) {
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        Halves sweep = (Halves){0} + own->motion[axis] - viewer->motion[axis];
-        Halves back = sweep & (Halves)((SignedHalves)sweep >> 15);
-        *(Halves *)into->low[axis] = HALVES_AT(boxes->low[axis]) + back;
-        *(Halves *)into->high[axis] = HALVES_AT(boxes->high[axis]) + (sweep - back);
+        for (int axis = 0; axis < 3; axis++)
+            sums |= spans_add(wide_int_load(many->spans[axis] + at), spans_all(one[axis * stride]));
+        lanes |= lanes_not_apart(sums) << at;
     }
+    return lanes;
 }
 
-/* A feature, and the lanes of another block that it meets. The search goes through stages that each fill a list of
- * these, because a branch on every answer would cost more than the tests. */
+/* The search goes through stages that each fill a list for the next, because a branch on every answer would cost more
+ * than the tests. A stage's list has room for what one more group can add. */
+enum { MOST_ENCOUNTERS = 32, ENCOUNTER_ROOM = MOST_ENCOUNTERS + BATCH };
+
+/* The features of one block as another sees them. */
 typedef struct {
-    int32_t block, other;
-    uint16_t lane, lanes;
-} Meeting;
-
-enum { MOST_MEETINGS = 512 };
+    _Alignas(64) FeatureBoxes swept; /* past the other's frame, and mirrored */
+    uint32_t partners[BATCH];        /* the other's lanes that each may pair with */
+} View;
 
 typedef struct {
     Island *island;
     bool one_garment;
+    int encounters;                                                       /* pairs of blocks that meet */
+    int32_t block[ENCOUNTER_ROOM + BATCH], other[ENCOUNTER_ROOM + BATCH]; /* of each */
+    uint32_t untrusted[ENCOUNTER_ROOM];                                   /* all bits, if either is too large */
+    View views[ENCOUNTER_ROOM];
     int count;
-    Meeting meetings[MOST_MEETINGS + BATCH * BATCH];
+    uint32_t seekers[(ENCOUNTER_ROOM + 1) * BATCH]; /* features, as encounter * BATCH + lane */
+    uint32_t met[ENCOUNTER_ROOM * BATCH];           /* the lanes of the other block that each meets */
 } Search;
+
+/* A feature, and the lanes of another block that it meets. */
+typedef struct {
+    int32_t block, other, lane;
+    unsigned lanes;
+} Meeting;
+
+WIDE_INLINE Meeting meeting_at(const Search *search, int index) {
+    uint32_t seeker = search->seekers[index];
+    return (Meeting){search->block[seeker / BATCH], search->other[seeker / BATCH], seeker % BATCH, search->met[index]};
+}
+
+/* Keeps a seeker in the list that is being rewritten, if it still meets something. */
+WIDE_INLINE void keep_meeting(Search *search, int *kept, uint32_t seeker, unsigned lanes) {
+    search->seekers[*kept] = seeker;
+    search->met[*kept] = lanes;
+    *kept += lanes != 0;
+}
+
+/* Appends `first` plus each of the lanes. It may write a batch beyond them. */
+WIDE_INLINE void append_lanes(int32_t *list, int *count, unsigned lanes, int32_t first) {
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        unsigned taken = lanes >> at & ((1U << WIDE_LANES) - 1);
+        wide_int_store(list + *count, wide_int_pick(taken, wide_int_lanes() + (uint32_t)(first + at)));
+        *count += __builtin_popcount(taken);
+    }
+}
 
 WIDE_INLINE bool finds_piercings(FeatureKind kind, FeatureKind other_kind) {
     return kind == FEATURE_EDGE && other_kind == FEATURE_TRIANGLE;
@@ -87,10 +129,9 @@ WIDE_INLINE unsigned sharing_a_vertex(const Island *island, Meeting meeting, Fea
 WIDE_INLINE void drop_neighbours(Search *search, FeatureKind kind, FeatureKind other_kind) {
     int kept = 0;
     for (int i = 0, count = search->count; i < count; i++) {
-        Meeting meeting = search->meetings[i];
-        meeting.lanes &= (uint16_t)~sharing_a_vertex(search->island, meeting, kind, other_kind);
-        search->meetings[kept] = meeting;
-        kept += meeting.lanes != 0;
+        Meeting meeting = meeting_at(search, i);
+        keep_meeting(search, &kept, search->seekers[i],
+                     meeting.lanes & ~sharing_a_vertex(search->island, meeting, kind, other_kind));
     }
     search->count = kept;
 }
@@ -100,10 +141,10 @@ WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_
     Columns found = search->island->candidates;
     const FeatureBlock *blocks = search->island->blocks.items;
     for (int i = 0, count = search->count; i < count; i++) {
-        Meeting meeting = search->meetings[i];
+        Meeting meeting = meeting_at(search, i);
 #pragma GCC unroll 2
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            unsigned taken = (unsigned)meeting.lanes >> at & ((1U << WIDE_LANES) - 1);
+            unsigned taken = meeting.lanes >> at & ((1U << WIDE_LANES) - 1);
             WideInt cells[PAIR_COLUMNS] = {
                 wide_int_all(meeting.block * BATCH + meeting.lane),
                 wide_int_pick(taken, wide_int_lanes() + (uint32_t)(meeting.other * BATCH + at))};
@@ -123,32 +164,78 @@ WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_
     search->island->candidates.count = found.count;
 }
 
-WIDE_INLINE void finish_meetings(Search *search, FeatureKind kind, FeatureKind other_kind) {
-    if (search->one_garment) drop_neighbours(search, kind, other_kind);
-    list_pairs(search, kind, other_kind);
-    search->count = 0;
+WIDE_INLINE void sweep_boxes(FeatureBoxes *into, const FeatureBoxes *boxes, const BlockState *own,
+                             const BlockState *viewer) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        WideInt sweep = spans_from_zero(spans_sub(spans_all(own->motion[axis]), spans_all(viewer->motion[axis])));
+#pragma GCC unroll 2
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            wide_int_store(into->spans[axis] + at,
+                           spans_mirrored(spans_add(wide_int_load(boxes->spans[axis] + at), sweep)));
+    }
 }
 
-/* Lists the features of one block that meet some of another's, and may pair with them. */
-WIDE_INLINE void meet_blocks(Search *search, int32_t block, int32_t other, bool both_flagged) {
-    const Island *island = search->island;
-    const BlockState *own = &island->block_states.items[block], *others = &island->block_states.items[other];
-    unsigned used = others->used, flagged = others->flagged, free_lanes = both_flagged ? 0 : own->flagged;
-    unsigned lanes = both_flagged || !flagged ? own->flagged : own->used;
-    unsigned untrusted = own->too_large | others->too_large ? ~0U : 0, later = block == other ? ~1U : 0;
-    FeatureBoxes swept, boxes = island->feature_boxes.items[other];
-    sweep_boxes(&swept, &island->feature_boxes.items[block], own, others);
-    const uint16_t *low = (const uint16_t *)swept.low, *high = (const uint16_t *)swept.high;
-    lanes &= untrusted | features_meeting(&swept, others->low, others->high, 1);
-    Meeting *next = search->meetings + search->count;
-    EACH_BIT (lane, lanes) {
-        unsigned met = (untrusted | features_meeting(&boxes, low + lane, high + lane, BATCH)) &
-                       (free_lanes >> lane & 1 ? used : flagged);
-        met &= later ? later << lane : ~0U;
-        *next = (Meeting){block, other, (uint16_t)lane, (uint16_t)met};
-        next += met != 0;
+/* A pair needs a flagged row, or one on each side, and within one block it comes once. */
+WIDE_INLINE void choose_partners(View *view, const BlockState *own, const BlockState *others, bool both_flagged) {
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        WideInt partners = wide_int_select(mask_from_bits(both_flagged ? 0 : (unsigned)own->flagged >> at),
+                                           wide_int_all(others->used), wide_int_all(others->flagged));
+        WideInt earlier =
+            wide_int_all(own == others ? -1 : 0) & ((wide_int_all(2) << (wide_int_lanes() + (uint32_t)at)) - 1);
+        wide_int_store(view->partners + at, partners & ~earlier);
     }
-    search->count = (int)(next - search->meetings);
+}
+
+/* The blocks of a few garments are already too many for the nearest caches. */
+WIDE_INLINE void fetch_for_later(const Search *search, int encounter, FeatureKind kind, FeatureKind other_kind) {
+    const FeatureBlock *blocks = search->island->blocks.items;
+    wide_fetch((const char *)&search->island->feature_boxes.items[search->other[encounter]], sizeof(FeatureBoxes));
+    wide_fetch((const char *)&blocks[search->block[encounter]], (size_t)feature_corners(kind) * sizeof *blocks->corner);
+    wide_fetch((const char *)&blocks[search->other[encounter]],
+               (size_t)feature_corners(other_kind) * sizeof *blocks->corner);
+}
+
+/* Lists the features that meet the box of the other block. */
+WIDE_INLINE void find_seekers(Search *search, FeatureKind kind, FeatureKind other_kind) {
+    bool both_flagged = finds_piercings(kind, other_kind);
+    const BlockState *states = search->island->block_states.items;
+    const FeatureBoxes *boxes = search->island->feature_boxes.items;
+    int count = 0;
+    for (int i = 0, encounters = search->encounters; i < encounters; i++) {
+        const BlockState *own = &states[search->block[i]], *others = &states[search->other[i]];
+        View *view = &search->views[i];
+        fetch_for_later(search, i, kind, other_kind);
+        sweep_boxes(&view->swept, &boxes[search->block[i]], own, others);
+        choose_partners(view, own, others, both_flagged);
+        search->untrusted[i] = -(uint32_t)(own->too_large | others->too_large);
+        unsigned lanes = both_flagged ? own->flagged : own->flagged | (own->used & -(unsigned)(others->flagged != 0));
+        lanes &= search->untrusted[i] | features_meeting(&view->swept, others->spans, 1);
+        append_lanes((int32_t *)search->seekers, &count, lanes, i * BATCH);
+    }
+    search->count = count;
+}
+
+WIDE_INLINE void find_meetings(Search *search) {
+    const FeatureBoxes *boxes = search->island->feature_boxes.items;
+    int kept = 0;
+    for (int i = 0, count = search->count; i < count; i++) {
+        uint32_t seeker = search->seekers[i], encounter = seeker / BATCH, lane = seeker % BATCH;
+        const View *view = &search->views[encounter];
+        unsigned met =
+            features_meeting(&boxes[search->other[encounter]], (const CoarseSpan *)view->swept.spans + lane, BATCH);
+        keep_meeting(search, &kept, seeker, (met | search->untrusted[encounter]) & view->partners[lane]);
+    }
+    search->count = kept;
+}
+
+WIDE_INLINE void finish_encounters(Search *search, FeatureKind kind, FeatureKind other_kind) {
+    find_seekers(search, kind, other_kind);
+    find_meetings(search);
+    if (search->one_garment) drop_neighbours(search, kind, other_kind);
+    list_pairs(search, kind, other_kind);
+    search->encounters = 0;
 }
 
 /* Some blocks of a group. */
@@ -159,22 +246,25 @@ typedef struct {
 
 WIDE_INLINE void meet_groups(Search *search, Blocks ones, FeatureKind kind, Blocks others, FeatureKind other_kind) {
     const BlockGroup *own = ones.group;
-    unsigned flagged = others.lanes & others.group->flagged, met[BATCH], any = 0;
+    unsigned flagged = others.lanes & others.group->flagged;
     if (finds_piercings(kind, other_kind)) others.lanes = flagged;
     if (finds_piercings(kind, other_kind) || !flagged) ones.lanes &= own->flagged;
+    MirroredGroup mirrored = mirror_group(others.group);
+    int count = search->encounters;
     EACH_BIT (lane, ones.lanes) {
-        met[lane] =
-            blocks_meeting(others.group, (const uint16_t *)own->low + lane, (const uint16_t *)own->high + lane, BATCH) |
-            -(own->too_large >> lane & 1U);
-        met[lane] &= (own->flagged >> lane & 1 ? others.lanes : flagged) & (own == others.group ? ~0U << lane : ~0U);
-        any |= (unsigned)(met[lane] != 0) << lane;
+        unsigned met = blocks_meeting(&mirrored, (const CoarseSpan *)own->spans + lane, BATCH) |
+                       others.group->too_large | -(own->too_large >> lane & 1U);
+        met &= (own->flagged >> lane & 1 ? others.lanes : flagged) & (own == others.group ? ~0U << lane : ~0U);
+#pragma GCC unroll 2
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            wide_int_store(search->block + count + at, wide_int_all(own->first_block + (int32_t)lane));
+        append_lanes(search->other, &count, met, others.group->first_block);
+        if (count < MOST_ENCOUNTERS) continue;
+        search->encounters = count;
+        finish_encounters(search, kind, other_kind);
+        count = 0;
     }
-    EACH_BIT (lane, any) {
-        EACH_BIT (other, met[lane])
-            meet_blocks(search, own->first_block + (int32_t)lane, others.group->first_block + (int32_t)other,
-                        finds_piercings(kind, other_kind));
-        if (search->count >= MOST_MEETINGS) finish_meetings(search, kind, other_kind);
-    }
+    search->encounters = count;
 }
 
 WIDE_INLINE Blocks blocks_near(const Island *island, int32_t index, const IslandPatch *own, const IslandPatch *other) {
@@ -189,7 +279,7 @@ WIDE_INLINE void pair_patches(Island *island, int32_t first, FeatureKind kind, i
     Search search; /* its list is too long to clear */
     search.island = island;
     search.one_garment = patch->garment == other->garment;
-    search.count = 0;
+    search.encounters = 0;
     island->candidates.count = 0;
     for (int32_t i = patch->first_group[kind]; i < patch->first_group[kind + 1]; i++) {
         Blocks ones = blocks_near(island, i, patch, other);
@@ -199,7 +289,7 @@ WIDE_INLINE void pair_patches(Island *island, int32_t first, FeatureKind kind, i
             if (others.lanes) meet_groups(&search, ones, kind, others, other_kind);
         }
     }
-    if (search.count) finish_meetings(&search, kind, other_kind);
+    if (search.encounters) finish_encounters(&search, kind, other_kind);
 }
 
 void WIDE_NAME(search_pairs)(Island *island, PairKind kind, int32_t first, int32_t second) {

@@ -1,7 +1,7 @@
 /* Fits the boxes that search.simd.c tests. */
 #include "cloth/search.h"
 
-#include "cloth/lanes_wide.h"
+#include "cloth/coarse_wide.h"
 
 WIDE_INLINE bool flag_rows(Island *island, int64_t first, int64_t end, bool all) {
     unsigned any = 0;
@@ -105,8 +105,8 @@ WIDE_INLINE MovingBox fit_block(Island *island, int32_t block, FeatureKind kind,
         flagged |= mask_bits(wide_int_negative(flags)) << at;
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            wide_int_store_halves(boxes->low[axis] + at, (own.low[axis] + (frame.origin[axis] - reach)) >> shift);
-            wide_int_store_halves(boxes->high[axis] + at, (own.high[axis] + (frame.origin[axis] + reach)) >> shift);
+            wide_int_store(boxes->spans[axis] + at, COARSE_SPAN(own.low[axis] + (frame.origin[axis] - reach),
+                                                                own.high[axis] + (frame.origin[axis] + reach), shift));
             extend(&all, axis, own.low[axis], own.high[axis]);
         }
     }
@@ -138,13 +138,11 @@ WIDE_INLINE void note_block(BlockState *state, BlockGroup *group, unsigned lane,
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
 #pragma GCC unroll 2
-        for (int time = 0; time < 2; time++) {
-            group->low[time][axis][lane] = (uint16_t)(box->low[time][axis] >> shift);
-            group->high[time][axis][lane] = (uint16_t)(box->high[time][axis] >> shift);
-        }
-        state->low[axis] = (uint16_t)(box->low[0][axis] >> shift);
-        state->high[axis] = (uint16_t)(box->high[0][axis] >> shift);
-        state->motion[axis] = (uint16_t)((box->low[1][axis] - box->low[0][axis]) >> shift);
+        for (int time = 0; time < 2; time++)
+            group->spans[time][axis][lane] = COARSE_SPAN(box->low[time][axis], box->high[time][axis], shift);
+        uint32_t motion = box->low[1][axis] - box->low[0][axis];
+        state->spans[axis] = group->spans[0][axis][lane];
+        state->motion[axis] = COARSE_SPAN(motion, motion, shift);
     }
     state->too_large = is_too_large(box, shift);
     group->too_large = (uint16_t)((group->too_large & ~(1U << lane)) | (unsigned)state->too_large << lane);

@@ -12,11 +12,6 @@
 
 #define WIDE_INLINE static inline __attribute__((always_inline))
 
-/* A whole batch of 16-bit integers whose + and - wrap, in every build. */
-typedef uint16_t Halves __attribute__((vector_size(2 * BATCH), aligned(2), may_alias));
-typedef int16_t SignedHalves __attribute__((vector_size(2 * BATCH)));
-#define HALVES_AT(items) (*(const Halves *)(items))
-
 #define ROW_AT(rows, index, unit) ((float *)((char *)(rows) + (ptrdiff_t)(index) * (unit)))
 
 #if WIDE_LANES == 16

@@ -86,12 +86,3 @@ WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
     wide_scatter_spaced(rows, wide_consecutive, sizeof(Row), row);
 }
-
-WIDE_INLINE void wide_int_store_halves(uint16_t *to, WideInt a) {
-    __m256i low = (__m256i)(a & 0xffff);
-    _mm_storeu_si128((__m128i *)to, _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1)));
-}
-
-WIDE_INLINE unsigned halves_negative(const Halves *a) {
-    return _pext_u32((unsigned)_mm256_movemask_epi8((__m256i)*a), 0xaaaaaaaa);
-}

@@ -96,8 +96,3 @@ WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
     _mm512_storeu_ps(to + 8, r.z);
     _mm512_storeu_ps(to + 12, r.w);
 }
-
-WIDE_INLINE void wide_int_store_halves(uint16_t *to, WideInt a) {
-    _mm256_storeu_si256((__m256i *)to, _mm512_cvtepi32_epi16((__m512i)a));
-}
-WIDE_INLINE unsigned halves_negative(const Halves *a) { return _mm256_movepi16_mask((__m256i)*a); }

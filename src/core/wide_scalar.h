@@ -72,13 +72,3 @@ WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit,
 /* Consecutive rows. */
 WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced(rows, &(int32_t){0}, 0); }
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { memcpy(rows, &row, sizeof row); }
-
-/* Each lane's low 16 bits. */
-WIDE_INLINE void wide_int_store_halves(uint16_t *to, WideInt a) { *to = (uint16_t)a; }
-
-/* Bit i is the sign of item i. */
-WIDE_INLINE unsigned halves_negative(const Halves *a) {
-    unsigned bits = 0;
-    for (int i = 0; i < BATCH; i++) bits |= (unsigned)((*a)[i] >> 15) << i;
-    return bits;
-}

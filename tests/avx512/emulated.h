@@ -6,7 +6,6 @@
 #include <string.h>
 
 typedef int32_t Sixteen __attribute__((vector_size(64)));
-typedef int16_t SixteenShorts __attribute__((vector_size(32)));
 
 /* Each gives a vector, or a mask, whose lane `i` is the expression. */
 #define EMULATED(Type, lanes, ...)                                                                                     \
@@ -66,13 +65,11 @@ static inline int32_t emulated_least(__m512i a) {
 
 #define _mm512_cvtepi32_ps(a) FLOATS((float)INTEGER(a))
 #define _mm512_cvtps_epi32(a) INTEGERS(_mm_cvtss_si32(_mm_set_ss((a)[i])))
-#define _mm512_cvtepi32_epi16(a) ((__m256i)EMULATED(SixteenShorts, 16, (int16_t)INTEGER(a)))
 
 #define _mm512_cmp_ps_mask(a, b, how) MASK((how) == _CMP_LT_OQ ? (a)[i] < (b)[i] : (a)[i] <= (b)[i])
 #define _mm512_cmplt_epi32_mask(a, b) MASK(INTEGER(a) < INTEGER(b))
 #define _mm512_cmpeq_epi32_mask(a, b) MASK(INTEGER(a) == INTEGER(b))
 #define _mm512_movepi32_mask(a) MASK(INTEGER(a) < 0)
-#define _mm256_movepi16_mask(a) MASK(((SixteenShorts)(a))[i] < 0)
 #define _mm512_mask_blend_ps(mask, no, yes) FLOATS((mask) >> i & 1 ? (yes)[i] : (no)[i])
 #define _mm512_mask_compress_ps emulated_compress
 
