@@ -31,12 +31,12 @@ typedef struct {
 } Hinges;
 
 WIDE_INLINE void gather_hinges(const MaterialRun *run, const BendBatch *batch, int at, Hinges *hinges) {
-    WideRow origin = gather_at(run->start, batch->offset[0] + at), *move = hinges->move;
-    move[0] = gather_at(run->move, batch->offset[0] + at);
+    WideRow origin = wide_gather_at(run->start, batch->offset[0] + at), *move = hinges->move;
+    move[0] = wide_gather_at(run->move, batch->offset[0] + at);
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++) {
-        move[k] = gather_at(run->move, batch->offset[k] + at);
-        hinges->arm[k] = wide3_add(wide_fixed_difference(gather_at(run->start, batch->offset[k] + at), origin),
+        move[k] = wide_gather_at(run->move, batch->offset[k] + at);
+        hinges->arm[k] = wide3_add(wide_fixed_difference(wide_gather_at(run->start, batch->offset[k] + at), origin),
                                    wide3_sub(wide3_of(move[k]), wide3_of(move[0])));
     }
 }

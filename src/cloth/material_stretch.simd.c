@@ -29,8 +29,8 @@ typedef struct {
 
 WIDE_INLINE void gather_springs(const Row *move, const StretchBatch *batch, const Spans *spans, int at,
                                 Springs *springs) {
-    springs->from = gather_at(move, batch->offset[0] + at);
-    springs->to = gather_at(move, batch->offset[1] + at);
+    springs->from = wide_gather_at(move, batch->offset[0] + at);
+    springs->to = wide_gather_at(move, batch->offset[1] + at);
     springs->edge = wide3_add(lanes_load(&spans->edge, at), wide3_sub(wide3_of(springs->to), wide3_of(springs->from)));
 }
 

@@ -6,12 +6,8 @@
 
 WIDE_INLINE int batch_count(const MaterialRun *run) { return run->piece->first_ghost / BATCH; }
 
-WIDE_INLINE WideRow gather_at(const void *rows, const int32_t *offsets) {
-    return wide_gather_spaced(rows, offsets, OFFSET_UNIT);
-}
-
 WIDE_INLINE Wide3 between_rows(const MaterialRun *run, const int32_t *to, const int32_t *from) {
-    return wide_fixed_difference(gather_at(run->start, to), gather_at(run->start, from));
+    return wide_fixed_difference(wide_gather_at(run->start, to), wide_gather_at(run->start, from));
 }
 
 #define EACH_WAVE(wave, waves, part)                                                                                   \

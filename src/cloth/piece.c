@@ -111,7 +111,7 @@ static Seats needed_constraints(const Builder *builder, const EdgeOrder *order, 
 
 static void point_at_spare_row(int32_t (*offsets)[BATCH], int vertices, const Piece *piece) {
     for (int k = 0; k < vertices; k++)
-        for (int lane = 0; lane < BATCH; lane++) offsets[k][lane] = OFFSETS_PER_ROW * piece->owned_count;
+        for (int lane = 0; lane < BATCH; lane++) offsets[k][lane] = offset_of_row(piece->owned_count);
 }
 
 static void pack_stretch(Builder *builder) {
@@ -122,8 +122,7 @@ static void pack_stretch(Builder *builder) {
     ARRAY_EACH (seat, seats) {
         StretchBatch *batch = &piece->stretch.items[seat->batch];
         Stretch stretch = fabric_stretch(builder->fabric, seat->edge);
-        for (int k = 0; k < 2; k++)
-            batch->offset[k][seat->lane] = OFFSETS_PER_ROW * row_for(builder, seat->edge->slot[k]);
+        for (int k = 0; k < 2; k++) batch->offset[k][seat->lane] = offset_of_row(row_for(builder, seat->edge->slot[k]));
         batch->length[seat->lane] = stretch.length;
         batch->compliance[seat->lane] = stretch.compliance;
         batch->longest[seat->lane] = stretch.longest;
@@ -139,8 +138,7 @@ static void pack_bend(Builder *builder) {
     ARRAY_EACH (seat, seats) {
         BendBatch *batch = &piece->bend.items[seat->batch];
         Bend bend = fabric_bend(builder->fabric, seat->edge);
-        for (int k = 0; k < 4; k++)
-            batch->offset[k][seat->lane] = OFFSETS_PER_ROW * row_for(builder, seat->edge->slot[k]);
+        for (int k = 0; k < 4; k++) batch->offset[k][seat->lane] = offset_of_row(row_for(builder, seat->edge->slot[k]));
         batch->cos[seat->lane] = bend.cos;
         batch->sin[seat->lane] = bend.sin;
         batch->compliance[seat->lane] = bend.compliance;
@@ -155,7 +153,7 @@ static void pack_compasses(Builder *builder) {
     for (int32_t row = 0; row < piece->owned_count; row++)
         for (int k = 0; k < 4; k++) {
             int32_t slot = builder->fabric->pattern->compass[piece->slots.items[row]][k];
-            piece->compass.items[row / BATCH].offset[k][row % BATCH] = OFFSETS_PER_ROW * row_for(builder, slot);
+            piece->compass.items[row / BATCH].offset[k][row % BATCH] = offset_of_row(row_for(builder, slot));
         }
 }
 

@@ -6,10 +6,6 @@
 
 #include "cloth/fabric.h"
 
-/* Constraints name a row by its offset in this many bytes, the most by which an x86 address scales an index for free.
- */
-enum { OFFSET_UNIT = 8, OFFSETS_PER_ROW = sizeof(Row) / OFFSET_UNIT };
-
 typedef struct {
     int32_t offset[2][BATCH];
     float length[BATCH], compliance[BATCH], longest[BATCH];

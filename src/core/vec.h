@@ -46,6 +46,12 @@ typedef struct {
     float x, y, z, w;
 } Row;
 
+/* The hottest kernels name a row by its offset in this many bytes, the most by which x86 scales an index for free. */
+enum { OFFSET_UNIT = 8, OFFSETS_PER_ROW = sizeof(Row) / OFFSET_UNIT };
+
+static inline int32_t offset_of_row(int32_t row) { return row * OFFSETS_PER_ROW; }
+static inline int32_t row_at_offset(int32_t offset) { return (int32_t)((uint32_t)offset / OFFSETS_PER_ROW); }
+
 static inline Vec3 row_vec(Row row) { return (Vec3){row.x, row.y, row.z}; }
 static inline Row row_of(Vec3 a, float w) { return (Row){(float)a.x, (float)a.y, (float)a.z, w}; }
 

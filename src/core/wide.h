@@ -26,6 +26,10 @@ WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
     return wide_gather_spaced(rows, index, sizeof(Row));
 }
 
+WIDE_INLINE WideRow wide_gather_at(const void *rows, const int32_t *offsets) {
+    return wide_gather_spaced(rows, offsets, OFFSET_UNIT);
+}
+
 WIDE_INLINE Wide wide_load(const void *from) {
     Wide value;
     memcpy(&value, from, sizeof value);

@@ -15,8 +15,8 @@ void contacts_begin(Contacts *contacts, Simd simd, const Company *company) {
 
 static void put_pair(PairList *list, int32_t a, int32_t b) {
     PairBatch *batch = &list->batches.items[(uint64_t)list->count / BATCH];
-    batch->a[(uint64_t)list->count % BATCH] = a;
-    batch->b[(uint64_t)list->count % BATCH] = b;
+    batch->a[(uint64_t)list->count % BATCH] = offset_of_row(a);
+    batch->b[(uint64_t)list->count % BATCH] = offset_of_row(b);
 }
 
 static void pad_pairs(PairList *list, const Company *company) {
@@ -123,9 +123,9 @@ static inline Row grip_of(const GripBatch *batch, unsigned lane) {
 static void keep_pair_grips(Contacts *contacts, Simd simd, const Company *company, const PairList *list) {
     ARRAY_EACH (batch, list->batches) {
         EACH_BIT (lane, SIMD_PICK(simd, grips_touching)(&batch->grip)) {
-            if (batch->a[lane] >= company->owned) continue;
-            keep_grip(contacts, batch->a[lane], grip_tag_of_grain(company->labels[batch->b[lane]].id),
-                      grip_of(&batch->grip, lane));
+            int32_t holder = row_at_offset(batch->a[lane]), other = row_at_offset(batch->b[lane]);
+            if (holder >= company->owned) continue;
+            keep_grip(contacts, holder, grip_tag_of_grain(company->labels[other].id), grip_of(&batch->grip, lane));
         }
     }
 }

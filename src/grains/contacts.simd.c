@@ -26,9 +26,9 @@ void WIDE_NAME(grips_recall)(const Company *company, PairBatch *batches, int64_t
     Row *rows = set->grips.rows.items, fresh;
     for (uint64_t pair = (uint64_t)first; pair < (uint64_t)end; pair++) {
         PairBatch *batch = &batches[pair / BATCH];
-        const BeadLabel *holder = &labels[batch->a[pair % BATCH]];
-        bool asleep = bead_is_asleep(company, batch->a[pair % BATCH]);
-        WideInt tag = wide_int_all(grip_tag_of_grain(labels[batch->b[pair % BATCH]].id));
+        const BeadLabel *holder = &labels[row_at_offset(batch->a[pair % BATCH])];
+        bool asleep = bead_is_asleep(company, row_at_offset(batch->a[pair % BATCH]));
+        WideInt tag = wide_int_all(grip_tag_of_grain(labels[row_at_offset(batch->b[pair % BATCH])].id));
         int32_t at = holder->first_grip, beyond = at + holder->grip_count;
         unsigned found = mask_bits(wide_int_equal(wide_int_load(tags + at), tag));
         while ((at + WIDE_LANES < beyond) & !found) {

@@ -39,7 +39,7 @@ typedef struct {
     Indices a, b;
 } NearPairs;
 
-/* `a` has the lower id. */
+/* Beads by their rows' offsets; `a` has the lower id. */
 typedef struct {
     int32_t a[BATCH], b[BATCH];
     GripBatch grip;

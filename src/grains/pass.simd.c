@@ -69,11 +69,15 @@ WIDE_INLINE void make_kicks(WideRow change, Wide share, Kick kicks[WIDE_LANES]) 
                               wide_of_bits(wide_round(change.z * scale)), change.w});
 }
 
-WIDE_INLINE void kick(const Pass *pass, const int32_t *beads, WideRow change, Wide share) {
+WIDE_INLINE Kick *kick_at(const Pass *pass, int32_t index, int unit) {
+    return (Kick *)ROW_AT(pass->kicks, index, unit);
+}
+
+WIDE_INLINE void kick(const Pass *pass, const int32_t *beads, int unit, WideRow change, Wide share) {
     Kick kicks[WIDE_LANES];
     make_kicks(change, share, kicks);
 #pragma GCC unroll 16
-    for (int lane = 0; lane < WIDE_LANES; lane++) pass->kicks[beads[lane]] += kicks[lane];
+    for (int lane = 0; lane < WIDE_LANES; lane++) *kick_at(pass, beads[lane], unit) += kicks[lane];
 }
 
 WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b, WideRow change) {
@@ -82,8 +86,8 @@ WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b
     make_kicks(change, wide_all(0.5F), kicks);
 #pragma GCC unroll 16
     for (int lane = 0; lane < WIDE_LANES; lane++) {
-        pass->kicks[a[lane]] += (kicks[lane] ^ reversed) - reversed;
-        pass->kicks[b[lane]] += kicks[lane];
+        *kick_at(pass, a[lane], OFFSET_UNIT) += (kicks[lane] ^ reversed) - reversed;
+        *kick_at(pass, b[lane], OFFSET_UNIT) += kicks[lane];
     }
 }
 
@@ -112,7 +116,7 @@ WIDE_INLINE Wide friction_share(const Pass *pass, const Staged *pairs) {
 }
 
 WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool plain, Staged *pairs) {
-    WideRow place_a = wide_gather_rows(pass->places, a), place_b = wide_gather_rows(pass->places, b);
+    WideRow place_a = wide_gather_at(pass->places, a), place_b = wide_gather_at(pass->places, b);
     Wide3 apart = quanta_between(place_a, place_b);
     apart.y = apart.y + wide_all(0x1p-10F); /* so that beads on one spot have a way to part */
     Wide distance = wide3_length(apart), reach = place_a.w + place_b.w;
@@ -122,7 +126,7 @@ WIDE_INLINE void meet(const Pass *pass, const int32_t *a, const int32_t *b, bool
 }
 
 WIDE_INLINE void weigh(const Pass *pass, const int32_t *a, const int32_t *b, Staged *pairs) {
-    WideRow motion_a = wide_gather_rows(pass->motions, a), motion_b = wide_gather_rows(pass->motions, b);
+    WideRow motion_a = wide_gather_at(pass->motions, a), motion_b = wide_gather_at(pass->motions, b);
     Wide crowd_a = crowd_of(motion_a.w), crowd_b = crowd_of(motion_b.w);
     pairs->meeting.velocity = wide3_sub(wide3_of(motion_b), wide3_of(motion_a));
     pairs->least_crowd = wide_min(crowd_a, crowd_b);
@@ -160,9 +164,9 @@ WIDE_INLINE void fetch_ahead(const Pass *pass, const PairBatch *batch, int lane)
         const int32_t beads[] = {next->a[lane + i], next->b[lane + i]};
 #pragma GCC unroll 2
         for (int k = 0; k < 2; k++) {
-            __builtin_prefetch(pass->places + beads[k]);
-            __builtin_prefetch(pass->motions + beads[k]);
-            __builtin_prefetch(pass->kicks + beads[k]);
+            __builtin_prefetch(ROW_AT(pass->places, beads[k], OFFSET_UNIT));
+            __builtin_prefetch(ROW_AT(pass->motions, beads[k], OFFSET_UNIT));
+            __builtin_prefetch(ROW_AT(pass->kicks, beads[k], OFFSET_UNIT));
         }
     }
     const size_t share = sizeof *batch / BATCH;
@@ -186,8 +190,8 @@ WIDE_INLINE void push_pairs(const Pass *pass, PairBatch *batches, int64_t left, 
             kick_alike(pass, batch->a + lane, batch->b + lane, pairs->change);
             continue;
         }
-        kick(pass, batch->a + lane, pairs->change, -pairs->share_a);
-        kick(pass, batch->b + lane, pairs->change, wide_all(1) - pairs->share_a);
+        kick(pass, batch->a + lane, OFFSET_UNIT, pairs->change, -pairs->share_a);
+        kick(pass, batch->b + lane, OFFSET_UNIT, pairs->change, wide_all(1) - pairs->share_a);
     }
     // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
@@ -249,7 +253,7 @@ WIDE_INLINE void push_walls(const Pass *pass, WallBatch *batch, int lane, Wide p
                wide_load(batch->stiffness + lane)};
     WideRow change = respond(pass, &meeting, &law, &batch->grip, lane, true);
     lanes_store(&batch->pushed, lane, wide3_add(lanes_load(&batch->pushed, lane), wide3_of(change)));
-    kick(pass, bead, change, wide_all(1));
+    kick(pass, bead, sizeof(Kick), change, wide_all(1));
 }
 
 void WIDE_NAME(pass_push_walls)(const Pass *shared, WallBatch *batches, int64_t batch_count, int passes_done) {

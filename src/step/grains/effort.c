@@ -9,7 +9,7 @@ static void add_overlaps(const Company *company, const PairList *list, Overlaps 
     float slow = (float)(family_speed(company->family) / 4);
     for (int64_t i = 0; i < list->count; i++) {
         const PairBatch *batch = &list->batches.items[i / BATCH];
-        int32_t holder = batch->a[i % BATCH], other = batch->b[i % BATCH];
+        int32_t holder = row_at_offset(batch->a[i % BATCH]), other = row_at_offset(batch->b[i % BATCH]);
         if (batch->grip.eased[i % BATCH] != 0 || holder >= company->owned) continue;
         BeadMotion u = company->motions[holder], v = company->motions[other];
         if (fabsf(u.x - v.x) + fabsf(u.y - v.y) + fabsf(u.z - v.z) > slow) continue;
