@@ -78,6 +78,14 @@ static void idle_ranks_are_harmless_and_reported(void) {
     json_decref(report);
 }
 
+static void a_terminal_gets_one_bar_that_is_cleared_at_the_end(void) {
+    const char *command = scratch_text("'%s' run '%s' -o '%s'", throng_program(), small_scene(), scratch_path("bar"));
+    Outcome outcome = COMMAND("script", "--quiet", "--return", "--command", command, "/dev/null");
+    CU_ASSERT(ended_with(outcome, 0) &&
+              strstr(outcome.output, "\r\033[K[###############...............] frame 1 of 2"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(outcome.output, "#] frame 2 of 2\r\033[K"));
+}
+
 static void sub_frames_lie_between_the_frames(void) {
     const char *folder = scratch_path("blurred");
     CU_ASSERT(ended_with(THRONG(1, "run", small_scene(), "-o", folder, "--set", "output.samples=3"), 0));
@@ -98,4 +106,4 @@ static void sub_frames_lie_between_the_frames(void) {
 
 SUITE(TEST(libraries_in_the_current_folder_are_not_loaded), TEST(wrong_commands_are_refused),
       TEST(force_removes_the_earlier_run_and_nothing_else), TEST(idle_ranks_are_harmless_and_reported),
-      TEST(sub_frames_lie_between_the_frames))
+      TEST(a_terminal_gets_one_bar_that_is_cleared_at_the_end), TEST(sub_frames_lie_between_the_frames))
