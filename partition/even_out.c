@@ -53,8 +53,7 @@ static Move best_move(Loads *loads, int32_t v, bool anywhere) {
     return move;
 }
 
-/* A linked vertex that goes just anywhere brings its new rank a ring of ghosts and neighbours, which cost more than it.
- */
+/* A linked vertex that goes just anywhere brings its new rank ghosts and neighbours that cost more than it. */
 static bool overloaded(const Loads *loads, int32_t v, bool anywhere) {
     bool strays = anywhere && loads->graph->first[v] < loads->graph->first[v + 1];
     double price = strays ? MIN(STRAY_PRICE * loads->graph->work[v], MOST_STRAY_SHARE * loads->limit) : 0;

@@ -18,8 +18,7 @@ typedef struct {
     double traffic;
 } AtomLink;
 
-/* Where the present map comes from. One that was dealt out by id may be even and still leave ranks in several pieces.
- */
+/* Where the present map comes from. One dealt out by id may be even and still leave ranks in pieces. */
 typedef enum { MAP_DEALT, MAP_CUT } MapOrigin;
 
 /* Collective. Each rank gives the atoms that it holds and gets the rank that should hold each: even in work, with

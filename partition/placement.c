@@ -38,8 +38,7 @@ static int32_t socket_of(hwloc_topology_t machine, hwloc_const_bitmap_t own) {
 static int32_t place_on_node(MPI_Comm node, bool bind, Crowding *crowding) {
     hwloc_topology_t machine;
     hwloc_topology_init(&machine);
-    /* The kernel tells all that is needed; asking each processor in turn would take 5 ms apiece in a virtual machine.
-     */
+    /* The kernel tells all that is needed; asking each processor takes 5 ms apiece in a virtual machine. */
     hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_bitmap_t own = hwloc_bitmap_alloc();
     bool known = hwloc_topology_load(machine) == 0 && hwloc_get_cpubind(machine, own, HWLOC_CPUBIND_THREAD) == 0;

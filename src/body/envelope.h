@@ -1,5 +1,4 @@
-/* Boxes that hold a character's skin through each short span of its clips, so that bounding an agent takes no posing.
- */
+/* Boxes that hold a character's skin through each short span of its clips, to bound an agent without posing. */
 #pragma once
 
 #include "body/cast.h"

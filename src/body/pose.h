@@ -1,5 +1,4 @@
-/* Where an agent and its skin are at a time. Before time 0 the agent eases out of the bind pose, as the pre-roll asks.
- */
+/* Where an agent and its skin are at a time. Before time 0 it eases out of the bind pose, as the pre-roll asks. */
 #pragma once
 
 #include "body/cast.h"

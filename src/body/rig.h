@@ -66,8 +66,7 @@ typedef struct Rig {
 
 int32_t rig_heaviest_bone(const Rig *rig, int64_t point);
 
-/* For readers. Influences may come in any order and need not add up to 1. A point with no weight follows `spare_bone`.
- */
+/* For readers. Influences may come in any order and need not add up to 1. A point with none follows `spare_bone`. */
 void rig_add_point(Rig *rig, Vec3 point, const Influence *influences, int64_t count, int32_t spare_bone);
 /* For readers. Welds points that always coincide, drops unused ones, and puts those with the same bones together. */
 void rig_finish(Rig *rig);

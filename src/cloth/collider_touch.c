@@ -27,8 +27,7 @@ static double offset_for(const Wall *wall, const Stance *stance, double spacing,
 
 static const double LEAST_MARGIN = 0.003, PLANE_MARGIN = 0.1, MOST_MESH_MARGIN = 0.03;
 
-/* A vertex that is struck goes farther than expected, so planes are offered early: the more so, the cheaper they are.
- */
+/* A struck vertex goes farther than expected, so planes are offered early: the more so, the cheaper they are. */
 static double margin_for(const Wall *wall, double longest_move) {
     double margin = LEAST_MARGIN + longest_move;
     if (wall_is_plane(wall)) return MAX(margin, PLANE_MARGIN);

@@ -13,8 +13,7 @@ typedef struct {
     double strength;
 } PinnedSlot;
 
-/* The nearest exactly pinned point along the cloth, and the farthest that the stretch limit lets a vertex be from it.
- */
+/* The nearest exactly pinned point along the cloth, and how far from it the stretch limit lets a vertex be. */
 typedef struct {
     int32_t pinned; /* in Fabric.pinned, or NONE */
     float length;

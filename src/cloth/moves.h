@@ -12,8 +12,7 @@ SIMD_DECLARE(const VertexBatch *, moves_divide, Island *island, int runs);
 /* Fills the move rows with the next part. */
 SIMD_DECLARE(void, moves_begin, Island *island);
 /* Takes what contacts did to the move so far as a change of speed, and adds the pushes that mend overlaps.
- * From here on vertices yield by their cloth's density and not by their mass, so that a push leaves no kink at a hem.
- */
+ * From here on vertices yield by their cloth's density, not their mass, so that a push leaves no kink at a hem. */
 SIMD_DECLARE(void, moves_take_impacts, Island *island, float run_seconds);
 /* Takes what separation did as a push, so that moves_finish sees only what the guard does afterwards. */
 SIMD_DECLARE(void, moves_take_pushes, Island *island);

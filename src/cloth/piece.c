@@ -54,8 +54,7 @@ static int32_t first_with_room(Fillings *batches, int32_t earliest) {
     return found;
 }
 
-/* Gives each constraint of a part the first free lane in a wave after all that it waits for. `used` counts the batches.
- */
+/* Gives each constraint the first free lane in a wave after all that it waits for. `used` counts the batches. */
 static int32_t seat_part(const Builder *builder, Seats seats, int vertices, Part part, int32_t used, Waves *waves) {
     int32_t *ready = NEW(int32_t, builder->fabric->pattern->slot_count);
     Fillings batches = {0};

@@ -33,8 +33,7 @@ static Probes probe_homes(Skin *skin, const TouchRun *run, const Skin *wearer, c
     return homes;
 }
 
-/* Crowds walk through each other. A limb that came out from under the clothes, or crushed them, would carry them off.
- */
+/* Crowds walk through each other. A limb that came from under the clothes, or crushed them, would carry them off. */
 static bool may_press(const Skin *skin, const TouchRun *run, const Skin *wearer, const Probes *homes, int32_t probe) {
     int32_t v = skin->probed[probe];
     Row own = skin_plane(skin, run, v, skin->probes.plane[probe]),

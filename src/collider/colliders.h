@@ -10,8 +10,7 @@ typedef struct Colliders Colliders;
 Colliders *colliders_create(const Scene *scene);
 void colliders_destroy(Colliders *colliders);
 
-/* The part of a wall that has given way: where its outward normal, in its own frame, has more than `least` of `side`.
- */
+/* The part of a wall that has given way: its outward normal, in its own frame, has more than `least` of `side`. */
 typedef struct {
     Vec3 side;
     double least; /* INFINITY while it is shut */

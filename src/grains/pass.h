@@ -33,8 +33,7 @@ typedef struct {
     float eased[BATCH];
 } GripBatch;
 
-/* Of beads. The arrays have room for a batch beyond the end.
- */
+/* Of beads. The arrays have room for a batch beyond the end. */
 typedef struct {
     Indices a, b;
 } NearPairs;

@@ -1,6 +1,5 @@
 /* Random scenes through the command, at random rank counts: no stored frame may have a crossing, nothing may fly
- * apart, and one rank must give the same bits. THRONG_CLOTH_SOAK_SCENES and THRONG_CLOTH_SOAK_FIRST choose the seeds.
- */
+ * apart, and one rank must match them. THRONG_CLOTH_SOAK_SCENES and THRONG_CLOTH_SOAK_FIRST choose the seeds. */
 #include "core/hash.h"
 #include "io/check/crossings.h"
 #include "support/launch.h"

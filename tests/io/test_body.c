@@ -149,8 +149,7 @@ static void no_number_in_a_gltf_can_crash_the_reader(void) {
     CU_ASSERT(read > 50 && refusals > 200);
 }
 
-/* In inches with z up. The bone was bound at the origin but saved at x = 30; its keys take it to x = 100 in a second.
- */
+/* In inches with z up. The bone was bound at 0 but saved at x = 30; its keys take it to x = 100 in a second. */
 static const char fbx[] =
     "; FBX 7.4.0 project file\nFBXHeaderExtension: {\n FBXHeaderVersion: 1003\n FBXVersion: 7400\n}\n"
     "GlobalSettings: {\n Properties70: {\n P: 'UpAxis', 'int', 'Integer', '',2\n P: 'FrontAxis', 'int', 'Integer', "

@@ -35,8 +35,7 @@ static void spend_clearance(Grain *grain, double way) {
     if (grain->clearance > 0) grain->clearance = (float)MAX((grain->clearance - way) * (1 - 1e-6), 0);
 }
 
-/* Where a wall comes right up to the particle in this frame, asking again would be wasted: that is marked below zero.
- */
+/* Where a wall reaches the particle in this frame, asking again would be wasted: that is marked below zero. */
 void grain_renew_clearance(Grains *grains, Grain *grain, double limit) {
     if (grain->clearance < 0) return;
     double found = walls_clearance(grains->frame_walls, system_of(grains, grain)->groups, grain->position, limit);
