@@ -19,6 +19,4 @@ WIDE_INLINE WideInt spans_from_zero(WideInt a) { return a & ~(WideInt)((SignedHa
 /* From minus the high end to minus the low. One span plus another's mirror has a negative half if they are apart. */
 WIDE_INLINE WideInt spans_mirrored(WideInt a) { return a << 16 | a >> 16; }
 
-WIDE_INLINE unsigned lanes_not_apart(WideInt sums) {
-    return mask_bits(wide_int_equal(sums & 0x80008000U, wide_int_all(0)));
-}
+static const uint32_t SPAN_SIGNS = 0x80008000U;

@@ -106,11 +106,9 @@ WIDE_INLINE Wide tolerance_of(const Pass *pass, int64_t line) {
     return pass->tolerance * column_load(&pass->contacts, CONTACT_TARGET, line);
 }
 
-typedef uint32_t SumRow __attribute__((vector_size(16), may_alias));
-
 WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Measured *now) {
     Wide3 impulse = now->change;
-    SumRow shares[4][WIDE_LANES];
+    Quad shares[4][WIDE_LANES];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
         Wide scale = now->weights.of[k] * now->rows[k].w * FIXED_PER_METRE;
@@ -120,7 +118,7 @@ WIDE_INLINE void scatter(PairKind kind, const Pass *pass, int64_t line, const Me
                                              wide_of_bits(wide_round(impulse.z * scale)),
                                              wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
     }
-    SumRow *sums = (SumRow *)pass->sums;
+    Quad *sums = (Quad *)pass->sums;
     EACH_BIT (lane, mask_bits(now->active)) {
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++) sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][lane];

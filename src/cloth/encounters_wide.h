@@ -5,57 +5,52 @@
 #include "cloth/coarse_wide.h"
 #include "cloth/search.h"
 
-/* The lanes of `many` that meet one box, whose spans are `stride` apart. One of the two must be mirrored. */
-WIDE_INLINE unsigned features_meeting(const FeatureBoxes *many, const CoarseSpan *one, ptrdiff_t stride) {
-    unsigned lanes = 0;
-#pragma GCC unroll 2
-    for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        WideInt sums = wide_int_all(0);
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
-            sums |= spans_add(wide_int_load(many->spans[axis] + at), spans_all(one[axis * stride]));
-        lanes |= lanes_not_apart(sums) << at;
-    }
-    return lanes;
-}
-
 /* The lists have room for what one more block can add. */
 enum { MOST_ENCOUNTERS = 32, ENCOUNTER_ROOM = MOST_ENCOUNTERS + BATCH };
 
-/* The features of one block as another sees them. */
+/* The features of one block as another sees them, beside all that they are tested against. */
 typedef struct {
     _Alignas(64) FeatureBoxes swept; /* past the other's frame, and mirrored */
     uint32_t partners[BATCH];        /* the other's lanes that each may pair with */
+    int32_t corner[2][BATCH];
+    const FeatureBoxes *other_boxes;
+    const FeatureBlock *other_block;
+    uint32_t signs; /* SPAN_SIGNS, or none if either block is too large for its boxes to be trusted */
 } View;
+
+enum { VIEW_WORDS = sizeof(View) / sizeof(uint32_t) };
 
 typedef struct {
     Island *island;
     bool one_garment;
     int encounters;                                                       /* pairs of blocks that meet */
     int32_t block[ENCOUNTER_ROOM + BATCH], other[ENCOUNTER_ROOM + BATCH]; /* of each */
-    uint32_t untrusted[ENCOUNTER_ROOM];                                   /* all bits, if either is too large */
     View views[ENCOUNTER_ROOM];
     int count;
-    uint32_t seekers[(ENCOUNTER_ROOM + 1) * BATCH]; /* features, as encounter * BATCH + lane */
+    uint32_t seekers[(ENCOUNTER_ROOM + 1) * BATCH]; /* features, as encounter * VIEW_WORDS + lane */
     uint32_t met[ENCOUNTER_ROOM * BATCH];           /* the lanes of the other block that each meets */
 } Search;
 
-/* A feature, and the lanes of another block that it meets. */
-typedef struct {
-    int32_t block, other, lane;
-    unsigned lanes;
-} Meeting;
+/* A seeker is the offset of its own words in the views, so that it takes no arithmetic to find them. */
+#define SEEKER_WORD(search, seeker, field)                                                                             \
+    ((const uint32_t *)(search)->views + offsetof(View, field) / sizeof(uint32_t) + (seeker))
 
-WIDE_INLINE Meeting meeting_at(const Search *search, int index) {
-    uint32_t seeker = search->seekers[index];
-    return (Meeting){search->block[seeker / BATCH], search->other[seeker / BATCH], seeker % BATCH, search->met[index]};
+WIDE_INLINE const View *view_of(const Search *search, uint32_t seeker) {
+    return (const View *)((const uint32_t *)search->views + (seeker - seeker % BATCH));
 }
 
-/* Keeps a seeker in the list that is being rewritten, if it still meets something. */
-WIDE_INLINE void keep_meeting(Search *search, int *kept, uint32_t seeker, unsigned lanes) {
-    search->seekers[*kept] = seeker;
-    search->met[*kept] = lanes;
-    *kept += lanes != 0;
+WIDE_INLINE WideInt corner_of(const Search *search, uint32_t seeker, ptrdiff_t corner) {
+    return wide_int_all((int32_t)SEEKER_WORD(search, seeker, corner)[corner * BATCH]);
+}
+
+/* The lanes of `many` that meet one box, whose spans are `stride` apart. One of the two must be mirrored. */
+WIDE_INLINE WideMask features_meeting(const FeatureBoxes *many, int at, const CoarseSpan *one, ptrdiff_t stride,
+                                      uint32_t signs) {
+    WideInt sums = wide_int_all(0);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++)
+        sums |= spans_add(wide_int_load(many->spans[axis] + at), spans_all(one[axis * stride]));
+    return wide_int_lacks(sums, spans_all(signs));
 }
 
 /* Appends `first` plus each of the lanes. It may write a batch beyond them. */
@@ -96,13 +91,16 @@ WIDE_INLINE void choose_partners(View *view, const BlockState *own, const BlockS
     }
 }
 
-/* The blocks of a few garments are already too many for the nearest caches. */
-WIDE_INLINE void fetch_for_later(const Search *search, int encounter, FeatureKind kind, FeatureKind other_kind) {
-    const FeatureBlock *blocks = search->island->blocks.items;
-    wide_fetch((const char *)&search->island->feature_boxes.items[search->other[encounter]], sizeof(FeatureBoxes));
-    wide_fetch((const char *)&blocks[search->block[encounter]], (size_t)feature_corners(kind) * sizeof *blocks->corner);
-    wide_fetch((const char *)&blocks[search->other[encounter]],
-               (size_t)feature_corners(other_kind) * sizeof *blocks->corner);
+/* The blocks of a few garments are already too many for the nearest caches, so the other is asked for now. */
+WIDE_INLINE void point_view(View *view, const FeatureBlock *own, FeatureKind kind, const FeatureBlock *other,
+                            const FeatureBoxes *other_boxes, FeatureKind other_kind) {
+    wide_fetch((const char *)other_boxes, sizeof *other_boxes);
+    wide_fetch((const char *)other, (size_t)feature_corners(other_kind) * sizeof *other->corner);
+    view->other_boxes = other_boxes;
+    view->other_block = other;
+#pragma GCC unroll 4
+    for (int at = 0; at < feature_corners(kind) * BATCH; at += WIDE_LANES)
+        wide_int_store((int32_t *)view->corner + at, wide_int_load((const int32_t *)own->corner + at));
 }
 
 /* Lists the features that meet the box of the other block. */
@@ -110,80 +108,79 @@ WIDE_INLINE void find_seekers(Search *search, FeatureKind kind, FeatureKind othe
     bool both_flagged = finds_piercings(kind, other_kind);
     const BlockState *states = search->island->block_states.items;
     const FeatureBoxes *boxes = search->island->feature_boxes.items;
+    const FeatureBlock *blocks = search->island->blocks.items;
     int count = 0;
     for (int i = 0, encounters = search->encounters; i < encounters; i++) {
-        const BlockState *own = &states[search->block[i]], *others = &states[search->other[i]];
+        int32_t block = search->block[i], other = search->other[i];
+        const BlockState *own = &states[block], *others = &states[other];
         View *view = &search->views[i];
-        fetch_for_later(search, i, kind, other_kind);
-        sweep_boxes(&view->swept, &boxes[search->block[i]], own, others);
+        point_view(view, &blocks[block], kind, &blocks[other], &boxes[other], other_kind);
+        sweep_boxes(&view->swept, &boxes[block], own, others);
         choose_partners(view, own, others, both_flagged);
-        search->untrusted[i] = -(uint32_t)(own->too_large | others->too_large);
-        unsigned lanes = both_flagged ? own->flagged : own->flagged | (own->used & -(unsigned)(others->flagged != 0));
-        lanes &= search->untrusted[i] | features_meeting(&view->swept, others->spans, 1);
-        append_lanes((int32_t *)search->seekers, &count, lanes, i * BATCH);
+        view->signs = own->signs & others->signs;
+        unsigned met = 0;
+#pragma GCC unroll 2
+        for (int at = 0; at < BATCH; at += WIDE_LANES)
+            met |= mask_bits(features_meeting(&view->swept, at, others->spans, 1, view->signs)) << at;
+        met &= both_flagged || !others->flagged ? own->flagged : own->used;
+        append_lanes((int32_t *)search->seekers, &count, met, i * VIEW_WORDS);
     }
     search->count = count;
 }
 
-WIDE_INLINE void find_meetings(Search *search) {
-    const FeatureBoxes *boxes = search->island->feature_boxes.items;
-    int kept = 0;
-    for (int i = 0, count = search->count; i < count; i++) {
-        uint32_t seeker = search->seekers[i], encounter = seeker / BATCH, lane = seeker % BATCH;
-        const View *view = &search->views[encounter];
-        unsigned met =
-            features_meeting(&boxes[search->other[encounter]], (const CoarseSpan *)view->swept.spans + lane, BATCH);
-        keep_meeting(search, &kept, seeker, (met | search->untrusted[encounter]) & view->partners[lane]);
-    }
-    search->count = kept;
-}
-
-WIDE_INLINE unsigned sharing_a_vertex(const Island *island, Meeting meeting, FeatureKind kind, FeatureKind other_kind) {
-    const FeatureBlock *first = &island->blocks.items[meeting.block], *second = &island->blocks.items[meeting.other];
-    unsigned lanes = 0;
-#pragma GCC unroll 2
-    for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        WideMask shared = mask_from_bits(0);
+WIDE_INLINE WideMask sharing_no_vertex(const Search *search, uint32_t seeker, int at, WideMask lanes, FeatureKind kind,
+                                       FeatureKind other_kind) {
+    const FeatureBlock *other = view_of(search, seeker)->other_block;
 #pragma GCC unroll 6
-        for (int k = 0; k < feature_corners(kind) * feature_corners(other_kind); k++)
-            shared = mask_or(
-                shared, wide_int_equal(wide_int_load(second->corner[k % feature_corners(other_kind)] + at),
-                                       wide_int_all(first->corner[k / feature_corners(other_kind)][meeting.lane])));
-        lanes |= mask_bits(shared) << at;
-    }
+    for (int k = 0; k < feature_corners(kind) * feature_corners(other_kind); k++)
+        lanes = wide_int_unequal_in(lanes, wide_int_load(other->corner[k % feature_corners(other_kind)] + at),
+                                    corner_of(search, seeker, k / feature_corners(other_kind)));
     return lanes;
 }
 
-WIDE_INLINE void drop_neighbours(Search *search, FeatureKind kind, FeatureKind other_kind) {
-    int kept = 0;
+/* Keeps the seekers that meet a feature. */
+WIDE_INLINE void find_meetings(Search *search, FeatureKind kind, FeatureKind other_kind, bool one_garment) {
+    int64_t kept = 0;
     for (int i = 0, count = search->count; i < count; i++) {
-        Meeting meeting = meeting_at(search, i);
-        keep_meeting(search, &kept, search->seekers[i],
-                     meeting.lanes & ~sharing_a_vertex(search->island, meeting, kind, other_kind));
+        uint32_t seeker = search->seekers[i], met = 0;
+        const View *view = view_of(search, seeker);
+#pragma GCC unroll 2
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            WideMask lanes =
+                features_meeting(view->other_boxes, at, SEEKER_WORD(search, seeker, swept), BATCH, view->signs);
+            met |= mask_bits(one_garment ? sharing_no_vertex(search, seeker, at, lanes, kind, other_kind) : lanes) << at;
+        }
+        met &= *SEEKER_WORD(search, seeker, partners);
+        search->seekers[kept] = seeker;
+        search->met[kept] = met;
+        kept += met != 0;
     }
-    search->count = kept;
+    search->count = (int)kept;
+}
+
+WIDE_INLINE WideInt pair_cell(const Search *search, uint32_t seeker, int at, unsigned taken, int column,
+                              FeatureKind kind, FeatureKind other_kind) {
+    if (finds_piercings(kind, other_kind)) {
+        uint32_t encounter = seeker / VIEW_WORDS;
+        if (column == 0) return wide_int_all(search->block[encounter] * BATCH + (int32_t)(seeker % BATCH));
+        return wide_int_pick(taken, wide_int_lanes() + (uint32_t)(search->other[encounter] * BATCH + at));
+    }
+    if (column < feature_corners(kind)) return corner_of(search, seeker, column);
+    const FeatureBlock *other = view_of(search, seeker)->other_block;
+    return wide_int_pick(taken, wide_int_load(other->corner[column - feature_corners(kind)] + at));
 }
 
 WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_kind) {
     columns_reserve(&search->island->candidates, PAIR_COLUMNS, (int64_t)search->count * BATCH);
     Columns found = search->island->candidates;
-    const FeatureBlock *blocks = search->island->blocks.items;
     for (int i = 0, count = search->count; i < count; i++) {
-        Meeting meeting = meeting_at(search, i);
+        uint32_t seeker = search->seekers[i], met = search->met[i];
 #pragma GCC unroll 2
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            unsigned taken = meeting.lanes >> at & ((1U << WIDE_LANES) - 1);
-            WideInt cells[PAIR_COLUMNS] = {
-                wide_int_all(meeting.block * BATCH + meeting.lane),
-                wide_int_pick(taken, wide_int_lanes() + (uint32_t)(meeting.other * BATCH + at))};
+            unsigned taken = met >> at & ((1U << WIDE_LANES) - 1);
+            WideInt cells[PAIR_COLUMNS];
 #pragma GCC unroll 4
-            for (int k = 0; k < PAIR_COLUMNS; k++) {
-                if (!finds_piercings(kind, other_kind) && k < feature_corners(kind))
-                    cells[k] = wide_int_all(blocks[meeting.block].corner[k][meeting.lane]);
-                if (!finds_piercings(kind, other_kind) && k >= feature_corners(kind))
-                    cells[k] = wide_int_pick(
-                        taken, wide_int_load(blocks[meeting.other].corner[k - feature_corners(kind)] + at));
-            }
+            for (int k = 0; k < PAIR_COLUMNS; k++) cells[k] = pair_cell(search, seeker, at, taken, k, kind, other_kind);
 #pragma GCC unroll 4
             for (int k = 0; k < PAIR_COLUMNS; k++) wide_int_store(columns_int(&found, k, found.count), cells[k]);
             found.count += __builtin_popcount(taken);
@@ -195,8 +192,10 @@ WIDE_INLINE void list_pairs(Search *search, FeatureKind kind, FeatureKind other_
 /* Adds the encounters' pairs to the island's candidates, and forgets them. */
 WIDE_INLINE void finish_encounters(Search *search, FeatureKind kind, FeatureKind other_kind) {
     find_seekers(search, kind, other_kind);
-    find_meetings(search);
-    if (search->one_garment) drop_neighbours(search, kind, other_kind);
+    if (search->one_garment)
+        find_meetings(search, kind, other_kind, true);
+    else
+        find_meetings(search, kind, other_kind, false);
     list_pairs(search, kind, other_kind);
     search->encounters = 0;
 }

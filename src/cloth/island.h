@@ -48,7 +48,7 @@ typedef struct {
 
 /* A box that moves linearly: [start or end of the step][axis]. Motion that two of them share cancels. */
 typedef struct {
-    uint32_t low[2][3], high[2][3];
+    Quad low[2], high[2];
 } MovingBox;
 
 /* Below the patches, boxes are coarse: they are rounded to 16 bits that wrap. Along one axis, the high end is in the
@@ -57,7 +57,7 @@ typedef uint32_t CoarseSpan;
 
 /* The moving boxes of up to BATCH blocks of one patch and kind, a lane each. */
 typedef struct {
-    CoarseSpan spans[2][3][BATCH];
+    _Alignas(64) CoarseSpan spans[2][3][BATCH];
     int32_t first_block;
     uint16_t used, flagged, too_large; /* lanes, as in BlockState */
 } BlockGroup;
@@ -70,7 +70,7 @@ typedef struct {
 typedef struct {
     CoarseSpan spans[3], motion[3]; /* around all its features, and the motion of their frame */
     uint16_t used, flagged;         /* lanes: with a feature, and with one that has a flagged row */
-    bool too_large;                 /* for its boxes to be trusted */
+    uint32_t signs; /* the bits of a sum of spans that say "apart"; none if it is too large for that to be trusted */
 } BlockState;
 
 typedef struct {

@@ -31,13 +31,14 @@ typedef struct {
 } Hinges;
 
 WIDE_INLINE void gather_hinges(const MaterialRun *run, const BendBatch *batch, int at, Hinges *hinges) {
-    WideRow origin = wide_gather_at(run->start, batch->offset[0] + at), *move = hinges->move;
-    move[0] = wide_gather_at(run->move, batch->offset[0] + at);
+    WideRows origin = wide_gather_both(run->start, run->move, batch->offset[0] + at, OFFSET_UNIT);
+    hinges->move[0] = origin.second;
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++) {
-        move[k] = wide_gather_at(run->move, batch->offset[k] + at);
-        hinges->arm[k] = wide3_add(wide_fixed_difference(wide_gather_at(run->start, batch->offset[k] + at), origin),
-                                   wide3_sub(wide3_of(move[k]), wide3_of(move[0])));
+        WideRows corner = wide_gather_both(run->start, run->move, batch->offset[k] + at, OFFSET_UNIT);
+        hinges->move[k] = corner.second;
+        hinges->arm[k] = wide3_add(wide_fixed_difference(corner.first, origin.first),
+                                   wide3_sub(wide3_of(corner.second), wide3_of(origin.second)));
     }
 }
 

@@ -8,15 +8,13 @@ typedef struct {
 /* At the start of the step and at its end together, since the same rows are looked up for both. */
 WIDE_INLINE void gather_arms(const Columns *pairs, int64_t line, const FixedRow *start, const FixedRow *end,
                              Arms *first, Arms *last) {
-    WideRow from = wide_gather_rows(start, columns_int(pairs, 0, line)),
-            to = wide_gather_rows(end, columns_int(pairs, 0, line));
+    WideRows origin = wide_gather_both(start, end, columns_int(pairs, 0, line), sizeof(Row));
     Wide3 *firsts[] = {&first->b, &first->c, &first->d}, *lasts[] = {&last->b, &last->c, &last->d};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        const int32_t *rows = columns_int(pairs, k + 1, line);
-        Wide3 before = wide_fixed_difference(wide_gather_rows(start, rows), from);
-        *lasts[k] = wide_fixed_difference(wide_gather_rows(end, rows), to);
-        *firsts[k] = before;
+        WideRows corner = wide_gather_both(start, end, columns_int(pairs, k + 1, line), sizeof(Row));
+        *firsts[k] = wide_fixed_difference(corner.first, origin.first);
+        *lasts[k] = wide_fixed_difference(corner.second, origin.second);
     }
 }
 

@@ -29,7 +29,7 @@ WIDE_INLINE unsigned blocks_meeting(const MirroredGroup *many, const CoarseSpan 
         for (int axis = 0; axis < 3; axis++)
             sums |= spans_add(many->spans[part][axis], spans_all(one[axis * stride])) &
                     spans_add(many->spans[part][axis + 3], spans_all(one[(axis + 3) * stride]));
-        lanes |= lanes_not_apart(sums) << part * WIDE_LANES;
+        lanes |= mask_bits(wide_int_lacks(sums, spans_all(SPAN_SIGNS))) << part * WIDE_LANES;
     }
     return lanes;
 }

@@ -31,12 +31,16 @@ bool WIDE_NAME(search_flag_rows)(Island *island, bool all) {
     return any;
 }
 
-WIDE_INLINE bool has_flagged_row(const Island *island, int32_t block, FeatureKind kind) {
-    const int32_t *rows = (const int32_t *)island->blocks.items[block].corner;
-    uint8_t flags = 0;
+WIDE_INLINE unsigned blocks_with_flagged_row(const Island *island, const BlockGroup *group, FeatureKind kind) {
+    unsigned lanes = 0;
+    EACH_BIT (lane, group->used) {
+        const int32_t *rows = (const int32_t *)island->blocks.items[group->first_block + (int32_t)lane].corner;
+        uint8_t flags = 0;
 #pragma GCC unroll 48
-    for (int i = 0; i < feature_corners(kind) * BATCH; i++) flags |= island->flags.items[rows[i]];
-    return flags;
+        for (int i = 0; i < feature_corners(kind) * BATCH; i++) flags |= island->flags.items[rows[i]];
+        lanes |= (unsigned)(flags != 0) << lane;
+    }
+    return lanes;
 }
 
 static uint32_t marks_of(const Island *island, const IslandPatch *patch, FeatureKind kind) {
@@ -50,111 +54,111 @@ static uint32_t marks_of(const Island *island, const IslandPatch *patch, Feature
 /* A block's frame starts at its first corner and moves as that does, in whole coarse units. Extents are taken from
  * there, so that they are right across the wrap of the integers. */
 typedef struct {
-    uint32_t origin[3], motion[3];
+    Quad origin, motion;
 } BlockFrame;
 
-static BlockFrame frame_of(const Island *island, const FeatureBlock *block) {
-    FixedRow from = island->start.items[block->corner[0][0]], to = island->end.items[block->corner[0][0]];
-    const uint32_t whole = ~0U << island->coarse_shift;
-    return (BlockFrame){{from.x, from.y, from.z},
-                        {(to.x - from.x) & whole, (to.y - from.y) & whole, (to.z - from.z) & whole}};
+WIDE_INLINE BlockFrame frame_of(const Island *island, const FeatureBlock *block) {
+    Quad from = ((const Quad *)island->start.items)[block->corner[0][0]],
+         to = ((const Quad *)island->end.items)[block->corner[0][0]];
+    return (BlockFrame){from, (to - from) & ~0U << island->coarse_shift};
 }
 
+/* Of a vector of features, as packed rows. */
 typedef struct {
-    WideInt low[3], high[3];
+    WideInt low[4], high[4], flags[4];
 } Extents;
 
-WIDE_INLINE Extents no_extents(void) {
-    WideInt most = wide_int_all(INT32_MAX), least = wide_int_all(-INT32_MAX);
-    return (Extents){{most, most, most}, {least, least, least}};
-}
-
-WIDE_INLINE void extend(Extents *extents, int axis, WideInt low, WideInt high) {
-    extents->low[axis] = wide_int_min(extents->low[axis], low);
-    extents->high[axis] = wide_int_max(extents->high[axis], high);
-}
-
-/* Returns the features' flags. */
-WIDE_INLINE WideInt fit_features(const Island *island, const FeatureBlock *block, int corners, int at,
-                                 const BlockFrame *frame, Extents *extents) {
-    WideInt flags = wide_int_all(0);
-#pragma GCC unroll 6
-    for (int k = 0; k < 2 * corners; k++) {
-        WideRow row = wide_gather_rows(k % 2 ? island->end.items : island->start.items, block->corner[k / 2] + at);
-        const Wide position[3] = {row.x, row.y, row.z};
-        if (k % 2) flags |= wide_bits(row.w);
+WIDE_INLINE Extents fit_features(const Island *island, const FeatureBlock *block, int corners, int at,
+                                 BlockFrame frame) {
+    Extents extents;
+#pragma GCC unroll 4
+    for (int part = 0; part < 4; part++) {
+        WideInt from = wide_part_all(frame.origin, part), to = wide_part_all(frame.origin + frame.motion, part);
 #pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            WideInt offset = wide_bits(position[axis]) - (frame->origin[axis] + (k % 2 ? frame->motion[axis] : 0));
-            extend(extents, axis, offset, offset);
+        for (int k = 0; k < corners; k++) {
+            WideInt start = wide_bits(wide_gather_part(island->start.items, block->corner[k] + at, sizeof(Row), part)),
+                    end = wide_bits(wide_gather_part(island->end.items, block->corner[k] + at, sizeof(Row), part));
+            WideInt low = wide_int_min(start - from, end - to), high = wide_int_max(start - from, end - to);
+            extents.low[part] = k ? wide_int_min(extents.low[part], low) : low;
+            extents.high[part] = k ? wide_int_max(extents.high[part], high) : high;
+            extents.flags[part] = k ? extents.flags[part] | end : end;
         }
     }
-    return flags;
+    return extents;
+}
+
+WIDE_INLINE WideRow unpacked(const WideInt parts[4]) {
+    return wide_transposed(
+        (WideRow){wide_of_bits(parts[0]), wide_of_bits(parts[1]), wide_of_bits(parts[2]), wide_of_bits(parts[3])});
+}
+
+WIDE_INLINE void store_boxes(FeatureBoxes *boxes, int at, const Extents *extents, Quad below, Quad above, int shift) {
+    WideInt spans[4];
+#pragma GCC unroll 4
+    for (int part = 0; part < 4; part++)
+        spans[part] = COARSE_SPAN(extents->low[part] + wide_part_all(below, part),
+                                  extents->high[part] + wide_part_all(above, part), wide_int_all(shift));
+    WideRow axes = unpacked(spans);
+    wide_store(boxes->spans[0] + at, axes.x);
+    wide_store(boxes->spans[1] + at, axes.y);
+    wide_store(boxes->spans[2] + at, axes.z);
 }
 
 /* Fits the features' boxes, and returns the block's. */
 WIDE_INLINE MovingBox fit_block(Island *island, int32_t block, FeatureKind kind, uint32_t reach) {
-    FeatureBoxes *boxes = &island->feature_boxes.items[block];
     BlockFrame frame = frame_of(island, &island->blocks.items[block]);
-    Extents all = no_extents();
+    Quad below = frame.origin - reach, above = frame.origin + reach;
+    WideInt low[4], not_high[4]; /* the complement turns the order round, so the least of it is the highest */
     unsigned flagged = 0;
-    int shift = island->coarse_shift;
+#pragma GCC unroll 2
     for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        Extents own = no_extents();
-        WideInt flags = fit_features(island, &island->blocks.items[block], feature_corners(kind), at, &frame, &own);
-        flagged |= mask_bits(wide_int_negative(flags)) << at;
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            wide_int_store(boxes->spans[axis] + at, COARSE_SPAN(own.low[axis] + (frame.origin[axis] - reach),
-                                                                own.high[axis] + (frame.origin[axis] + reach), shift));
-            extend(&all, axis, own.low[axis], own.high[axis]);
+        Extents own = fit_features(island, &island->blocks.items[block], feature_corners(kind), at, frame);
+        flagged |= mask_bits(wide_int_negative(wide_bits(unpacked(own.flags).w))) << at;
+        store_boxes(&island->feature_boxes.items[block], at, &own, below, above, island->coarse_shift);
+#pragma GCC unroll 4
+        for (int part = 0; part < 4; part++) {
+            low[part] = at ? wide_int_min(low[part], own.low[part]) : own.low[part];
+            not_high[part] = at ? wide_int_min(not_high[part], ~own.high[part]) : ~own.high[part];
         }
     }
     island->block_states.items[block].flagged = (uint16_t)(flagged & island->block_states.items[block].used);
-    MovingBox box;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        box.low[0][axis] = frame.origin[axis] + (uint32_t)wide_int_least(all.low[axis]) - reach;
-        box.high[0][axis] = frame.origin[axis] - (uint32_t)wide_int_least(0 - all.high[axis]) + reach;
-        box.low[1][axis] = box.low[0][axis] + frame.motion[axis];
-        box.high[1][axis] = box.high[0][axis] + frame.motion[axis];
-    }
-    return box;
+    below += wide_least_row(low);
+    above += ~wide_least_row(not_high);
+    return (MovingBox){{below, below + frame.motion}, {above, above + frame.motion}};
 }
+
+typedef int32_t SignedQuad __attribute__((vector_size(16)));
+
+WIDE_INLINE Quad at_least_zero(Quad a) { return a & ~(Quad)((SignedQuad)a >> 31); }
 
 /* Coarse boxes wrap, so two can be compared while each sweeps less than an eighth of that way. */
 WIDE_INLINE bool is_too_large(const MovingBox *box, int coarse_shift) {
-    uint32_t beyond = 0;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        int32_t rise = (int32_t)(box->high[1][axis] - box->high[0][axis]),
-                fall = (int32_t)(box->low[0][axis] - box->low[1][axis]);
-        beyond |= box->high[0][axis] - box->low[0][axis] + (uint32_t)MAX(rise, 0) + (uint32_t)MAX(fall, 0);
-    }
-    return beyond >> (coarse_shift + 13);
+    Quad rise = box->high[1] - box->high[0], fall = box->low[0] - box->low[1];
+    Quad swept = box->high[0] - box->low[0] + at_least_zero(rise) + at_least_zero(fall);
+    return (swept[0] | swept[1] | swept[2]) >> (coarse_shift + 13);
 }
 
 WIDE_INLINE void note_block(BlockState *state, BlockGroup *group, unsigned lane, const MovingBox *box, int shift) {
+    Quad motion = box->low[1] - box->low[0];
+    Quad first = COARSE_SPAN(box->low[0], box->high[0], shift), last = COARSE_SPAN(box->low[1], box->high[1], shift);
+    motion = COARSE_SPAN(motion, motion, shift);
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-#pragma GCC unroll 2
-        for (int time = 0; time < 2; time++)
-            group->spans[time][axis][lane] = COARSE_SPAN(box->low[time][axis], box->high[time][axis], shift);
-        uint32_t motion = box->low[1][axis] - box->low[0][axis];
-        state->spans[axis] = group->spans[0][axis][lane];
-        state->motion[axis] = COARSE_SPAN(motion, motion, shift);
+        state->spans[axis] = group->spans[0][axis][lane] = first[axis];
+        group->spans[1][axis][lane] = last[axis];
+        state->motion[axis] = motion[axis];
     }
-    state->too_large = is_too_large(box, shift);
-    group->too_large = (uint16_t)((group->too_large & ~(1U << lane)) | (unsigned)state->too_large << lane);
+    bool too_large = is_too_large(box, shift);
+    state->signs = too_large ? 0 : SPAN_SIGNS;
+    group->too_large = (uint16_t)((group->too_large & ~(1U << lane)) | (unsigned)too_large << lane);
     group->flagged |= (uint16_t)((unsigned)(state->flagged != 0) << lane);
 }
 
 WIDE_INLINE void widen(MovingBox *box, const MovingBox *by) {
-#pragma GCC unroll 6
-    for (int k = 0; k < 6; k++) {
-        uint32_t *low = &box->low[k / 3][k % 3], *high = &box->high[k / 3][k % 3];
-        *low += (uint32_t)MIN((int32_t)(by->low[k / 3][k % 3] - *low), 0);
-        *high += (uint32_t)MAX((int32_t)(by->high[k / 3][k % 3] - *high), 0);
+#pragma GCC unroll 2
+    for (int time = 0; time < 2; time++) {
+        box->low[time] -= at_least_zero(box->low[time] - by->low[time]);
+        box->high[time] += at_least_zero(by->high[time] - box->high[time]);
     }
 }
 
@@ -172,9 +176,8 @@ WIDE_INLINE bool fit_blocks(Island *island, IslandPatch *patch, FeatureKind kind
     unsigned flagged = 0;
     for (int32_t index = patch->first_group[kind]; index < patch->first_group[kind + 1]; index++) {
         BlockGroup *group = &island->groups.items[index];
-        EACH_BIT (lane, group->used) {
+        EACH_BIT (lane, all_blocks ? group->used : blocks_with_flagged_row(island, group, kind)) {
             int32_t block = group->first_block + (int32_t)lane;
-            if (!all_blocks && !has_flagged_row(island, block, kind)) continue;
             MovingBox box = fit_block(island, block, kind, reach);
             note_block(&island->block_states.items[block], group, lane, &box, island->coarse_shift);
             if (kind == FEATURE_VERTEX && all_blocks && block == patch->first_block[kind]) patch->box = box;
@@ -185,7 +188,7 @@ WIDE_INLINE bool fit_blocks(Island *island, IslandPatch *patch, FeatureKind kind
     return flagged;
 }
 
-static Vec3 corner_of(const uint32_t corner[3], FixedPoint anchor) {
+static Vec3 corner_of(Quad corner, FixedPoint anchor) {
     return fixed_vec(fixed_unwrap((FixedRow){corner[0], corner[1], corner[2], 0}, anchor));
 }
 

@@ -36,9 +36,11 @@ void *memory_zeroed(int64_t count, size_t size) {
     return granted(calloc(1, bytes), bytes);
 }
 
+static void *in_cache_lines(size_t bytes) { return in_huge_pages(granted(aligned_alloc(CACHE_LINE, bytes), bytes), bytes); }
+
 void *memory_aligned(int64_t count, size_t size) {
     size_t bytes = (bytes_for(count, size) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    return memset(in_huge_pages(granted(aligned_alloc(CACHE_LINE, bytes), bytes), bytes), 0, bytes);
+    return memset(in_cache_lines(bytes), 0, bytes);
 }
 
 void *memory_resize(void *block, int64_t count, size_t size) {
@@ -66,9 +68,13 @@ void memory_keep_large_blocks_apart(void) {
 }
 
 void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) {
-    int64_t grown = *capacity + *capacity / 2 + 8;
+    int64_t before = *capacity, grown = before + before / 2 + 8;
     *capacity = wanted > grown ? wanted : grown;
-    return memory_resize(items, *capacity, size);
+    if (size % CACHE_LINE) return memory_resize(items, *capacity, size);
+    void *moved = in_cache_lines(bytes_for(*capacity, size));
+    if (items) memcpy(moved, items, (size_t)before * size);
+    free(items);
+    return moved;
 }
 
 void *array_renew(void *items, int64_t *capacity, int64_t wanted, size_t size) {

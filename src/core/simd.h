@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 
+#include <stdint.h>
+
 typedef enum { SIMD_SCALAR, SIMD_AVX2, SIMD_AVX512 } Simd;
 
 /* Data is laid out and padded in batches of this many elements, whatever the instruction set. */
@@ -13,6 +15,9 @@ enum { BATCH = 16 };
 typedef struct {
     float x[BATCH], y[BATCH], z[BATCH];
 } Lanes3;
+
+/* The four integers of one row. They wrap. */
+typedef uint32_t Quad __attribute__((vector_size(16), may_alias));
 
 Simd simd_best(void);
 /* The best that this processor has, or what THRONG_SIMD asks for. */

@@ -22,6 +22,26 @@
 #include "core/wide_scalar.h"
 #endif
 
+WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
+    return wide_transposed((WideRow){wide_gather_part(rows, index, unit, 0), wide_gather_part(rows, index, unit, 1),
+                                     wide_gather_part(rows, index, unit, 2), wide_gather_part(rows, index, unit, 3)});
+}
+
+typedef struct {
+    WideRow first, second;
+} WideRows;
+
+/* The same rows of two arrays. One array after the other would keep more indices than there are registers. */
+WIDE_INLINE WideRows wide_gather_both(const void *first, const void *second, const int32_t *index, int unit) {
+    Wide a[4], b[4];
+#pragma GCC unroll 4
+    for (int part = 0; part < 4; part++) {
+        a[part] = wide_gather_part(first, index, unit, part);
+        b[part] = wide_gather_part(second, index, unit, part);
+    }
+    return (WideRows){wide_transposed((WideRow){a[0], a[1], a[2], a[3]}), wide_transposed((WideRow){b[0], b[1], b[2], b[3]})};
+}
+
 WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {
     return wide_gather_spaced(rows, index, sizeof(Row));
 }

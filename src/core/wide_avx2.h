@@ -28,6 +28,8 @@ WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP
 WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return (Wide)_mm256_cmpgt_epi32((__m256i)b, (__m256i)a); }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return (Wide)(a == b); }
+WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) { return _mm256_andnot_ps((Wide)(a == b), lanes); }
+WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) { return (Wide)((a & bits) == 0); }
 WIDE_INLINE WideMask wide_int_negative(WideInt a) { return (Wide)a; }
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return _mm256_and_ps(a, b); }
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return _mm256_or_ps(a, b); }
@@ -37,12 +39,6 @@ WIDE_INLINE WideMask mask_from_bits(unsigned bits) {
     return (Wide)(wide_int_all((int32_t)bits) << (31 - wide_int_lanes()));
 }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm256_blendv_ps(no, yes, mask); }
-
-WIDE_INLINE int32_t wide_int_least(WideInt a) {
-    __m128i four = _mm_min_epi32(_mm256_castsi256_si128((__m256i)a), _mm256_extracti128_si256((__m256i)a, 1));
-    __m128i two = _mm_min_epi32(four, _mm_shuffle_epi32(four, 0x4e));
-    return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
-}
 
 WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) {
     uint64_t chosen_bytes = _pdep_u64(lanes, UINT64_C(0x0101010101010101)) * 0xff;
@@ -60,13 +56,18 @@ WIDE_INLINE WideRow wide_transposed(WideRow r) {
                      _mm256_shuffle_ps(b, d, 0xee)};
 }
 
-WIDE_INLINE Wide wide_two_rows(const void *rows, const int32_t *index, int unit) {
-    return _mm256_loadu2_m128(ROW_AT(rows, index[4], unit), ROW_AT(rows, index[0], unit));
+WIDE_INLINE Wide wide_gather_part(const void *rows, const int32_t *index, int unit, int part) {
+    return _mm256_loadu2_m128(ROW_AT(rows, index[part + 4], unit), ROW_AT(rows, index[part], unit));
 }
 
-WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
-    return wide_transposed((WideRow){wide_two_rows(rows, index, unit), wide_two_rows(rows, index + 1, unit),
-                                     wide_two_rows(rows, index + 2, unit), wide_two_rows(rows, index + 3, unit)});
+WIDE_INLINE WideInt wide_part_all(Quad row, int part) {
+    (void)part;
+    return (WideInt)_mm256_broadcastsi128_si256((__m128i)row);
+}
+
+WIDE_INLINE Quad wide_least_row(const WideInt parts[4]) {
+    __m256i two = (__m256i)wide_int_min(wide_int_min(parts[0], parts[1]), wide_int_min(parts[2], parts[3]));
+    return (Quad)_mm_min_epi32(_mm256_castsi256_si128(two), _mm256_extracti128_si256(two, 1));
 }
 
 #define WIDE_SCATTER_HALF(half)                                                                                        \
@@ -82,7 +83,13 @@ WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit,
 }
 
 static const int32_t wide_consecutive[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced(rows, wide_consecutive, sizeof(Row)); }
+
+WIDE_INLINE WideRow wide_load_rows(const void *rows) {
+    const float *from = rows;
+    return wide_transposed((WideRow){_mm256_loadu2_m128(from + 16, from), _mm256_loadu2_m128(from + 20, from + 4),
+                                     _mm256_loadu2_m128(from + 24, from + 8), _mm256_loadu2_m128(from + 28, from + 12)});
+}
+
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
     wide_scatter_spaced(rows, wide_consecutive, sizeof(Row), row);
 }

@@ -22,13 +22,14 @@ WIDE_INLINE Wide wide_min(Wide a, Wide b) { return _mm512_min_ps(a, b); }
 WIDE_INLINE Wide wide_max(Wide a, Wide b) { return _mm512_max_ps(a, b); }
 WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (WideInt)_mm512_min_epi32((__m512i)a, (__m512i)b); }
 WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (WideInt)_mm512_max_epi32((__m512i)a, (__m512i)b); }
-WIDE_INLINE int32_t wide_int_least(WideInt a) { return _mm512_reduce_min_epi32((__m512i)a); }
 WIDE_INLINE Wide wide_from_int(WideInt a) { return _mm512_cvtepi32_ps((__m512i)a); }
 WIDE_INLINE WideInt wide_round(Wide a) { return (WideInt)_mm512_cvtps_epi32(a); }
 WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
+WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) { return _mm512_mask_cmpneq_epi32_mask(lanes, (__m512i)a, (__m512i)b); }
+WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) { return _mm512_testn_epi32_mask((__m512i)a, (__m512i)bits); }
 WIDE_INLINE WideMask wide_int_negative(WideInt a) { return _mm512_movepi32_mask((__m512i)a); }
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a & b; }
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a | b; }
@@ -48,16 +49,22 @@ WIDE_INLINE WideRow wide_transposed(WideRow r) {
                      _mm512_shuffle_ps(b, d, 0xee)};
 }
 
-WIDE_INLINE Wide wide_four_rows(const void *rows, const int32_t *index, int unit) {
-    Wide four = _mm512_castps128_ps512(_mm_loadu_ps(ROW_AT(rows, index[0], unit)));
-    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[4], unit)), 1);
-    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[8], unit)), 2);
-    return _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[12], unit)), 3);
+WIDE_INLINE Wide wide_gather_part(const void *rows, const int32_t *index, int unit, int part) {
+    Wide four = _mm512_castps128_ps512(_mm_loadu_ps(ROW_AT(rows, index[part], unit)));
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[part + 4], unit)), 1);
+    four = _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[part + 8], unit)), 2);
+    return _mm512_insertf32x4(four, _mm_loadu_ps(ROW_AT(rows, index[part + 12], unit)), 3);
 }
 
-WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
-    return wide_transposed((WideRow){wide_four_rows(rows, index, unit), wide_four_rows(rows, index + 1, unit),
-                                     wide_four_rows(rows, index + 2, unit), wide_four_rows(rows, index + 3, unit)});
+WIDE_INLINE WideInt wide_part_all(Quad row, int part) {
+    (void)part;
+    return (WideInt)_mm512_broadcast_i32x4((__m128i)row);
+}
+
+WIDE_INLINE Quad wide_least_row(const WideInt parts[4]) {
+    WideInt four = wide_int_min(wide_int_min(parts[0], parts[1]), wide_int_min(parts[2], parts[3]));
+    Wide two = (Wide)wide_int_min(four, (WideInt)_mm512_shuffle_f32x4((Wide)four, (Wide)four, 0x4e));
+    return (Quad)_mm_min_epi32((__m128i)_mm512_extractf32x4_ps(two, 0), (__m128i)_mm512_extractf32x4_ps(two, 1));
 }
 
 #define WIDE_SCATTER_QUARTER(quarter)                                                                                  \

@@ -22,8 +22,6 @@ WIDE_INLINE Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
 WIDE_INLINE Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
 WIDE_INLINE WideInt wide_int_min(WideInt a, WideInt b) { return (int32_t)a < (int32_t)b ? a : b; }
 WIDE_INLINE WideInt wide_int_max(WideInt a, WideInt b) { return (int32_t)a > (int32_t)b ? a : b; }
-/* The least of all lanes. */
-WIDE_INLINE int32_t wide_int_least(WideInt a) { return (int32_t)a; }
 WIDE_INLINE Wide wide_from_int(WideInt a) { return (float)(int32_t)a; }
 
 /* To the nearest, ties to even; INT32_MIN when out of range. */
@@ -35,6 +33,9 @@ WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return a < b; }
 WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return a <= b; }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return (int32_t)a < (int32_t)b; }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return a == b; }
+WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) { return lanes && a != b; }
+/* Has none of the bits. */
+WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) { return !(a & bits); }
 WIDE_INLINE WideMask wide_int_negative(WideInt a) { return a >> 31; }
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a && b; }
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a || b; }
@@ -57,12 +58,20 @@ WIDE_INLINE Wide wide_gather(const void *items, WideInt index) {
     return value;
 }
 
-/* One 16-byte row a lane, from `index` times `unit` bytes on. */
-WIDE_INLINE WideRow wide_gather_spaced(const void *rows, const int32_t *index, int unit) {
-    WideRow row;
-    memcpy(&row, ROW_AT(rows, *index, unit), sizeof row);
-    return row;
+/* A WideRow is packed while its rows lie in it whole, as in memory, and not yet as a vector of each number. What treats
+ * all numbers alike can be done in either form. This turns one into the other. */
+WIDE_INLINE WideRow wide_transposed(WideRow r) { return r; }
+
+/* Part 0 to 3 of the packed rows, a lane each, that start `index` times `unit` bytes on. */
+WIDE_INLINE Wide wide_gather_part(const void *rows, const int32_t *index, int unit, int part) {
+    return wide_gather(ROW_AT(rows, *index, unit), (WideInt)part);
 }
+
+/* The same of one row in all lanes. */
+WIDE_INLINE WideInt wide_part_all(Quad row, int part) { return row[part]; }
+
+/* Of packed rows of signed integers, the least of each of their four numbers. */
+WIDE_INLINE Quad wide_least_row(const WideInt parts[4]) { return (Quad){parts[0], parts[1], parts[2], parts[3]}; }
 
 /* Where lanes name one row, the last wins. */
 WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit, WideRow row) {
@@ -70,5 +79,10 @@ WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit,
 }
 
 /* Consecutive rows. */
-WIDE_INLINE WideRow wide_load_rows(const void *rows) { return wide_gather_spaced(rows, &(int32_t){0}, 0); }
+WIDE_INLINE WideRow wide_load_rows(const void *rows) {
+    WideRow row;
+    memcpy(&row, rows, sizeof row);
+    return row;
+}
+
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) { memcpy(rows, &row, sizeof row); }

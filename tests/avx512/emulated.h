@@ -42,14 +42,9 @@ static inline __m512 emulated_compress(__m512 rest, unsigned mask, __m512 a) {
     return rest;
 }
 
-static inline int32_t emulated_least(__m512i a) {
-    int32_t least = INT32_MAX;
-    for (int i = 0; i < 16; i++) least = INTEGER(a) < least ? INTEGER(a) : least;
-    return least;
-}
-
 #define _mm512_set1_ps(value) FLOATS(value)
 #define _mm512_set1_epi32(value) INTEGERS(value)
+#define _mm512_broadcast_i32x4(four) INTEGERS(((__v4si)(four))[i % 4])
 #define _mm512_loadu_ps emulated_load
 #define _mm512_storeu_ps emulated_store
 #define _mm512_i32gather_ps(index, items, scale)                                                                       \
@@ -61,7 +56,6 @@ static inline int32_t emulated_least(__m512i a) {
 #define _mm512_max_ps(a, b) FLOATS((a)[i] > (b)[i] ? (a)[i] : (b)[i])
 #define _mm512_min_epi32(a, b) INTEGERS(INTEGER(a) < INTEGER(b) ? INTEGER(a) : INTEGER(b))
 #define _mm512_max_epi32(a, b) INTEGERS(INTEGER(a) > INTEGER(b) ? INTEGER(a) : INTEGER(b))
-#define _mm512_reduce_min_epi32 emulated_least
 
 #define _mm512_cvtepi32_ps(a) FLOATS((float)INTEGER(a))
 #define _mm512_cvtps_epi32(a) INTEGERS(_mm_cvtss_si32(_mm_set_ss((a)[i])))
@@ -69,6 +63,8 @@ static inline int32_t emulated_least(__m512i a) {
 #define _mm512_cmp_ps_mask(a, b, how) MASK((how) == _CMP_LT_OQ ? (a)[i] < (b)[i] : (a)[i] <= (b)[i])
 #define _mm512_cmplt_epi32_mask(a, b) MASK(INTEGER(a) < INTEGER(b))
 #define _mm512_cmpeq_epi32_mask(a, b) MASK(INTEGER(a) == INTEGER(b))
+#define _mm512_mask_cmpneq_epi32_mask(mask, a, b) MASK((mask) >> i & 1 && INTEGER(a) != INTEGER(b))
+#define _mm512_testn_epi32_mask(a, b) MASK(!(INTEGER(a) & INTEGER(b)))
 #define _mm512_movepi32_mask(a) MASK(INTEGER(a) < 0)
 #define _mm512_mask_blend_ps(mask, no, yes) FLOATS((mask) >> i & 1 ? (yes)[i] : (no)[i])
 #define _mm512_mask_compress_ps emulated_compress

@@ -46,6 +46,7 @@ static void try_masks(Record *record, const TrialInput *in, Wide a, Wide b, Wide
     WideMask less = wide_less(a, b), below = wide_int_less(i, j);
     NOTE(record, shown(less), shown(wide_at_most(a, b)), shown(below), shown(wide_int_equal(i, j)));
     NOTE(record, shown(mask_and(less, below)), shown(mask_or(less, wide_int_negative(j))), shown(mask_not(less)));
+    NOTE(record, shown(wide_int_unequal_in(less, i & 1, j & 1)), shown(wide_int_lacks(i, j & 0x80000001U)));
     NOTE(record, shown(mask_from_bits((unsigned)in->i[0] >> record->at)),
          shown(mask_first(MAX(in->left - record->at, 0))));
     TrialOutput *out = record->out;
