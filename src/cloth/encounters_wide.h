@@ -148,7 +148,8 @@ WIDE_INLINE void find_meetings(Search *search, FeatureKind kind, FeatureKind oth
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             WideMask lanes =
                 features_meeting(view->other_boxes, at, SEEKER_WORD(search, seeker, swept), BATCH, view->signs);
-            met |= mask_bits(one_garment ? sharing_no_vertex(search, seeker, at, lanes, kind, other_kind) : lanes) << at;
+            met |= mask_bits(one_garment ? sharing_no_vertex(search, seeker, at, lanes, kind, other_kind) : lanes)
+                   << at;
         }
         met &= *SEEKER_WORD(search, seeker, partners);
         search->seekers[kept] = seeker;

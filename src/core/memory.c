@@ -36,7 +36,9 @@ void *memory_zeroed(int64_t count, size_t size) {
     return granted(calloc(1, bytes), bytes);
 }
 
-static void *in_cache_lines(size_t bytes) { return in_huge_pages(granted(aligned_alloc(CACHE_LINE, bytes), bytes), bytes); }
+static void *in_cache_lines(size_t bytes) {
+    return in_huge_pages(granted(aligned_alloc(CACHE_LINE, bytes), bytes), bytes);
+}
 
 void *memory_aligned(int64_t count, size_t size) {
     size_t bytes = (bytes_for(count, size) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;

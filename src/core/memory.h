@@ -25,7 +25,7 @@ void memory_keep_large_blocks_apart(void);
 #define COPY(to, from, count) ((count) > 0 ? (void)memmove(to, from, (size_t)(count) * sizeof *(to)) : (void)0)
 #define CLEAR(items, count) ((count) > 0 ? (void)memset(items, 0, (size_t)(count) * sizeof *(items)) : (void)0)
 
-/* A zeroed array is empty. Growing may move `items`. */
+/* A zeroed array is empty. Growing may move `items`. Items of whole cache lines are aligned to one. */
 #define ARRAY(Type)                                                                                                    \
     struct {                                                                                                           \
         Type *items;                                                                                                   \

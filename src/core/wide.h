@@ -39,7 +39,8 @@ WIDE_INLINE WideRows wide_gather_both(const void *first, const void *second, con
         a[part] = wide_gather_part(first, index, unit, part);
         b[part] = wide_gather_part(second, index, unit, part);
     }
-    return (WideRows){wide_transposed((WideRow){a[0], a[1], a[2], a[3]}), wide_transposed((WideRow){b[0], b[1], b[2], b[3]})};
+    return (WideRows){wide_transposed((WideRow){a[0], a[1], a[2], a[3]}),
+                      wide_transposed((WideRow){b[0], b[1], b[2], b[3]})};
 }
 
 WIDE_INLINE WideRow wide_gather_rows(const void *rows, const int32_t *index) {

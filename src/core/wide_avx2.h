@@ -28,7 +28,9 @@ WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP
 WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return (Wide)_mm256_cmpgt_epi32((__m256i)b, (__m256i)a); }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return (Wide)(a == b); }
-WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) { return _mm256_andnot_ps((Wide)(a == b), lanes); }
+WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) {
+    return _mm256_andnot_ps((Wide)(a == b), lanes);
+}
 WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) { return (Wide)((a & bits) == 0); }
 WIDE_INLINE WideMask wide_int_negative(WideInt a) { return (Wide)a; }
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return _mm256_and_ps(a, b); }
@@ -87,7 +89,8 @@ static const int32_t wide_consecutive[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 WIDE_INLINE WideRow wide_load_rows(const void *rows) {
     const float *from = rows;
     return wide_transposed((WideRow){_mm256_loadu2_m128(from + 16, from), _mm256_loadu2_m128(from + 20, from + 4),
-                                     _mm256_loadu2_m128(from + 24, from + 8), _mm256_loadu2_m128(from + 28, from + 12)});
+                                     _mm256_loadu2_m128(from + 24, from + 8),
+                                     _mm256_loadu2_m128(from + 28, from + 12)});
 }
 
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {

@@ -28,8 +28,12 @@ WIDE_INLINE WideMask wide_less(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b,
 WIDE_INLINE WideMask wide_at_most(Wide a, Wide b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 WIDE_INLINE WideMask wide_int_less(WideInt a, WideInt b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
 WIDE_INLINE WideMask wide_int_equal(WideInt a, WideInt b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
-WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) { return _mm512_mask_cmpneq_epi32_mask(lanes, (__m512i)a, (__m512i)b); }
-WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) { return _mm512_testn_epi32_mask((__m512i)a, (__m512i)bits); }
+WIDE_INLINE WideMask wide_int_unequal_in(WideMask lanes, WideInt a, WideInt b) {
+    return _mm512_mask_cmpneq_epi32_mask(lanes, (__m512i)a, (__m512i)b);
+}
+WIDE_INLINE WideMask wide_int_lacks(WideInt a, WideInt bits) {
+    return _mm512_testn_epi32_mask((__m512i)a, (__m512i)bits);
+}
 WIDE_INLINE WideMask wide_int_negative(WideInt a) { return _mm512_movepi32_mask((__m512i)a); }
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a & b; }
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a | b; }

@@ -4,7 +4,7 @@
 #include "core/simd.h"
 #include "core/vec.h"
 
-enum { TRIAL_RESULTS = 64, TRIAL_ROWS = 24 };
+enum { TRIAL_RESULTS = 72, TRIAL_ROWS = 24 };
 
 typedef struct {
     float a[BATCH], b[BATCH], c[BATCH];
@@ -18,6 +18,7 @@ typedef struct {
     float kept[2 * BATCH];
     int32_t kept_integers[2 * BATCH], kept_count;
     uint32_t less_bits;
+    int32_t least[4]; /* over the chosen rows' bits, each plus the first four of `i` */
     Row scattered[TRIAL_ROWS], stored[BATCH];
 } TrialOutput;
 

@@ -65,6 +65,20 @@ static void try_rows(Record *record, const TrialInput *in) {
     wide_store_rows(record->out->stored + record->at, gathered);
 }
 
+static void try_packed_rows(Record *record, const TrialInput *in) {
+    const int32_t *index = in->row + record->at;
+    WideRows both = wide_gather_both(in->rows, in->rows + 3, index, sizeof(Row) / 2);
+    NOTE(record, both.first.x, both.first.w, both.second.y, both.second.z);
+    Quad added;
+    memcpy(&added, in->i, sizeof added);
+    WideInt parts[4];
+    for (int part = 0; part < 4; part++)
+        parts[part] = wide_bits(wide_gather_part(in->rows, index, sizeof(Row), part)) + wide_part_all(added, part);
+    Quad least = wide_least_row(parts);
+    int32_t *so_far = record->out->least;
+    for (int k = 0; k < 4; k++) so_far[k] = record->at ? MIN(so_far[k], (int32_t)least[k]) : (int32_t)least[k];
+}
+
 void WIDE_NAME(wide_trial)(const TrialInput *in, TrialOutput *out) {
     *out = (TrialOutput){0};
     for (int at = 0; at < BATCH; at += WIDE_LANES) {
@@ -75,5 +89,6 @@ void WIDE_NAME(wide_trial)(const TrialInput *in, TrialOutput *out) {
         try_integers(&record, i, j, a);
         try_masks(&record, in, a, b, i, j);
         try_rows(&record, in);
+        try_packed_rows(&record, in);
     }
 }
