@@ -69,6 +69,18 @@ void memory_keep_large_blocks_apart(void) {
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 
+/* Not from getrusage, whose figure survives exec and so may be that of the program that started this one. */
+int64_t memory_peak(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status) return 0;
+    static const char KEY[] = "VmHWM:";
+    int64_t kilobytes = 0;
+    for (char line[256]; !kilobytes && fgets(line, sizeof line, status);)
+        if (strncmp(line, KEY, strlen(KEY)) == 0) kilobytes = strtoll(line + strlen(KEY), NULL, 10);
+    fclose(status);
+    return kilobytes * 1024;
+}
+
 void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t size) {
     int64_t before = *capacity, grown = before + before / 2 + 8;
     *capacity = wanted > grown ? wanted : grown;

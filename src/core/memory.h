@@ -19,6 +19,9 @@ char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)
  * their holes would swell a rank, and zeroed ones would take memory that is never used. */
 void memory_keep_large_blocks_apart(void);
 
+/* The most bytes that this process has had resident, or 0 if the system does not say. */
+int64_t memory_peak(void);
+
 #define NEW(Type, count) ((Type *)memory_zeroed(count, sizeof(Type)))
 #define NEW_ALIGNED(Type, count) ((Type *)memory_aligned(count, sizeof(Type)))
 #define COUNT_OF(fixed) ((int64_t)(sizeof(fixed) / sizeof *(fixed)))

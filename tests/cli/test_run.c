@@ -78,6 +78,18 @@ static void idle_ranks_are_harmless_and_reported(void) {
     json_decref(report);
 }
 
+static void the_peak_memory_is_not_that_of_the_program_that_started_the_run(void) {
+    enum { HELD = 300 << 20 };
+    char *held = NEW_ALIGNED(char, HELD);
+    CU_ASSERT(ended_with(THRONG(1, "run", small_scene(), "-o", scratch_path("peak")), 0));
+    free(held);
+    json_t *report = json_load_file(scratch_path("peak/run.json"), 0, NULL);
+    json_int_t peak;
+    CU_ASSERT_FATAL(json_unpack(report, "{s[{sI}]}", "per_rank", "peak_memory", &peak) == 0);
+    CU_ASSERT(peak > 1 << 20 && peak < HELD);
+    json_decref(report);
+}
+
 static void a_terminal_gets_one_bar_that_is_cleared_at_the_end(void) {
     const char *command = scratch_text("'%s' run '%s' -o '%s'", throng_program(), small_scene(), scratch_path("bar"));
     Outcome outcome = COMMAND("script", "--quiet", "--return", "--command", command, "/dev/null");
@@ -106,4 +118,5 @@ static void sub_frames_lie_between_the_frames(void) {
 
 SUITE(TEST(libraries_in_the_current_folder_are_not_loaded), TEST(wrong_commands_are_refused),
       TEST(force_removes_the_earlier_run_and_nothing_else), TEST(idle_ranks_are_harmless_and_reported),
+      TEST(the_peak_memory_is_not_that_of_the_program_that_started_the_run),
       TEST(a_terminal_gets_one_bar_that_is_cleared_at_the_end), TEST(sub_frames_lie_between_the_frames))

@@ -3,8 +3,6 @@
 
 #include "io/report.h"
 
-#include <sys/resource.h>
-
 static void gather_seconds(const World *world, Report *report) {
     timers_enter(world->timers, world->timers->current);
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
@@ -37,10 +35,8 @@ static Report gather_report(const Recording *recording) {
                      .simd = simd_name(world->simd),
                      .cloth_motion = cloth.motion,
                      .cloth_motion_cut = cloth.motion_cut};
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
     RankReport own = {cloth.owned_vertices, grains_owned(recording->simulation->grains),
-                      ranks_bytes_sent(world->ranks) - recording->bytes_stored, usage.ru_maxrss * 1024};
+                      ranks_bytes_sent(world->ranks) - recording->bytes_stored, memory_peak()};
     report.ranks.items = ranks_gather_each(world->ranks, &own, sizeof own);
     report.ranks.count = ranks_count(world->ranks);
     gather_systems(recording->simulation, &report);
