@@ -42,10 +42,18 @@ WIDE_INLINE WideMask mask_from_bits(unsigned bits) {
 }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm256_blendv_ps(no, yes, mask); }
 
+/* For each choice of lanes, their numbers in order, four bits each. The pdep and pext instructions could work that out,
+ * but take hundreds of cycles on AMD's processors before Zen 3. */
+#define PICKED(lanes, lane) (((lanes) >> (lane)&1U) * (lane) << 4 * __builtin_popcount((lanes) % (1U << (lane))))
+#define PICKS_1(n)                                                                                                     \
+    (PICKED(n, 1) | PICKED(n, 2) | PICKED(n, 3) | PICKED(n, 4) | PICKED(n, 5) | PICKED(n, 6) | PICKED(n, 7))
+#define PICKS_4(n) PICKS_1(n), PICKS_1((n) + 1), PICKS_1((n) + 2), PICKS_1((n) + 3)
+#define PICKS_16(n) PICKS_4(n), PICKS_4((n) + 4), PICKS_4((n) + 8), PICKS_4((n) + 12)
+#define PICKS_64(n) PICKS_16(n), PICKS_16((n) + 16), PICKS_16((n) + 32), PICKS_16((n) + 48)
+static const uint32_t wide_picks[256] = {PICKS_64(0U), PICKS_64(64U), PICKS_64(128U), PICKS_64(192U)};
+
 WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) {
-    uint64_t chosen_bytes = _pdep_u64(lanes, UINT64_C(0x0101010101010101)) * 0xff;
-    uint64_t order = _pext_u64(UINT64_C(0x0706050403020100), chosen_bytes);
-    return _mm256_permutevar8x32_ps(a, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order)));
+    return _mm256_permutevar8x32_ps(a, (__m256i)(wide_int_all((int32_t)wide_picks[lanes]) >> 4 * wide_int_lanes()));
 }
 
 WIDE_INLINE Wide wide_gather(const void *items, WideInt index) { return _mm256_i32gather_ps(items, (__m256i)index, 4); }
