@@ -210,7 +210,8 @@ WIDE_INLINE void apply_sums(Island *island, Relaxation what, VertexBatch *batch,
     WideRow sum = wide_load_rows(island->sums.items + row);
     WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
     if (!mask_any(pushed)) return;
-    CLEAR(island->sums.items + row, WIDE_LANES);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) wide_store(&island->sums.items[row].x + (ptrdiff_t)k * WIDE_LANES, wide_zero());
     WideRow move = wide_load_rows(island->move.items + row);
     Wide sharers = wide_max(wide_from_int(wide_bits(sum.w)) / SUM_WEIGHT, wide_all(FEWEST_SHARERS)),
          assumed = wide_load(batch->sharers + at);

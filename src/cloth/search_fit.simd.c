@@ -19,8 +19,8 @@ WIDE_INLINE bool flag_rows(Island *island, int64_t first, int64_t end, bool all)
         now.w = wide_or_zero(strayed, wide_of_bits(wide_int_all(-1)));
         wide_store_rows(island->end.items + row, now);
         any |= mask_bits(strayed);
-        CLEAR(island->flags.items + row, WIDE_LANES);
-        EACH_BIT (lane, mask_bits(strayed)) island->flags.items[row + lane] = 1;
+        memset(island->flags.items + row, all, WIDE_LANES);
+        EACH_BIT (lane, all ? 0 : mask_bits(strayed)) island->flags.items[row + lane] = 1;
     }
     return any;
 }
