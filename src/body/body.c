@@ -84,7 +84,7 @@ void body_destroy(Body *body) {
     free(body->uvs);
     free(body->faces);
     ARRAY_FREE(body->sites);
-    skin_samples_free(&body->samples);
+    ARRAY_FREE(body->samples);
     free(body->bind_bones);
     skinning_free(&body->skinning);
     free(body->bone_boxes);

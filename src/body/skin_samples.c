@@ -2,6 +2,7 @@
 
 #include "core/closest.h"
 #include "core/hash.h"
+#include "core/place_order.h"
 #include "core/simd.h"
 #include "core/sort.h"
 
@@ -11,19 +12,13 @@ static const double CELL = 0.0047, RIDGE_SPACING = 0.016;
 static const double RIDGE_SINE = 0.2;
 enum { MOST_ON_A_RIDGE = 64 };
 
-typedef struct {
-    int32_t from, to, site;
-    float share;
-} Sample;
-
-typedef ARRAY(Sample) Samples;
-
 static Vec3 unit_normal(SkinMesh mesh, const Face *face) {
     const Vec3 *points = mesh.points;
     return vec_unit(triangle_normal(points[face->corner[0]], points[face->corner[1]], points[face->corner[2]]));
 }
 
-static void add_ridge(Samples *found, SkinMesh mesh, const Face *faces, int32_t triangle, int side, double spacing) {
+static void add_ridge(SkinSamples *found, SkinMesh mesh, const Face *faces, int32_t triangle, int side,
+                      double spacing) {
     const Face *face = &faces[triangle];
     int32_t from = face->corner[(side + 1) % 3], to = face->corner[(side + 2) % 3];
     Vec3 along = vec_sub(mesh.points[to], mesh.points[from]);
@@ -34,15 +29,16 @@ static void add_ridge(Samples *found, SkinMesh mesh, const Face *faces, int32_t 
         if (vec_dot(one, other) > 0 && vec_dot(vec_cross(one, other), vec_unit(along)) < RIDGE_SINE) return;
     }
     for (int part = 1; part < parts; part++)
-        ARRAY_PUSH(*found, (Sample){from, to, face->site, (float)part / (float)parts});
+        ARRAY_PUSH(*found, (SkinSample){from, to, face->site, (float)part / (float)parts});
 }
 
-static Samples all_candidates(SkinMesh mesh, const Face *faces, double size) {
-    Samples found = {0};
+static SkinSamples all_candidates(SkinMesh mesh, const Face *faces, double size) {
+    SkinSamples found = {0};
     bool *taken = NEW(bool, mesh.point_count);
     for (const Face *face = faces; face < faces + mesh.triangle_count; face++)
         for (int c = 0; c < 3; c++) {
-            if (!taken[face->corner[c]]) ARRAY_PUSH(found, (Sample){face->corner[c], face->corner[c], face->site, 0});
+            if (!taken[face->corner[c]])
+                ARRAY_PUSH(found, (SkinSample){face->corner[c], face->corner[c], face->site, 0});
             taken[face->corner[c]] = true;
         }
     for (int32_t triangle = 0; triangle < mesh.triangle_count; triangle++)
@@ -52,11 +48,11 @@ static Samples all_candidates(SkinMesh mesh, const Face *faces, double size) {
 }
 
 /* Of the candidates in one cell that face one way, the first stays. */
-static void thin_out(Samples *found, SkinMesh mesh, double cell) {
+static void thin_out(SkinSamples *found, SkinMesh mesh, double cell) {
     Vec3 *normals = surface_normals(mesh);
     Keyed *order = NEW(Keyed, found->count);
     for (int64_t i = 0; i < found->count; i++) {
-        Sample sample = found->items[i];
+        SkinSample sample = found->items[i];
         Vec3 at = vec_scale(vec_lerp(mesh.points[sample.from], mesh.points[sample.to], sample.share), 1 / cell);
         Vec3 normal = normals[sample.from];
         int axis = box_longest_axis((Box){vec_all(0), vec_mul(normal, normal)});
@@ -75,27 +71,41 @@ static void thin_out(Samples *found, SkinMesh mesh, double cell) {
     free(normals);
 }
 
-SkinSamples skin_samples_create(SkinMesh mesh, const Face *faces) {
-    double size = MAX(surface_size(mesh), 1e-9);
-    Samples found = all_candidates(mesh, faces, size);
-    thin_out(&found, mesh, CELL * size);
-    int64_t room = (found.count + BATCH - 1) / BATCH * BATCH;
-    SkinSamples samples = {(int32_t)found.count, NEW(int32_t, room), NEW(int32_t, room), NEW(int32_t, room),
-                           NEW(float, room)};
-    for (int64_t i = 0; i < room; i++) {
-        Sample sample = found.items[MIN(i, found.count - 1)];
-        samples.from[i] = sample.from;
-        samples.to[i] = sample.to;
-        samples.site[i] = sample.site;
-        samples.share[i] = sample.share;
+static void put_middle_first(int32_t *batch, int64_t count, const Vec3 *places) {
+    Box box = box_empty();
+    for (int64_t i = 0; i < count; i++) box = box_with(box, places[batch[i]]);
+    Vec3 middle = box_centre(box);
+    for (int64_t i = 1; i < count; i++) {
+        int32_t sample = batch[i];
+        if (vec_distance(places[sample], middle) >= vec_distance(places[batch[0]], middle)) continue;
+        batch[i] = batch[0];
+        batch[0] = sample;
     }
-    ARRAY_FREE(found);
+}
+
+static SkinSamples in_batches(SkinSamples found, SkinMesh mesh) {
+    Indices order = {.items = NEW(int32_t, found.count), .count = found.count};
+    Vec3 *places = NEW(Vec3, found.count);
+    for (int32_t i = 0; i < found.count; i++) {
+        order.items[i] = i;
+        places[i] = vec_lerp(mesh.points[found.items[i].from], mesh.points[found.items[i].to], found.items[i].share);
+    }
+    order_by_place(order, places);
+    for (int64_t first = 0; first < found.count; first += BATCH)
+        put_middle_first(order.items + first, MIN(BATCH, found.count - first), places);
+    int64_t room = (found.count + BATCH - 1) / BATCH * BATCH;
+    SkinSamples samples = {.items = NEW(SkinSample, room), .count = found.count, .capacity = room};
+    for (int64_t i = 0; i < room; i++) samples.items[i] = found.items[order.items[MIN(i, found.count - 1)]];
+    free(places);
+    ARRAY_FREE(order);
     return samples;
 }
 
-void skin_samples_free(SkinSamples *samples) {
-    free(samples->from);
-    free(samples->to);
-    free(samples->site);
-    free(samples->share);
+SkinSamples skin_samples_create(SkinMesh mesh, const Face *faces) {
+    double size = MAX(surface_size(mesh), 1e-9);
+    SkinSamples found = all_candidates(mesh, faces, size);
+    thin_out(&found, mesh, CELL * size);
+    SkinSamples samples = in_batches(found, mesh);
+    ARRAY_FREE(found);
+    return samples;
 }

@@ -4,13 +4,15 @@
 
 #include "body/surface.h"
 
-/* Columns, padded to whole batches with the last sample. A sample lies a share of the way between two skin points. */
+/* It lies a share of the way between two skin points. One row, for kernels. */
 typedef struct {
-    int32_t count;
-    int32_t *from, *to, *site;
-    float *share;
-} SkinSamples;
+    int32_t from, to, site;
+    float share;
+} SkinSample;
+
+/* Whole batches, each of which lies close together and starts with the sample nearest to its middle. The room after the
+ * count repeats the last one. */
+typedef ARRAY(SkinSample) SkinSamples;
 
 /* The faces must know their sites. */
 SkinSamples skin_samples_create(SkinMesh mesh, const Face *faces);
-void skin_samples_free(SkinSamples *samples);

@@ -17,7 +17,7 @@ static void sample_air(void *context, const Vec3 *points, int64_t count, Vec3 *v
     air_sample(moment->air, moment->time, points, count, velocities);
 }
 
-/* The cloth feels the air of the middle of the frame, so how the frame is sliced makes no difference to it. */
+/* The cloth feels the air of the middle of the frame, however the frame is sliced. */
 static void advance_cloth(Simulation *simulation, Slice slice) {
     AirAtTime middle = {simulation->air, ((double)slice.frame - 0.5) / simulation->world.scene->fps};
     ClothAir air = {.context = &middle};

@@ -1,5 +1,6 @@
 #include "cloth/model/topology.h"
 
+#include "core/place_order.h"
 #include "core/sort.h"
 
 typedef ARRAY(Edge) Edges;

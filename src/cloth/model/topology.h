@@ -75,6 +75,3 @@ bool quad_of_triangles(const Triangle halves[2], int32_t quad[4]);
 
 /* Fills in the blocks of a topology that has its patches and edges. */
 void topology_make_blocks(Topology *topology);
-
-/* Orders items so that each run of BATCH lies close together. */
-void order_by_place(Indices items, const Vec3 *places);

@@ -39,6 +39,12 @@ typedef struct {
     float gap;      /* the least that any plane has at the start */
 } FaceCorner;
 
+/* A block of triangles at the start of a step, relative to its query's origin. */
+typedef struct {
+    Row low, high;
+    Row move; /* about the mean of its corners' */
+} FaceBounds;
+
 /* One patch's triangles, as solids are asked about them. */
 typedef struct {
     Vec3 origin;         /* near the patch, and the same on any rank */
@@ -48,7 +54,8 @@ typedef struct {
     const FeatureBlock *blocks;
     const uint16_t *used_lanes;
     int32_t block_count;
-    Box bounds; /* in the world: holds the triangles at both ends of their move */
+    Box bounds;                     /* for colliders, in the world: holds the triangles at both ends of their move */
+    const FaceBounds *block_bounds; /* for skin */
     float pass_seconds;
     float thickness;
     Columns *contacts; /* gets what is found */
@@ -65,6 +72,8 @@ SIMD_DECLARE(void, faces_describe_corners, FaceCorner *corners, const VertexBatc
              const SolidPlanes *offered, const SkinBases *bases, float step_seconds);
 /* Sets the query's bounds, from the vertices of its patch and their neighbours. */
 SIMD_DECLARE(void, faces_bound_query, FaceQuery *query, const IslandLayout *layout, const IslandPatch *patch);
+/* Fills in bounds for each of the query's blocks. */
+SIMD_DECLARE(void, faces_bound_blocks, const FaceQuery *query, FaceBounds *bounds);
 
 /* Adds one pass to the sums, for moves that have come a share of the way through the step. It closes the share `mended`
  * of each overlap that was there at the start. Returns whether any contact pushed. The table must be padded. */

@@ -51,6 +51,39 @@ void WIDE_NAME(faces_bound_query)(FaceQuery *query, const IslandLayout *layout, 
     query->bounds = (Box){vec_add(box.low, query->origin), vec_add(box.high, query->origin)};
 }
 
+WIDE_INLINE Row metres_of(Quad fixed, float sign) {
+    float unit = sign * FIXED_METRES;
+    return (Row){(float)(int32_t)fixed[0] * unit, (float)(int32_t)fixed[1] * unit, (float)(int32_t)fixed[2] * unit, 0};
+}
+
+void WIDE_NAME(faces_bound_blocks)(const FaceQuery *query, FaceBounds *bounds) {
+    const Quad origin = {query->origin_row.x, query->origin_row.y, query->origin_row.z, 0};
+    for (int32_t i = 0; i < query->block_count; i++) {
+        const FeatureBlock *block = &query->blocks[i];
+        WideInt least[4], least_negated[4];
+#pragma GCC unroll 4
+        for (int part = 0; part < 4; part++) {
+            WideInt low = wide_int_all(INT32_MAX), high = wide_int_all(-INT32_MAX);
+#pragma GCC unroll 3
+            for (int k = 0; k < 3; k++)
+                for (int at = 0; at < BATCH; at += WIDE_LANES) {
+                    WideInt rows = wide_bits(wide_gather_part(query->start, block->corner[k] + at, sizeof(Row), part)) -
+                                   wide_part_all(origin, part);
+                    low = wide_int_min(low, rows);
+                    high = wide_int_max(high, rows);
+                }
+            least[part] = low;
+            least_negated[part] = -high;
+        }
+        /* The first and the last triangle lie far apart. */
+        Row one = query->corners[block->corner[0][0]].move,
+            other = query->corners[block->corner[0][__builtin_popcount(query->used_lanes[i]) - 1]].move;
+        bounds[i] = (FaceBounds){metres_of(wide_least_row(least), 1),
+                                 metres_of(wide_least_row(least_negated), -1),
+                                 {(one.x + other.x) / 2, (one.y + other.y) / 2, (one.z + other.z) / 2, 0}};
+    }
+}
+
 WIDE_INLINE Wide cells(const Columns *contacts, int column, int64_t line) {
     return wide_load(columns_float(contacts, column, line));
 }

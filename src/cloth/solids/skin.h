@@ -32,6 +32,28 @@ void skin_offer_to_worn(Skin *skin, const Binding *binding, const SolidQuery *qu
  * those, so it cannot catch them. */
 void skin_offer_to_other(Skin *skin, const SolidQuery *query, bool worn);
 
-/* Find face contacts by the same rules. */
-void skin_meet_worn_faces(Skin *skin, const Binding *binding, const FaceQuery *query);
-void skin_meet_other_faces(Skin *skin, const FaceQuery *query, bool worn);
+/* Skin near the cloth is searched for every few steps, and followed in between. */
+typedef struct {
+    bool searches; /* in this step */
+    int steps;     /* until the next search, counting this one */
+} SearchPeriod;
+
+/* For a step of a frame that has `count`. */
+SearchPeriod skin_search_period(int step, int count, double fps);
+
+typedef enum { FREE_CLOTH, OWN_CLOTHES, OTHERS_CLOTHES } ClothKind;
+
+/* A triangle of cloth, and a sample of the skin that may touch it. Two rows, for kernels. */
+typedef struct {
+    int32_t rows[3];
+    float cover; /* of the sample by the garment, for OWN_CLOTHES; see body/cover.h */
+    SkinSample sample;
+} SkinPair;
+
+typedef ARRAY(SkinPair) SkinPairs;
+
+/* Adds the pairs of the query's faces that may need a contact within so many steps. `binding` is NULL unless the cloth
+ * is the agent's own. */
+void skin_find_pairs(Skin *skin, const Binding *binding, const FaceQuery *query, int steps, SkinPairs *pairs);
+/* Makes this step's contacts of such pairs, by the same rules as planes are offered. The query needs no blocks. */
+void skin_meet_pairs(Skin *skin, ClothKind kind, const FaceQuery *query, const SkinPair *pairs, int64_t count);

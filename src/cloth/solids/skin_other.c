@@ -34,7 +34,3 @@ void skin_offer_to_other(Skin *skin, const SolidQuery *query, bool worn) {
             skin_offer(skin, query, p, plane);
     }
 }
-
-void skin_meet_other_faces(Skin *skin, const FaceQuery *query, bool worn) {
-    skin_meet_faces(skin, query, worn ? OTHERS_CLOTHES : FREE_CLOTH, NULL);
-}

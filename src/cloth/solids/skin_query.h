@@ -100,18 +100,28 @@ SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, PosedSites *sites);
  * that the plane does not cover. */
 SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t count);
 
-/* The body's samples through a step. */
+/* A batch of the body's samples at the start of a step, with their motion in the frame that drifts with the agent. */
 typedef struct {
-    Balls balls;                   /* around their paths, in the frame that drifts with the agent */
-    Row *middle, *normal, *motion; /* halfway along those paths; w is unused */
-    Balls near;                    /* scratch, with room for all and a batch more */
-    Columns pairs;                 /* scratch */
+    Lanes3 point, normal, motion;
+} SampleBatch;
+
+/* Balls that each hold a batch until the next search, and move as its first sample does. */
+typedef struct {
+    Lanes3 centre, motion;
+    float radius[BATCH];
+} SampleBalls;
+
+typedef struct {
+    ARRAY(SampleBatch) batches;
+    ARRAY(SampleBalls) balls;
+    Columns near;        /* scratch: the balls near a query */
+    Indices tried, hits; /* scratch: samples near a block, and BATCH times each that may touch it plus the lane */
 } PosedSamples;
 
-SIMD_DECLARE(void, skin_pose_samples, const MovingSkin *skin, PosedSamples *samples);
-
-typedef enum { FREE_CLOTH, OWN_CLOTHES, OTHERS_CLOTHES } ClothKind;
-
-/* Adds the contacts of the query's faces with the samples. `cover` is by site, for OWN_CLOTHES. */
-SIMD_DECLARE(void, skin_find_face_contacts, const MovingSkin *skin, PosedSamples *samples, const FaceQuery *query,
-             ClothKind kind, const float *cover);
+/* Its arrays must have their sizes. */
+SIMD_DECLARE(void, skin_pose_samples, const MovingSkin *skin, PosedSamples *samples, float steps);
+/* `cover` is by site, or NULL unless the cloth is the agent's own. */
+SIMD_DECLARE(void, skin_pair_faces, const MovingSkin *skin, PosedSamples *samples, const FaceQuery *query, float steps,
+             const float *cover, SkinPairs *pairs);
+SIMD_DECLARE(void, skin_make_contacts, const MovingSkin *skin, const FaceQuery *query, ClothKind kind,
+             const SkinPair *pairs, int64_t count);

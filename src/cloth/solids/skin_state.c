@@ -1,7 +1,7 @@
 #include "cloth/solids/skin_state.h"
 
-/* Worn cloth looks for skin that it does not follow yet about this often. */
-enum { SEARCHES_A_SECOND = 56, MOST_STEPS_BETWEEN_SEARCHES = 8 };
+/* Cloth looks for skin that it does not follow yet at least this often. */
+enum { SEARCHES_A_SECOND = 38, MOST_STEPS_BETWEEN_SEARCHES = 5 };
 /* Metres: the height for which the lengths of the skin code are given. */
 static const double PERSON = 1.7;
 /* The numbers in a row. */
@@ -30,8 +30,11 @@ void skin_destroy(Skin *skin) {
     ARRAY_FREE(skin->rows[0]);
     ARRAY_FREE(skin->rows[1]);
     ARRAY_FREE(skin->site_numbers);
-    ARRAY_FREE(skin->sample_numbers);
-    columns_free(&skin->samples.pairs);
+    ARRAY_FREE(skin->samples.batches);
+    ARRAY_FREE(skin->samples.balls);
+    columns_free(&skin->samples.near);
+    ARRAY_FREE(skin->samples.tried);
+    ARRAY_FREE(skin->samples.hits);
     free_scratch(skin);
     free(skin);
 }
@@ -60,11 +63,18 @@ static float size_class(const Body *body) {
     return ldexpf(1, exponent);
 }
 
+SearchPeriod skin_search_period(int step, int count, double fps) {
+    int longest = (int)clamp(fps * count / SEARCHES_A_SECOND, 1, MOST_STEPS_BETWEEN_SEARCHES);
+    int searches = (count + longest - 1) / longest, period = (count + searches - 1) / searches;
+    return (SearchPeriod){step % period == 0, MIN(period - step % period, count - step)};
+}
+
 void skin_move(Skin *skin, int64_t agent, double from, double to, int step) {
     if (skin->agent != agent || skin->to != from) advance(skin, agent, from);
     advance(skin, agent, to);
     const Affine *place = &skin->pose.place;
-    int steps = (int)clamp(1 / (SEARCHES_A_SECOND * (to - from)), 1, MOST_STEPS_BETWEEN_SEARCHES);
+    int count = (int)fmax(rint(1 / (skin->cast->scene->fps * (to - from))), 1);
+    SearchPeriod period = skin_search_period(step % count, count, skin->cast->scene->fps);
     MovingSkin *moving = &skin->moving;
     if (moving->body != skin->pose.body) skin->size_class = size_class(skin->pose.body);
     moving->body = skin->pose.body;
@@ -73,8 +83,8 @@ void skin_move(Skin *skin, int64_t agent, double from, double to, int step) {
     moving->scale = (float)scale * skin->size_class;
     moving->offset = (float)(moving->body->character->offset * scale);
     moving->friction = (float)moving->body->character->friction;
-    moving->steps_between_searches = (float)steps;
-    moving->searches = step % steps == 0;
+    moving->steps_between_searches = (float)period.steps;
+    moving->searches = period.searches;
     skin->sites_posed = skin->samples_posed = false;
 }
 
@@ -107,19 +117,20 @@ void skin_search_query(Skin *skin, const SolidQuery *query) {
     SIMD_PICK(skin->cast->simd, skin_search)(skin->moving.body, &skin->sites, &skin->points, query->count);
 }
 
-static void pose_samples(Skin *skin) {
-    int64_t room = skinning_rows(skin->moving.body->samples.count) + BATCH;
-    ARRAY_RESIZE(skin->sample_numbers, (2 * BALL_COLUMNS + 3 * ROW_NUMBERS) * room);
-    float *numbers = skin->sample_numbers.items;
-    Row *rows = (Row *)(numbers + 2 * room * BALL_COLUMNS);
-    skin->samples = (PosedSamples){
-        balls_in(numbers, room), rows, rows + room, rows + 2 * room, balls_in(numbers + BALL_COLUMNS * room, room),
-        skin->samples.pairs};
-    SIMD_PICK(skin->cast->simd, skin_pose_samples)(&skin->moving, &skin->samples);
+static void pose_samples(Skin *skin, int steps) {
+    PosedSamples *samples = &skin->samples;
+    ARRAY_RENEW(samples->batches, skinning_rows(skin->moving.body->samples.count) / BATCH);
+    ARRAY_RENEW(samples->balls, skinning_rows(samples->batches.count) / BATCH);
+    SIMD_PICK(skin->cast->simd, skin_pose_samples)(&skin->moving, samples, (float)steps);
     skin->samples_posed = true;
 }
 
-void skin_meet_faces(Skin *skin, const FaceQuery *query, ClothKind kind, const float *cover) {
-    if (!skin->samples_posed) pose_samples(skin);
-    SIMD_PICK(skin->cast->simd, skin_find_face_contacts)(&skin->moving, &skin->samples, query, kind, cover);
+void skin_find_pairs(Skin *skin, const Binding *binding, const FaceQuery *query, int steps, SkinPairs *pairs) {
+    if (!skin->samples_posed) pose_samples(skin, steps);
+    SIMD_PICK(skin->cast->simd, skin_pair_faces)
+    (&skin->moving, &skin->samples, query, (float)steps, binding ? binding_covers(binding) : NULL, pairs);
+}
+
+void skin_meet_pairs(Skin *skin, ClothKind kind, const FaceQuery *query, const SkinPair *pairs, int64_t count) {
+    SIMD_PICK(skin->cast->simd, skin_make_contacts)(&skin->moving, query, kind, pairs, count);
 }

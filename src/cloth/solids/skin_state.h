@@ -17,7 +17,7 @@ struct Skin {
     PosedSites sites;
     PosedSamples samples;
     bool sites_posed, samples_posed;
-    ARRAY(float) site_numbers, sample_numbers;
+    ARRAY(float) site_numbers;
 
     /* Scratch for one query. */
     int32_t room;
@@ -32,7 +32,6 @@ static inline float row_dot(Row a, Row b) { return a.x * b.x + a.y * b.y + a.z *
 void skin_begin_query(Skin *skin, int32_t count);
 /* Fills in the search points' triangles. */
 void skin_search_query(Skin *skin, const SolidQuery *query);
-void skin_meet_faces(Skin *skin, const FaceQuery *query, ClothKind kind, const float *cover);
 
 static inline void skin_add_probe(Skin *skin, int32_t vertex, int32_t triangle) {
     int32_t probe = skin->probes.count++;

@@ -120,7 +120,3 @@ void skin_offer_to_worn(Skin *skin, const Binding *binding, const SolidQuery *qu
     if (skin->moving.searches) skin_search_query(skin, query);
     if (any_second || skin->moving.searches) follow_seconds(skin, &(Wearing){skin, binding, query}, memory);
 }
-
-void skin_meet_worn_faces(Skin *skin, const Binding *binding, const FaceQuery *query) {
-    skin_meet_faces(skin, query, OWN_CLOTHES, binding_covers(binding));
-}

@@ -20,6 +20,7 @@ void context_reset(StepContext *context) {
     broad_phase_reset(&collision->broad, &context->layout);
     ARRAY_RENEW(collision->sums, layout_rows(&context->layout));
     CLEAR(collision->sums.items, collision->sums.count);
+    context->solids.has_searched_skin = false;
 }
 
 static void material_free(MaterialScratch *material) {
@@ -43,6 +44,9 @@ static void solids_free(SolidsScratch *solids) {
     ARRAY_FREE(solids->corners);
     ARRAY_FREE(solids->stray_corners);
     ARRAY_FREE(solids->stray_lanes);
+    ARRAY_FREE(solids->block_bounds);
+    ARRAY_FREE(solids->skin_pairs);
+    ARRAY_FREE(solids->skin_pair_runs);
     columns_free(&solids->skin_contacts);
     columns_free(&solids->collider_contacts);
     ARRAY_FREE(solids->wanted_rows);

@@ -42,6 +42,12 @@ typedef struct {
     StitchRows stitches;
 } MaterialScratch;
 
+/* The pairs of one garment with one agent's skin that come next in the list. */
+typedef struct {
+    int32_t garment;
+    int64_t agent, count;
+} SkinPairRun;
+
 typedef struct {
     Walls *walls;
     Nearby *nearby;
@@ -53,6 +59,10 @@ typedef struct {
     RidgeCache ridges;
     ARRAY(FaceCorner) corners, stray_corners;
     ARRAY(uint16_t) stray_lanes;
+    ARRAY(FaceBounds) block_bounds; /* of one patch */
+    SkinPairs skin_pairs;           /* from the last search */
+    ARRAY(SkinPairRun) skin_pair_runs;
+    bool has_searched_skin;                   /* in this slice */
     Columns skin_contacts, collider_contacts; /* of faces */
     Bytes wanted_rows;
 } SolidsScratch;

@@ -7,43 +7,21 @@
 enum { CLEARING_PASSES = 3 };
 
 static FaceQuery query_for(StepContext *context, const IslandPatch *patch, const FaceCorner *corners) {
-    const IslandLayout *layout = &context->layout;
-    int32_t block = patch->first_block[FEATURE_TRIANGLE];
-    FaceQuery query = {.origin = patch_origin(context, patch),
-                       .origin_row = context->state.start.items[patch->first_row],
-                       .start = context->state.start.items,
-                       .corners = corners,
-                       .blocks = layout->blocks.items + block,
-                       .used_lanes = layout->used_lanes.items + block,
-                       .block_count = patch->first_block[FEATURE_TRIANGLE + 1] - block,
-                       .thickness = layout->garments.items[patch->garment].thickness,
-                       .contacts = &context->solids.collider_contacts};
-    SIMD_PICK(layout->simd, faces_bound_query)(&query, layout, patch);
+    FaceQuery query = patch_faces(context, patch, corners);
+    query.contacts = &context->solids.collider_contacts;
+    SIMD_PICK(context->layout.simd, faces_bound_query)(&query, &context->layout, patch);
     return query;
-}
-
-static void ask_bodies(StepContext *context, const IslandGarment *garment, FaceQuery query, Step step) {
-    bool worn = garment->agent != NONE;
-    query.contacts = &context->solids.skin_contacts;
-    query.pass_seconds = step.seconds / MATERIAL_PASSES;
-    if (worn) skin_meet_worn_faces(skin_in_step(context, garment->agent, step), worn_binding(context, garment), &query);
-    Indices others = other_bodies(context, garment, query.bounds, step);
-    ARRAY_EACH (agent, others) skin_meet_other_faces(skin_in_step(context, *agent, step), &query, worn);
 }
 
 static bool meets_sharp_colliders(const SolidsScratch *solids) {
     return solids->sharp_colliders && solids->meets_colliders;
 }
 
-static void ask_solids(StepContext *context, const IslandPatch *patch, Step step) {
-    const IslandGarment *garment = &context->layout.garments.items[patch->garment];
+static void ask_colliders(StepContext *context, const IslandPatch *patch) {
     SolidsScratch *solids = &context->solids;
-    context_enter(context, PHASE_BODIES);
     FaceQuery query = query_for(context, patch, solids->corners.items);
-    ask_bodies(context, garment, query, step);
-    if (!meets_sharp_colliders(solids)) return;
-    context_enter(context, PHASE_COLLIDERS);
-    colliders_meet_faces(solids->walls, &solids->ridges, context->layout.simd, garment->groups, &query, false);
+    colliders_meet_faces(solids->walls, &solids->ridges, context->layout.simd,
+                         context->layout.garments.items[patch->garment].groups, &query, false);
 }
 
 static void share_corners(StepContext *context, FaceCorner *corners) {
@@ -68,8 +46,11 @@ void phase_find_face_contacts(StepContext *context, Step step) {
     if (!solids->meets_faces) return;
     share_corners(context, solids->corners.items);
     solids->skin_contacts.count = solids->collider_contacts.count = 0;
+    context_enter(context, PHASE_BODIES);
+    if (context->world->scene->agents.count) meet_skin_with_faces(context, step);
+    context_enter(context, PHASE_COLLIDERS);
     ARRAY_EACH (patch, context->layout.patches)
-        if (patch->row_count) ask_solids(context, patch, step);
+        if (patch->row_count && meets_sharp_colliders(solids)) ask_colliders(context, patch);
     finish_contacts(context);
 }
 

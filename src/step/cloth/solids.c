@@ -14,10 +14,23 @@ Indices other_bodies(StepContext *context, const IslandGarment *garment, Box box
     int64_t kept = 0;
     ARRAY_EACH (agent, *near)
         if (*agent != garment->agent && agents_meet(&context->layout.meeting, garment->agent, *agent) &&
-            span_holds(cast_agent(context->world->cast, *agent)->active, staging_active_time(step.staging, step.from)))
+            is_there(context, *agent, step))
             near->items[kept++] = *agent;
     near->count = kept;
     return *near;
+}
+
+FaceQuery patch_faces(const StepContext *context, const IslandPatch *patch, const FaceCorner *corners) {
+    const IslandLayout *layout = &context->layout;
+    int32_t block = patch->first_block[FEATURE_TRIANGLE];
+    return (FaceQuery){.origin = patch_origin(context, patch),
+                       .origin_row = context->state.start.items[patch->first_row],
+                       .start = context->state.start.items,
+                       .corners = corners,
+                       .blocks = layout->blocks.items + block,
+                       .used_lanes = layout->used_lanes.items + block,
+                       .block_count = patch->first_block[FEATURE_TRIANGLE + 1] - block,
+                       .thickness = layout->garments.items[patch->garment].thickness};
 }
 
 static void ask_for_planes(StepContext *context, const IslandPatch *patch, Step step) {

@@ -19,5 +19,14 @@ static inline Skin *skin_in_step(StepContext *context, int64_t agent, Step step)
     return posed_skin(&context->solids.skins, agent, step.from, step.to, step.index);
 }
 
+static inline bool is_there(const StepContext *context, int64_t agent, Step step) {
+    return span_holds(cast_agent(context->world->cast, agent)->active, staging_active_time(step.staging, step.from));
+}
+
 /* The agents other than its wearer whose bodies the garment may meet in a box, until the next call. */
 Indices other_bodies(StepContext *context, const IslandGarment *garment, Box box, Step step);
+
+/* A query of an owned patch's triangles, with no bounds and no place for contacts yet. */
+FaceQuery patch_faces(const StepContext *context, const IslandPatch *patch, const FaceCorner *corners);
+/* skin_faces.c. Adds the contacts of all owned faces with bodies. */
+void meet_skin_with_faces(StepContext *context, Step step);
