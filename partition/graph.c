@@ -113,6 +113,7 @@ static Gathered gather(Ranks *ranks, const void *items, int64_t count, size_t si
         all.total += all.counts[rank];
     }
     all.items = memory_resize(NULL, all.total, size);
+    ranks->bytes_gathered += all.total * (int64_t)size;
     MPI_Datatype item;
     MPI_Type_contiguous((int)size, MPI_BYTE, &item);
     MPI_Type_commit(&item);

@@ -77,6 +77,7 @@ const void *ranks_communicator(const Ranks *ranks) { return ranks->uses_mpi ? &r
 int ranks_self(const Ranks *ranks) { return ranks->self; }
 int ranks_count(const Ranks *ranks) { return ranks->count; }
 int64_t ranks_bytes_sent(const Ranks *ranks) { return ranks->bytes_sent; }
+int64_t ranks_bytes_gathered(const Ranks *ranks) { return ranks->bytes_gathered; }
 Crowding ranks_crowding(const Ranks *ranks) { return ranks->crowding; }
 bool ranks_run_freely(const Ranks *ranks) { return !ranks->crowded_anywhere; }
 
@@ -102,11 +103,16 @@ void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count
     if (ranks->count > 1 && count > 0) reduce(ranks, how, values, count, MPI_DOUBLE);
 }
 
-int64_t ranks_sum_before(Ranks *ranks, int64_t value) {
-    int64_t through = value;
-    if (ranks->count > 1) MPI_Scan(&value, &through, 1, MPI_INT64_T, MPI_SUM, ranks->communicator);
-    return through - value;
+/* Open MPI's own scan passes the sum from each rank to the next, which takes as many latencies as there are ranks. */
+int64_t ranks_sum_before_and_all(Ranks *ranks, int64_t value, int64_t *total) {
+    int64_t *values = ranks_gather_each(ranks, &value, sizeof value), before = 0;
+    *total = 0;
+    for (int rank = 0; rank < ranks->count; *total += values[rank++]) before += rank < ranks->self ? values[rank] : 0;
+    free(values);
+    return before;
 }
+
+int64_t ranks_sum_before(Ranks *ranks, int64_t value) { return ranks_sum_before_and_all(ranks, value, &(int64_t){0}); }
 
 void ranks_broadcast(Ranks *ranks, void *data, size_t size) {
     for (size_t at = 0; ranks->count > 1 && at < size; at += INT_MAX)
@@ -117,26 +123,34 @@ void ranks_broadcast(Ranks *ranks, void *data, size_t size) {
 void *ranks_gather_each(Ranks *ranks, const void *item, size_t size) {
     if (ranks->count == 1) return memory_duplicate(item, 1, size);
     void *all = memory_resize(NULL, ranks->count, size);
+    ranks->bytes_gathered += ranks->count * (int64_t)size;
     MPI_Allgather(item, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks->communicator);
     return all;
 }
 
-void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total) {
-    *total = count;
-    if (ranks->count == 1) return memory_duplicate(items, count, size);
-    int own = (int)count, *counts = ranks_gather_each(ranks, &own, sizeof own), *firsts = NEW(int, ranks->count);
+void *ranks_gather_counted(Ranks *ranks, const void *items, const int *counts, size_t size, int64_t *total) {
+    int own = counts[ranks->self], *firsts = NEW(int, ranks->count);
     *total = 0;
     for (int rank = 0; rank < ranks->count; rank++) {
         firsts[rank] = (int)*total;
         *total += counts[rank];
     }
     void *all = memory_resize(NULL, *total, size);
+    ranks->bytes_gathered += *total * (int64_t)size;
     MPI_Datatype item;
     MPI_Type_contiguous((int)size, MPI_BYTE, &item);
     MPI_Type_commit(&item);
     if (*total) MPI_Allgatherv(items, own, item, all, counts, firsts, item, ranks->communicator);
     MPI_Type_free(&item);
-    free(counts);
     free(firsts);
+    return all;
+}
+
+void *ranks_gather_all(Ranks *ranks, const void *items, int64_t count, size_t size, int64_t *total) {
+    *total = count;
+    if (ranks->count == 1) return memory_duplicate(items, count, size);
+    int *counts = ranks_gather_each(ranks, &(int){(int)count}, sizeof(int));
+    void *all = ranks_gather_counted(ranks, items, counts, size, total);
+    free(counts);
     return all;
 }

@@ -20,6 +20,8 @@ int ranks_self(const Ranks *ranks);
 int ranks_count(const Ranks *ranks);
 /* Bytes that this rank has sent to others for halos and migration. */
 int64_t ranks_bytes_sent(const Ranks *ranks);
+/* Bytes that this rank has been given of what all ranks have. */
+int64_t ranks_bytes_gathered(const Ranks *ranks);
 
 /* The ranks on this rank's node, and the processors that they may use between them. */
 typedef struct {
@@ -41,6 +43,7 @@ void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count
 
 /* Collective. The sum of `value` over the lower ranks. */
 int64_t ranks_sum_before(Ranks *ranks, int64_t value);
+int64_t ranks_sum_before_and_all(Ranks *ranks, int64_t value, int64_t *total);
 /* Collective. Copies rank 0's bytes to all. */
 void ranks_broadcast(Ranks *ranks, void *data, size_t size);
 

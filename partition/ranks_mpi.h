@@ -16,10 +16,13 @@ struct Ranks {
     MPI_Comm communicator, node;
     int self, count;
     bool uses_mpi, started_mpi, crowded_anywhere;
-    int64_t bytes_sent;
+    int64_t bytes_sent, bytes_gathered;
     Location *locations; /* of every rank */
     Crowding crowding;
 };
+
+/* As ranks_gather_all, for several ranks that all know each one's count. */
+void *ranks_gather_counted(Ranks *ranks, const void *items, const int *counts, size_t size, int64_t *total);
 
 typedef ARRAY(MPI_Request) Requests;
 

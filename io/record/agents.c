@@ -4,26 +4,31 @@
 
 static bool lasts(Span span) { return span.from <= 0 && span.to == INFINITY; }
 
-/* Only in scenes where some garment comes or goes. */
-static void write_garment_activity(const Scene *scene, double time, FrameSink *sink) {
-    Bytes active = {0};
-    bool varies = false;
-    for (GarmentUse use = {0}; scene_next_garment(scene, &use);) {
-        Span wearer = use.agent ? use.agent->active : span_always();
-        varies |= !lasts(use.garment->active) || !lasts(wearer);
-        ARRAY_PUSH(active, span_holds(use.garment->active, time) && span_holds(wearer, time));
-    }
-    if (varies) {
-        sink->order(sink, rows_shared(active.count));
-        sink->put(sink, DATA_GARMENT_ACTIVE, active.items);
-    }
-    ARRAY_FREE(active);
+static Span wearer_span(const GarmentUse *use) { return use->agent ? use->agent->active : span_always(); }
+
+AgentWriter agent_writer_create(const Cast *cast, const Ranks *ranks) {
+    const Scene *scene = cast->scene;
+    AgentWriter writer = {cast, .agents = rows_share(scene->agents.count, ranks_self(ranks), ranks_count(ranks))};
+    int64_t count = 0;
+    for (GarmentUse use = {0}; scene_next_garment(scene, &use); count++)
+        writer.garments_vary |= !lasts(use.garment->active) || !lasts(wearer_span(&use));
+    ARRAY_EACH (agent, scene->agents) writer.agents_vary |= !lasts(agent->active);
+    writer.garments = rows_share(count, ranks_self(ranks), ranks_count(ranks));
+    for (int64_t i = 0; i < writer.garments.first; i++) scene_next_garment(scene, &writer.before);
+    return writer;
+}
+
+static void write_garment_activity(const AgentWriter *writer, double time, FrameSink *sink) {
+    uint8_t *active = NEW(uint8_t, writer->garments.count);
+    GarmentUse use = writer->before;
+    for (int64_t i = 0; i < writer->garments.count && scene_next_garment(writer->cast->scene, &use); i++)
+        active[i] = span_holds(use.garment->active, time) && span_holds(wearer_span(&use), time);
+    sink->order(sink, rows_by_rank(writer->garments.count));
+    sink->put(sink, DATA_GARMENT_ACTIVE, active);
+    free(active);
 }
 
 static void write_body_activity(const Scene *scene, Rows agents, double time, FrameSink *sink) {
-    bool varies = false;
-    ARRAY_EACH (agent, scene->agents) varies |= !lasts(agent->active);
-    if (!varies) return;
     uint8_t *active = NEW(uint8_t, agents.count);
     for (int64_t i = 0; i < agents.count; i++)
         active[i] = span_holds(scene->agents.items[agents.first + i].active, time);
@@ -48,11 +53,10 @@ static void write_poses(const Cast *cast, Rows agents, double time, FrameSink *s
     free(points);
 }
 
-void agents_write_frame(const Cast *cast, const Ranks *ranks, double time, FrameSink *sink) {
-    const Scene *scene = cast->scene;
-    write_garment_activity(scene, time, sink);
+void agents_write_frame(const AgentWriter *writer, double time, FrameSink *sink) {
+    const Scene *scene = writer->cast->scene;
+    if (writer->garments_vary) write_garment_activity(writer, time, sink);
     if (!scene->output.bodies || !scene->agents.count) return;
-    Rows agents = rows_share(scene->agents.count, ranks_self(ranks), ranks_count(ranks));
-    write_poses(cast, agents, time, sink);
-    write_body_activity(scene, agents, time, sink);
+    write_poses(writer->cast, writer->agents, time, sink);
+    if (writer->agents_vary) write_body_activity(scene, writer->agents, time, sink);
 }

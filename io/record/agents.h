@@ -5,5 +5,15 @@
 #include "partition/ranks.h"
 #include "scene/datasets.h"
 
-/* Collective. Which garments are on stage, and if the output has bodies, their poses. Each rank does an even share. */
-void agents_write_frame(const Cast *cast, const Ranks *ranks, double time, FrameSink *sink);
+/* Each rank does an even share of the garments and of the agents. */
+typedef struct {
+    const Cast *cast;
+    Rows garments, agents;
+    GarmentUse before;               /* the garment before this rank's first */
+    bool garments_vary, agents_vary; /* some come or go */
+} AgentWriter;
+
+AgentWriter agent_writer_create(const Cast *cast, const Ranks *ranks);
+
+/* Collective. Which garments are on stage, and if the output has bodies, their poses. */
+void agents_write_frame(const AgentWriter *writer, double time, FrameSink *sink);

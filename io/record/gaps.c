@@ -3,15 +3,20 @@
 #include "core/sort.h"
 #include "io/compact/clearance.h"
 #include "io/shot/twins.h"
+#include "partition/box_search.h"
+
+typedef struct {
+    Box box; /* empty while it is off stage */
+    int32_t garment, rank;
+} GarmentBox;
 
 /* The garments of one frame that matter to this rank. */
 typedef struct {
     const GapSearch *search;
     const Vec3 *points;
     double *clearance;
-    Box *boxes;    /* of all garments; empty for those that are off stage */
-    Ids near;      /* garments within reach of the box around this rank's */
-    Bvh near_tree; /* over those */
+    ARRAY(GarmentBox) near; /* this rank's garments, then those of others that may be within reach */
+    Bvh near_tree;          /* over those */
     Messages received;
     ARRAY(Keyed) ghosts; /* in order of garment; the value is the address of its points */
 } Neighbourhood;
@@ -24,40 +29,45 @@ static double reach_of(const Neighbourhood *hood, int64_t garment) {
     return hood->search->reaches[hood->search->garments->parts->mesh.items[garment]];
 }
 
+static void add_foreign_boxes(Neighbourhood *hood) {
+    int64_t count;
+    GarmentBox *foreign =
+        ranks_find_overlaps(hood->search->ranks, hood->near.items, hood->near.count, sizeof *foreign, &count);
+    Keyed *sorted = NEW(Keyed, count);
+    for (int64_t i = 0; i < count; i++) sorted[i] = (Keyed){(uint64_t)foreign[i].garment, i};
+    sort_keyed(sorted, count);
+    Box around = box_empty();
+    ARRAY_EACH (own, hood->near) around = box_union(around, own->box);
+    for (int64_t i = 0; i < count; i++)
+        if ((i == 0 || sorted[i].key != sorted[i - 1].key) && box_overlaps(around, foreign[sorted[i].value].box))
+            ARRAY_PUSH(hood->near, foreign[sorted[i].value]);
+    free(sorted);
+    free(foreign);
+}
+
 static void gather_boxes(Neighbourhood *hood, const uint8_t *active) {
     const PartShares *garments = hood->search->garments;
-    Box *own = NEW(Box, garments->own.count), around = box_empty();
     const Vec3 *point = hood->points;
     for (int64_t i = 0; i < garments->own.count; i++) {
-        own[i] = box_empty();
-        for (const Vec3 *end = point + part_rows(garments, garments->own.first + i).count; point < end; point++)
-            if (!active || active[i]) own[i] = box_with(own[i], *point);
-        own[i] = box_grown(own[i], reach_of(hood, garments->own.first + i));
-        around = box_union(around, own[i]);
+        int64_t garment = garments->own.first + i;
+        Box box = box_empty();
+        for (const Vec3 *end = point + part_rows(garments, garment).count; point < end; point++)
+            if (!active || active[i]) box = box_with(box, *point);
+        ARRAY_PUSH(hood->near, (GarmentBox){box_grown(box, reach_of(hood, garment)), (int32_t)garment,
+                                            ranks_self(hood->search->ranks)});
     }
-    int64_t count;
-    hood->boxes = ranks_gather_all(hood->search->ranks, own, garments->own.count, sizeof *own, &count);
-    free(own);
-    ARRAY(Box) near = {0};
-    for (int64_t garment = 0; garment < count; garment++) {
-        if (!box_overlaps(around, hood->boxes[garment])) continue;
-        ARRAY_PUSH(hood->near, garment);
-        ARRAY_PUSH(near, hood->boxes[garment]);
-    }
-    hood->near_tree = bvh_build(near.items, (int32_t)near.count);
-    ARRAY_FREE(near);
+    add_foreign_boxes(hood);
+    Box *boxes = NEW(Box, hood->near.count);
+    ARRAY_EACH (near, hood->near) boxes[near - hood->near.items] = near->box;
+    hood->near_tree = bvh_build(boxes, (int32_t)hood->near.count);
+    free(boxes);
 }
 
+/* Of one of this rank's garments, by their places in `near`. */
 static void find_neighbours(const Neighbourhood *hood, int64_t garment, Indices *found) {
+    Box box = hood->near.items[garment - hood->search->garments->own.first].box;
     found->count = 0;
-    if (!box_is_empty(hood->boxes[garment])) bvh_overlaps(&hood->near_tree, hood->boxes[garment], found);
-    ARRAY_EACH (item, *found) *item = (int32_t)hood->near.items[*item];
-}
-
-static int owner_of(const PartShares *garments, int64_t garment) {
-    int rank = 0;
-    while (garments->first_part[rank + 1] <= garment) rank++;
-    return rank;
+    if (!box_is_empty(box)) bvh_overlaps(&hood->near_tree, box, found);
 }
 
 /* A garment goes, after its number, to each rank that owns one near it. */
@@ -69,8 +79,8 @@ static void exchange_ghosts(Neighbourhood *hood) {
     for (int64_t garment = garments->own.first; garment < garments->own.first + garments->own.count; garment++) {
         find_neighbours(hood, garment, &neighbours);
         ARRAY_EACH (other, neighbours) {
-            int rank = is_own(hood, *other) ? NONE : owner_of(garments, *other);
-            if (rank == NONE || sent_up_to[rank] > garment) continue;
+            int rank = hood->near.items[*other].rank;
+            if (rank == ranks_self(hood->search->ranks) || sent_up_to[rank] > garment) continue;
             sent_up_to[rank] = garment + 1;
             bytes_append(messages_to(&outgoing, rank), &garment, sizeof garment);
             bytes_append(messages_to(&outgoing, rank), hood->points + part_offset(garments, garment),
@@ -115,11 +125,12 @@ static void measure_garment(const Neighbourhood *hood, int64_t garment, const In
     find_twins(sheet.points, count, twin);
     sheet.twin = twin;
     sheets_measure(&sheet, &sheet, reach_of(hood, garment));
-    ARRAY_EACH (number, *neighbours) {
-        if (*number <= garment && is_own(hood, *number)) continue;
-        Sheet other = sheet_of(hood, *number);
-        sheets_measure(*number < garment ? &other : &sheet, *number < garment ? &sheet : &other,
-                       fmax(reach_of(hood, garment), reach_of(hood, *number)));
+    ARRAY_EACH (place, *neighbours) {
+        int64_t number = hood->near.items[*place].garment;
+        if (number <= garment && is_own(hood, number)) continue;
+        Sheet other = sheet_of(hood, number);
+        sheets_measure(number < garment ? &other : &sheet, number < garment ? &sheet : &other,
+                       fmax(reach_of(hood, garment), reach_of(hood, number)));
         bvh_free(&other.tree);
     }
     double *clearance = hood->clearance + part_offset(hood->search->garments, garment);
@@ -147,6 +158,5 @@ double *gaps_measure(const GapSearch *search, const Vec3 *points, const uint8_t 
     messages_free(&hood.received);
     bvh_free(&hood.near_tree);
     ARRAY_FREE(hood.near);
-    free(hood.boxes);
     return hood.clearance;
 }

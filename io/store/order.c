@@ -88,8 +88,8 @@ static bool already_in_slabs(Ranks *ranks, const Order *order, const Keyed *sort
 }
 
 static Order order_by_rank(Ranks *ranks, int64_t count) {
-    Order order = {count, count, .slab = {ranks_sum_before(ranks, count), count}};
-    ranks_reduce_integers(ranks, REDUCE_SUM, &order.total, 1);
+    Order order = {count, .slab.count = count};
+    order.slab.first = ranks_sum_before_and_all(ranks, count, &order.total);
     return order;
 }
 

@@ -2,7 +2,6 @@
 #include "run/recording.h"
 
 #include "io/folder.h"
-#include "io/record/agents.h"
 #include "io/record/constants.h"
 #include "io/record/frame_writer.h"
 #include "io/record/scene_catalogue.h"
@@ -16,7 +15,8 @@ Recording recording_create(Simulation *simulation, const char *folder) {
     return (Recording){world,
                        simulation,
                        {world->ranks, folder, scene->units, scene->unit, .output = scene->output},
-                       .catalogue = catalogue_of_scene(world->cast)};
+                       .catalogue = catalogue_of_scene(world->cast),
+                       .agents = agent_writer_create(world->cast, world->ranks)};
 }
 
 void recording_free(Recording *recording) {
@@ -49,7 +49,7 @@ bool recording_write_moment(Recording *recording, Error *error) {
     double time = simulation_time(simulation);
     FrameWriter writer =
         frame_writer_begin(&recording->target, simulation->frame, simulation->sample, time, notes_owners(recording));
-    agents_write_frame(world->cast, world->ranks, time, &writer.sink);
+    agents_write_frame(&recording->agents, time, &writer.sink);
     simulation_write_points(simulation, &writer.sink);
     scenery_write_frame(world->scene, world->colliders, time, &writer.sink);
     if (!frame_writer_end(&writer, error)) return false;

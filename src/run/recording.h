@@ -1,6 +1,7 @@
 /* A simulation and the folder that it is recorded in. Every call here is collective. */
 #pragma once
 
+#include "io/record/agents.h"
 #include "io/record/xdmf.h"
 #include "step/simulation.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Simulation *simulation;
     ShotTarget target;
     Catalogue catalogue;
+    AgentWriter agents;
     ShotContents contents; /* of each moment stored so far */
     Ids files_through;     /* for each of the last moments, the number of queued files up to its own */
     int64_t bytes_stored;  /* that this rank sent for files, and not for the solvers */

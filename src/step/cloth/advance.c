@@ -6,33 +6,14 @@
 #include "step/cloth/dress.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/overlaps.h"
+#include "step/cloth/presence.h"
 #include "step/cloth/report.h"
 #include "step/cloth/rescue.h"
 #include "step/cloth/slice.h"
 #include "step/cloth/stored.h"
 
-/* A garment takes part in a whole frame or not at all, so the frame's slices make no difference to it. */
-static bool takes_part(const Cloth *cloth, const GarmentInstance *instance, int64_t frame) {
-    const Scene *scene = cloth->world->scene;
-    if (frame <= 0 && agent_preroll(scene, instance->agent) == 0) return false;
-    return (!instance->agent || instance->agent->simulate) &&
-           instance_active(instance, ((double)frame - 0.5) / scene->fps);
-}
-
 static bool is_simulated(const Cloth *cloth, OwnedPatches patches) {
     return cloth->simulated[cloth_instance_id(cloth, patches.items->instance)];
-}
-
-/* Returns whether some cloth was ignoring the rest until now, and so may lie across it. */
-static bool choose_simulated(Cloth *cloth, int64_t frame) {
-    bool *failed = NEW(bool, cloth->instances.count), newcomers = frame == 1;
-    if (frame <= 0) rescues_of_frame(cloth, frame, failed);
-    for (int64_t i = 0; i < cloth->instances.count; i++) {
-        cloth->simulated[i] = takes_part(cloth, &cloth->instances.items[i], frame) && !failed[i];
-        newcomers |= cloth->simulated[i] && !takes_part(cloth, &cloth->instances.items[i], frame - 1);
-    }
-    free(failed);
-    return newcomers || (frame > 0 && rescues_of_frame(cloth, frame - 1, NULL));
 }
 
 static void sample_winds(Cloth *cloth, const ClothAir *air) {
@@ -48,30 +29,19 @@ static void sample_winds(Cloth *cloth, const ClothAir *air) {
     air->sample(air->context, winds->velocities.items, winds->velocities.count, winds->velocities.items);
 }
 
-static bool enters_after(const Cloth *cloth, const GarmentInstance *instance, int64_t frame) {
-    bool was_there = frame == 0 ? instance_active(instance, 0) : takes_part(cloth, instance, frame);
-    return instance->agent && !was_there && takes_part(cloth, instance, frame + 1);
-}
-
 /* Dresses the garments that enter after a frame: those that the frame already shows before it is stored, and the others
  * afterwards. The rest of their outfits are dressed again with them, or the layers would cross. */
 static void dress_entrants(Cloth *cloth, int64_t frame, bool shown, Vec3 wind) {
-    GarmentInstances all = cloth->instances;
-    bool *chosen = NEW(bool, all.count), any = false;
-    ARRAY_EACH (entrant, all) {
-        if (!enters_after(cloth, entrant, frame) || instance_active(entrant, cloth->time) != shown) continue;
-        for (int64_t i = entrant->outfit; i < all.count && all.items[i].outfit == entrant->outfit; i++)
-            chosen[i] = takes_part(cloth, &all.items[i], frame + 1);
-        any = true;
-    }
-    if (any) dress_out_of_sight(cloth, (Staging){cloth->world->cast, STAGE_PREROLL, frame}, chosen, wind);
+    bool *chosen = presence_entrants(cloth, frame, shown);
+    if (chosen) dress_out_of_sight(cloth, (Staging){cloth->world->cast, STAGE_PREROLL, frame}, chosen, wind);
     free(chosen);
 }
 
 /* Returns whether all cloth must be checked for tangles. */
 static bool begin_frame(Cloth *cloth, Slice slice, const Staging *staging, const ClothAir *air) {
     Timers *timers = cloth->world->timers;
-    bool suspect = choose_simulated(cloth, slice.frame);
+    bool suspect = presence_follow_frame(cloth, slice.frame);
+    levels_follow_frame(cloth, staging, slice.frame);
     cloth_balance(cloth, slice);
     timers_enter(timers, PHASE_BODIES);
     if (slice.frame > 0) dress_entrants(cloth, slice.frame - 1, false, air->uniform);
@@ -79,7 +49,6 @@ static bool begin_frame(Cloth *cloth, Slice slice, const Staging *staging, const
         if (slice.frame > 0 && patches.items->instance->agent && is_simulated(cloth, patches))
             carry_over_cut(patches, cloth->world->cast, slice.frame, cloth_step_seconds(cloth));
     stored_begin_frame(cloth, slice.frame);
-    levels_follow_frame(cloth, staging, slice.frame);
     if (slice.frame > 0) overlaps_follow_frame(cloth, slice.frame);
     timers_enter(timers, PHASE_AIR);
     sample_winds(cloth, air);
@@ -115,9 +84,10 @@ static void place_idle_clothes(Cloth *cloth, int64_t frame) {
 /* Clothes that cannot even be put on in still air are left on the skin. */
 static void dress_rescued(Cloth *cloth, int64_t frame) {
     bool *rescued = NEW(bool, cloth->instances.count), *dressed = NEW(bool, cloth->instances.count), any = false;
-    rescues_of_frame(cloth, frame, rescued);
-    for (int64_t i = 0; i < cloth->instances.count; i++)
-        any |= dressed[i] = rescued[i] &= cloth->instances.items[i].agent != NULL;
+    Rescues rescues = rescues_of_frame(cloth, frame);
+    ARRAY_EACH (rescue, rescues)
+        any |= dressed[rescue->instance] = rescued[rescue->instance] =
+            cloth->instances.items[rescue->instance].agent != NULL;
     if (any) dress_out_of_sight(cloth, (Staging){cloth->world->cast, STAGE_RESCUE, frame}, dressed, vec_all(0));
     Staging staging = {cloth->world->cast, STAGE_SHOT, frame};
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
@@ -136,7 +106,7 @@ static void finish_frame(Cloth *cloth, int64_t frame) {
     stored_release(cloth);
     place_idle_clothes(cloth, frame);
     dress_entrants(cloth, frame, true, cloth->winds.uniform);
-    if (rescues_of_frame(cloth, frame, NULL)) {
+    if (rescues_of_frame(cloth, frame).count) {
         dress_rescued(cloth, frame);
         cloth_report_rescues(cloth, frame);
     }

@@ -2,7 +2,7 @@
 
 #include "core/bvh.h"
 #include "partition/graph.h"
-#include "step/cloth/islands.h"
+#include "step/cloth/groups.h"
 
 /* The busiest rank may have this much more than the mean. */
 static const double TOLERATED_IMBALANCE = 1.06;
@@ -30,18 +30,31 @@ static double rank_share(const Cloth *cloth) {
     return total / ranks_count(cloth->world->ranks);
 }
 
-static bool stays_whole(const Cloth *cloth, int64_t outfit, double share) {
-    return outfit_work(cloth, outfit) <= LARGEST_WHOLE_SHARE * share;
+bool outfit_stays_whole(const Cloth *cloth, int64_t outfit) {
+    return ranks_count(cloth->world->ranks) == 1 || outfit_work(cloth, outfit) <= cloth->largest_whole;
+}
+
+Nodes owned_outfits(const Cloth *cloth) {
+    Nodes nodes = {0};
+    ARRAY_EACH (patch, cloth->owned) {
+        int64_t outfit = patch->instance->outfit;
+        if (!nodes.count || nodes.items[nodes.count - 1].id != outfit)
+            ARRAY_PUSH(nodes, (Node){outfit, .on_border = !outfit_stays_whole(cloth, outfit)});
+        nodes.items[nodes.count - 1].weight += patch->work;
+    }
+    return nodes;
 }
 
 void cloth_share_out(Cloth *cloth) {
     double share = rank_share(cloth), before = 0, outfit_middle = 0;
     int last_rank = ranks_count(cloth->world->ranks) - 1;
     cloth->owner = NEW(int32_t, cloth->patch_count);
+    cloth->largest_whole = LARGEST_WHOLE_SHARE * share;
     ARRAY_EACH (instance, cloth->instances) {
         if (instance->outfit == instance - cloth->instances.items)
             outfit_middle = before + outfit_work(cloth, instance->outfit) / 2;
-        bool whole = stays_whole(cloth, instance->outfit, share);
+        bool whole = outfit_stays_whole(cloth, instance->outfit);
+        cloth->any_whole |= whole;
         for (int64_t index = 0; index < instance_topology(instance)->patches.count; index++) {
             double work = expected_work(instance) * instance_topology(instance)->patches.items[index].slot_count;
             int64_t id = instance->first_patch + index;
@@ -55,11 +68,15 @@ void cloth_share_out(Cloth *cloth) {
 }
 
 /* Also scales the patches' work by this rank's speed. */
-static bool is_uneven(Cloth *cloth) {
+static Workload weigh_ranks(Cloth *cloth) {
     double work = 0;
     ARRAY_EACH (patch, cloth->owned) work += patch->work;
     Workload workload = rank_speed_weigh(&cloth->rank_speed, cloth->world, work);
     ARRAY_EACH (patch, cloth->owned) patch->work *= cloth->rank_speed.slowness;
+    return workload;
+}
+
+static bool is_uneven(Cloth *cloth, Workload workload) {
     return workload.most > TOLERATED_IMBALANCE * workload.mean &&
            remap_is_due(&cloth->remap, workload.most - workload.mean);
 }
@@ -71,9 +88,9 @@ static bool has_ghosts(const Cloth *cloth, const Plan *plan) {
 }
 
 /* An atom is a whole outfit or one patch, and goes by the id of its first patch. */
-static int64_t atom_of(const Cloth *cloth, int64_t patch, double share) {
+static int64_t atom_of(const Cloth *cloth, int64_t patch) {
     int64_t outfit = instance_of_patch(cloth->instances, patch)->outfit;
-    return stays_whole(cloth, outfit, share) ? cloth->instances.items[outfit].first_patch : patch;
+    return outfit_stays_whole(cloth, outfit) ? cloth->instances.items[outfit].first_patch : patch;
 }
 
 typedef struct {
@@ -88,13 +105,13 @@ static double overlap_size(Box a, Box b) {
 }
 
 /* Patches are linked by how much their predicted bounds overlap: that is about what they would have to exchange. */
-static void link_atoms(const Cloth *cloth, const Plan *plan, double share, AtomGraph *graph) {
+static void link_atoms(const Cloth *cloth, const Plan *plan, AtomGraph *graph) {
     int32_t own = (int32_t)cloth->owned.count, count = own + (int32_t)plan->ghosts.count;
     Box *boxes = NEW(Box, count);
     int64_t *atom = NEW(int64_t, count);
     for (int32_t i = 0; i < count; i++) {
         boxes[i] = i < own ? cloth->owned.items[i].predicted : plan->ghosts.items[i - own].box;
-        atom[i] = atom_of(cloth, i < own ? cloth->owned.items[i].id : plan->ghosts.items[i - own].id, share);
+        atom[i] = atom_of(cloth, i < own ? cloth->owned.items[i].id : plan->ghosts.items[i - own].id);
     }
     Bvh tree = bvh_build(boxes, count);
     BvhPairs pairs = {0};
@@ -118,16 +135,15 @@ static void price_next_map(Cloth *cloth, const AtomGraph *graph) {
 }
 
 static int32_t *choose_ranks(Cloth *cloth, const Plan *plan, MapOrigin origin) {
-    double share = rank_share(cloth);
     AtomGraph graph = {.atom_of_owned = NEW(int32_t, cloth->owned.count)};
     ARRAY_EACH (patch, cloth->owned) {
-        int64_t id = atom_of(cloth, patch->id, share);
+        int64_t id = atom_of(cloth, patch->id);
         if (!graph.atoms.count || graph.atoms.items[graph.atoms.count - 1].id != id)
             ARRAY_PUSH(graph.atoms, (Atom){id, 0});
         graph.atoms.items[graph.atoms.count - 1].work += patch->work;
         graph.atom_of_owned[patch - cloth->owned.items] = (int32_t)graph.atoms.count - 1;
     }
-    link_atoms(cloth, plan, share, &graph);
+    link_atoms(cloth, plan, &graph);
     int32_t *rank_of_atom = NEW(int32_t, graph.atoms.count), *ranks = graph.atom_of_owned;
     graph_map(cloth->world->ranks, graph.atoms.items, graph.atoms.count, graph.links.items, graph.links.count, origin,
               rank_of_atom);
@@ -139,19 +155,31 @@ static int32_t *choose_ranks(Cloth *cloth, const Plan *plan, MapOrigin origin) {
     return ranks;
 }
 
-void cloth_balance(Cloth *cloth, Slice slice) {
-    bool first = !cloth->balanced;
-    if (ranks_count(cloth->world->ranks) == 1) return;
-    bool uneven = is_uneven(cloth);
-    if (!first && !uneven) return;
+/* Returns whether rank 0 has made a map. It is asked once in any case, since the first was dealt out by id. */
+static bool map_again(Cloth *cloth, Meeting meeting, bool uneven) {
+    MapOrigin origin = cloth->balanced ? MAP_CUT : MAP_DEALT;
     cloth->balanced = true;
-    plan_predict_bounds(cloth, cloth->simulated, 1 / (cloth->world->scene->fps * slice.count));
-    Staging staging = cloth_staging(cloth, slice.frame);
-    Plan plan = plan_make(cloth, (PlanRequest){cloth_meeting(cloth, &staging), .level = ANY_LEVEL});
-    if (uneven || has_ghosts(cloth, &plan)) {
-        int32_t *ranks = choose_ranks(cloth, &plan, first ? MAP_DEALT : MAP_CUT);
-        cloth_migrate(cloth, ranks);
-        free(ranks);
-    }
+    Plan plan = plan_make(cloth, (PlanRequest){meeting, .level = ANY_LEVEL});
+    int32_t *ranks = uneven || has_ghosts(cloth, &plan) ? choose_ranks(cloth, &plan, origin) : NULL;
     plan_free(&plan);
+    if (!ranks) return false;
+    cloth_migrate(cloth, ranks);
+    free(ranks);
+    return true;
+}
+
+void cloth_balance(Cloth *cloth, Slice slice) {
+    if (ranks_count(cloth->world->ranks) == 1) return;
+    Staging staging = cloth_staging(cloth, slice.frame);
+    Meeting meeting = cloth_meeting(cloth, &staging);
+    double seconds = 1 / (cloth->world->scene->fps * slice.count);
+    GroupMap map = {.workload = weigh_ranks(cloth), .any_large = true};
+    if (cloth->any_whole) {
+        plan_predict_bounds(cloth, cloth->simulated, seconds);
+        map = groups_map(cloth, meeting, map.workload.mean);
+    }
+    bool uneven = map.any_large && is_uneven(cloth, map.workload), asks = uneven || (map.any_large && !cloth->balanced);
+    if (asks && !cloth->any_whole) plan_predict_bounds(cloth, cloth->simulated, seconds);
+    if (!(asks && map_again(cloth, meeting, uneven)) && map.any_moves) cloth_migrate(cloth, map.rank_of_owned);
+    free(map.rank_of_owned);
 }

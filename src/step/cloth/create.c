@@ -3,6 +3,7 @@
 #include "step/cloth/balance.h"
 #include "step/cloth/context.h"
 #include "step/cloth/models.h"
+#include "step/cloth/presence.h"
 
 static const double DEFAULT_STEPS_PER_SECOND = 120;
 
@@ -39,10 +40,12 @@ Cloth *cloth_create(const World *world, Slice first) {
                      first,
                      .time = slice_start(first, world->scene->fps),
                      .rank_speed = rank_speed_create(),
+                     .simulated_in = INT64_MIN,
                      .steady_until = INT64_MIN,
                      .nearby_ahead = nearby_create(world->cast),
                      .bulk = bulk_create(world->cast)};
     make_instances(cloth);
+    presence_list_cues(cloth);
     cloth_share_out(cloth);
     cloth->simulated = NEW(bool, cloth->instances.count);
     cloth->wanted_level = NEW(uint8_t, cloth->instances.count);
@@ -63,6 +66,7 @@ void cloth_destroy(Cloth *cloth) {
     nearby_destroy(cloth->nearby_ahead);
     bulk_destroy(cloth->bulk);
     void *blocks[] = {cloth->instances.items,
+                      cloth->cues.items,
                       cloth->owner,
                       cloth->owned.items,
                       cloth->simulated,

@@ -15,13 +15,9 @@ static VertexSample owned_slot(const Cloth *cloth, const GarmentInstance *instan
     return owned_vertex_in(cloth, patch, slot - owned_first_slot(patch), sample);
 }
 
-/* Every rank knows every patch's owner, so all give the same answer. */
-static bool any_is_split(const Cloth *cloth) {
-    ARRAY_EACH (instance, cloth->instances) {
-        const int32_t *owner = cloth->owner + instance->first_patch;
-        for (int64_t i = 1; instance_is_wrapped(instance) && i < instance_topology(instance)->patches.count; i++)
-            if (owner[i] != owner[0]) return true;
-    }
+static bool any_is_wrapped(const Cloth *cloth) {
+    ARRAY_EACH (shared, cloth->tables.models)
+        if (shared->model.garment && instance_is_wrapped(&(GarmentInstance){.shared = shared})) return true;
     return false;
 }
 
@@ -29,7 +25,7 @@ static bool any_is_split(const Cloth *cloth) {
 static Messages fetch_ghosts(const Cloth *cloth, int sample) {
     Ranks *ranks = cloth->world->ranks;
     Messages requests = {0}, replies = {0};
-    if (ranks_count(ranks) == 1 || !any_is_split(cloth)) return replies;
+    if (ranks_count(ranks) == 1 || !any_is_wrapped(cloth)) return replies;
     ARRAY_EACH (patch, cloth->owned) {
         if (!instance_is_wrapped(patch->instance)) continue;
         ARRAY_EACH (slot, wrap_of(patch)->slots) {

@@ -4,6 +4,8 @@
 #include "core/hash.h"
 #include "core/sets.h"
 #include "core/sort.h"
+#include "partition/box_search.h"
+#include "step/cloth/balance.h"
 #include "step/cloth/stitched.h"
 
 /* The part of an outfit that one rank owns. */
@@ -78,30 +80,53 @@ static bool parts_meet(const Planner *planner, const OutfitPart *a, const Outfit
            (a->groups & b->groups && agents_meet(&planner->request.meeting, a->agent, b->agent));
 }
 
-/* Joins this rank's parts that overlap, and offers boxes to the ranks whose parts they overlap. */
-static void meet_parts(Planner *planner) {
-    Ranks *ranks = planner->cloth->world->ranks;
-    int64_t count, first_own = 0;
-    OutfitPart *all = ranks_gather_all(ranks, planner->own.items, planner->own.count, sizeof *all, &count);
-    while (first_own < count && all[first_own].rank < ranks_self(ranks)) first_own++;
-    Box *boxes = NEW(Box, planner->own.count);
-    for (int32_t i = 0; i < planner->own.count; i++) boxes[i] = planner->own.items[i].box;
-    Bvh tree = bvh_build(boxes, (int32_t)planner->own.count);
+typedef void PartsMeet(Planner *planner, int32_t own, const OutfitPart *other, void *context);
+
+/* Collective. Calls `meet` for each of this rank's parts with each part, of any rank, that overlaps it. */
+static void meet_parts(Planner *planner, PartsMeet *meet, void *context) {
+    int64_t count = planner->own.count, foreign_count;
+    OutfitPart *foreign =
+        ranks_find_overlaps(planner->cloth->world->ranks, planner->own.items, count, sizeof *foreign, &foreign_count);
+    Box *boxes = NEW(Box, count);
+    for (int32_t i = 0; i < count; i++) boxes[i] = planner->own.items[i].box;
+    Bvh tree = bvh_build(boxes, (int32_t)count);
     Indices found = {0};
-    for (int64_t other = 0; other < count; other++, found.count = 0) {
-        bvh_overlaps(&tree, all[other].box, &found);
-        ARRAY_EACH (own, found) {
-            if (!parts_meet(planner, &planner->own.items[*own], &all[other])) continue;
-            if (all[other].rank == ranks_self(ranks))
-                join(planner, *own, (int32_t)(other - first_own));
-            else
-                offer_boxes(planner, &planner->own.items[*own], &all[other]);
-        }
+    for (int64_t i = 0; i < count + foreign_count; i++, found.count = 0) {
+        const OutfitPart *other = i < count ? &planner->own.items[i] : &foreign[i - count];
+        bvh_overlaps(&tree, other->box, &found);
+        ARRAY_EACH (own, found)
+            if (parts_meet(planner, &planner->own.items[*own], other)) meet(planner, *own, other, context);
     }
     ARRAY_FREE(found);
     bvh_free(&tree);
     free(boxes);
-    free(all);
+    free(foreign);
+}
+
+/* Handovers of whole outfits are not told to all ranks. */
+static void note_owner(const Cloth *cloth, const OutfitPart *part) {
+    if (!outfit_stays_whole(cloth, part->outfit)) return;
+    for (int64_t i = part->outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == part->outfit;
+         i++) {
+        const GarmentInstance *instance = &cloth->instances.items[i];
+        for (int64_t patch = 0; patch < instance_topology(instance)->patches.count; patch++)
+            cloth->owner[instance->first_patch + patch] = part->rank;
+    }
+}
+
+static void join_or_offer(Planner *planner, int32_t own, const OutfitPart *other, void *context) {
+    (void)context;
+    if (other->rank == ranks_self(planner->cloth->world->ranks)) {
+        join(planner, own, (int32_t)(other - planner->own.items));
+        return;
+    }
+    note_owner(planner->cloth, other);
+    offer_boxes(planner, &planner->own.items[own], other);
+}
+
+static void add_link(Planner *planner, int32_t own, const OutfitPart *other, void *links) {
+    int64_t outfit = planner->own.items[own].outfit;
+    if (outfit != other->outfit) ARRAY_PUSH(*(NodeLinks *)links, (NodeLink){outfit, other->outfit});
 }
 
 static PatchBoxes distinct_boxes(const Messages *messages) {
@@ -197,8 +222,11 @@ static void follow_stitches(Planner *planner, Plan *plan) {
 
 static void form_islands(const Planner *planner, Plan *plan) {
     int32_t shared = (int32_t)planner->own.count, *island_of_root = NEW(int32_t, shared + 1);
-    for (int32_t i = 0; i < shared; i++)
-        if (planner->own.items[i].split) join(planner, i, shared);
+    for (int32_t i = 0; i < shared; i++) {
+        if (!planner->own.items[i].split) continue;
+        join(planner, i, shared);
+        ARRAY_PUSH(plan->border_outfits, planner->own.items[i].outfit);
+    }
     ARRAY_PUSH(plan->islands, (Island){.signature = hash_with(1, (uint64_t)planner->request.level)});
     ARRAY_EACH (ghost, plan->ghosts)
         plan->islands.items->signature = hash_with(plan->islands.items->signature, (uint64_t)ghost->id);
@@ -219,28 +247,44 @@ static void form_islands(const Planner *planner, Plan *plan) {
     free(island_of_root);
 }
 
-Plan plan_make(const Cloth *cloth, PlanRequest request) {
-    Plan plan = {.request = request};
+static Planner planner_create(const Cloth *cloth, PlanRequest request) {
     Planner planner = {cloth, request, NEW(Box, cloth->owned.count), .root = NEW(int32_t, cloth->owned.count + 1)};
     for (int32_t i = 0; i <= cloth->owned.count; i++) planner.root[i] = i;
-    ARRAY_EACH (patch, cloth->owned) {
-        planner.boxes[plan.island_of_owned.count] = !is_requested(&request, patch) ? box_empty()
+    ARRAY_EACH (patch, cloth->owned)
+        planner.boxes[patch - cloth->owned.items] = !is_requested(&request, patch) ? box_empty()
                                                     : request.observed             ? patch->observed
                                                                                    : patch->predicted;
-        ARRAY_PUSH(plan.island_of_owned, NONE);
-    }
     find_parts(&planner);
+    return planner;
+}
+
+static void planner_free(Planner *planner) {
+    messages_free(&planner->offers);
+    ARRAY_FREE(planner->own);
+    free(planner->root);
+    free(planner->boxes);
+}
+
+Plan plan_make(const Cloth *cloth, PlanRequest request) {
+    Plan plan = {.request = request};
+    Planner planner = planner_create(cloth, request);
+    while (plan.island_of_owned.count < cloth->owned.count) ARRAY_PUSH(plan.island_of_owned, NONE);
     if (cloth->world->scene->self_collision.enabled) {
-        meet_parts(&planner);
+        meet_parts(&planner, join_or_offer, NULL);
         plan.ghosts = accept_ghosts(&planner);
     }
-    if (cloth->world->scene->has_stitches) follow_stitches(&planner, &plan);
+    if (cloth->world->scene->has_stitches && !cloth->is_rehearsal) follow_stitches(&planner, &plan);
     form_islands(&planner, &plan);
-    messages_free(&planner.offers);
-    ARRAY_FREE(planner.own);
-    free(planner.root);
-    free(planner.boxes);
+    planner_free(&planner);
     return plan;
+}
+
+NodeLinks plan_link_outfits(const Cloth *cloth, PlanRequest request) {
+    NodeLinks links = {0};
+    Planner planner = planner_create(cloth, request);
+    if (cloth->world->scene->self_collision.enabled) meet_parts(&planner, add_link, &links);
+    planner_free(&planner);
+    return links;
 }
 
 void plan_free(Plan *plan) {
@@ -248,6 +292,7 @@ void plan_free(Plan *plan) {
     ARRAY_FREE(plan->islands);
     ARRAY_FREE(plan->island_of_owned);
     ARRAY_FREE(plan->ghosts);
+    ARRAY_FREE(plan->border_outfits);
 }
 
 static bool provides(const Plan *plan, const Plan *needed) {

@@ -5,6 +5,7 @@
  * at, so any plan that misses no pair gives the same bits. */
 #pragma once
 
+#include "partition/components.h"
 #include "step/cloth/solver.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     ARRAY(Island) islands;
     Indices island_of_owned; /* NONE for a patch that it is not for */
     PatchBoxes ghosts;       /* of the shared island, in ascending id */
+    Ids border_outfits;      /* those of its outfits that other ranks may meet */
 } Plan;
 
 /* Predicts the bounds of each owned patch for some seconds; empty ones if its instance is not `simulated`. */
@@ -42,6 +44,8 @@ void plan_predict_bounds(Cloth *cloth, const bool *simulated, double seconds);
 /* Collective. */
 Plan plan_make(const Cloth *cloth, PlanRequest request);
 void plan_free(Plan *plan);
+/* Collective. A new list of the pairs of outfits whose boxes overlap, of which this rank has one at least. */
+NodeLinks plan_link_outfits(const Cloth *cloth, PlanRequest request);
 
 /* After the islands have been stepped: did an owned patch leave its predicted bounds? */
 bool plan_was_exceeded(const Cloth *cloth, const Plan *plan);

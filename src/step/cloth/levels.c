@@ -1,7 +1,7 @@
 #include "step/cloth/levels.h"
 
 #include "cloth/wearer/limb_speed.h"
-#include "core/sets.h"
+#include "step/cloth/balance.h"
 #include "step/cloth/stitched.h"
 
 static const int LEVEL_MULTIPLES[LEVEL_IMPOSSIBLE] = {1, 2, 3, 4, 6, 8};
@@ -10,6 +10,8 @@ static const double LONGEST_LIMB_MOVE = 0.027;
 /* In m/s at life size: three times what a sprinter's feet reach. */
 static const double IMPOSSIBLE_SPEED = 36;
 static const double LEVEL_SECONDS = 0.5;
+
+int level_multiple(int level) { return level == LEVEL_IMPOSSIBLE ? 1 : LEVEL_MULTIPLES[level]; }
 
 int level_steps(const Cloth *cloth, int level) { return LEVEL_MULTIPLES[level] * cloth->steps_per_frame; }
 
@@ -31,28 +33,24 @@ static bool is_chosen(const Cloth *cloth, int64_t outfit, const bool *only, doub
     return false;
 }
 
-typedef struct {
-    int64_t outfit, level;
-} WantedLevel;
-
 void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, int64_t last, const bool *only,
                    uint8_t *wanted) {
     const Scene *scene = cloth->world->scene;
     CLEAR(wanted, cloth->instances.count);
     if (is_set(scene->substeps) || !scene->agents.count) return;
-    ARRAY(WantedLevel) own = {0};
+    Ids own = {0};
     ARRAY_EACH (patch, cloth->owned) {
         int64_t outfit = patch->instance->outfit;
-        if (patch->id != cloth->instances.items[outfit].first_patch ||
+        if ((patch != cloth->owned.items && patch[-1].instance->outfit == outfit) ||
             !is_chosen(cloth, outfit, only, (double)(first - 1) / scene->fps, (double)last / scene->fps))
             continue;
-        uint8_t level = level_for(cloth, peak_limb_speed(staging, instance_agent(scene, patch->instance), first, last));
-        if (level) ARRAY_PUSH(own, (WantedLevel){outfit, level});
+        wanted[outfit] =
+            level_for(cloth, peak_limb_speed(staging, instance_agent(scene, patch->instance), first, last));
+        if (wanted[outfit] == LEVEL_IMPOSSIBLE) ARRAY_PUSH(own, outfit);
     }
-    int64_t count;
-    WantedLevel *all = ranks_gather_all(cloth->world->ranks, own.items, own.count, sizeof *all, &count);
-    for (int64_t i = 0; i < count; i++) wanted[all[i].outfit] = (uint8_t)all[i].level;
-    free(all);
+    int64_t count, *impossible = ranks_gather_all(cloth->world->ranks, own.items, own.count, sizeof *own.items, &count);
+    for (int64_t i = 0; i < count; i++) wanted[impossible[i]] = LEVEL_IMPOSSIBLE;
+    free(impossible);
     ARRAY_FREE(own);
 }
 
@@ -66,7 +64,16 @@ static void choose_for_frame(Cloth *cloth, const Staging *staging, int64_t frame
     free(wild);
 }
 
+/* Multiplies or divides each patch's work by its wanted level's steps. */
+static void scale_work(Cloth *cloth, bool up) {
+    ARRAY_EACH (patch, cloth->owned) {
+        double multiple = level_multiple(cloth->wanted_level[patch->instance->outfit]);
+        patch->work = up ? patch->work * multiple : patch->work / multiple;
+    }
+}
+
 void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
+    scale_work(cloth, false);
     double length = ceil(LEVEL_SECONDS * cloth->world->scene->fps);
     int64_t last = (int64_t)(ceil((double)frame / length) * length),
             first = MAX(last + 1 - (int64_t)length, cloth->first_slice.frame);
@@ -76,52 +83,58 @@ void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
         choose_for_frame(cloth, staging, frame);
     else
         COPY(cloth->wanted_level, cloth->steady_level, cloth->instances.count);
+    scale_work(cloth, true);
 }
 
 unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t *levels) {
+    const Scene *scene = cloth->world->scene;
+    if (is_set(scene->substeps) || !scene->agents.count) return 1;
+    int64_t used[LEVEL_IMPOSSIBLE] = {0};
+    ARRAY_EACH (patch, cloth->owned)
+        if (simulated[cloth_instance_id(cloth, patch->instance)]) used[levels[patch->instance->outfit]] = true;
+    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, used, LEVEL_IMPOSSIBLE);
     unsigned bits = 0;
-    for (int64_t i = 0; i < cloth->instances.count; i++)
-        if (simulated[i]) bits |= 1U << levels[cloth->instances.items[i].outfit];
+    for (int level = 0; level < LEVEL_IMPOSSIBLE; level++) bits |= (unsigned)used[level] << level;
     return bits;
 }
 
-/* Each set's root is an outfit of its highest level. */
-static void join_outfits(int32_t *root, const uint8_t *levels, int64_t a, int64_t b) {
-    int32_t one = set_root(root, (int32_t)a), other = set_root(root, (int32_t)b);
-    if (levels[one] < levels[other])
-        root[one] = other;
-    else
-        root[other] = one;
-}
-
-/* The garments of one wearer are one outfit already. */
-static void join_stitched(const Cloth *cloth, const bool *simulated, int32_t *root, const uint8_t *levels) {
-    for (int64_t i = 0; i < cloth->instances.count && !cloth->instances.items[i].agent; i++) {
-        int32_t number = NONE;
-        ARRAY_EACH (stitch, instance_garment(&cloth->instances.items[i])->stitches) {
-            if (stitch->other == number) continue;
-            const GarmentInstance *other = stitched_instance(cloth, &cloth->instances.items[i], number = stitch->other);
-            if (other && simulated[i] && simulated[other->outfit]) join_outfits(root, levels, i, other->outfit);
-        }
+/* The garments of one wearer are one outfit already. Both garments of a stitch list it. */
+static void link_stitched(const Cloth *cloth, const bool *simulated, Node *outfit, NodeLinks *links) {
+    const GarmentInstance *instance = &cloth->instances.items[outfit->id];
+    if (instance->agent || !simulated[outfit->id]) return;
+    int32_t number = NONE;
+    ARRAY_EACH (stitch, instance_garment(instance)->stitches) {
+        if (stitch->other == number) continue;
+        const GarmentInstance *other = stitched_instance(cloth, instance, number = stitch->other);
+        if (other && simulated[other->outfit]) ARRAY_PUSH(*links, (NodeLink){outfit->id, other->outfit});
     }
 }
 
 bool levels_join(Cloth *cloth, const SliceJob *job, uint8_t *levels, Probe when) {
-    if (__builtin_popcount(levels_in_use(cloth, job->simulated, levels)) < 2) return false;
-    Meeting meeting = cloth_meeting(cloth, &job->staging);
-    GarmentPairs touching = probe_garments(cloth, (PlanRequest){meeting, levels, .level = ANY_LEVEL}, when);
-    int32_t *root = NEW(int32_t, cloth->instances.count);
-    for (int32_t i = 0; i < cloth->instances.count; i++) root[i] = i;
+    Ids border = {0};
+    PlanRequest request = {cloth_meeting(cloth, &job->staging), levels, .level = ANY_LEVEL};
+    GarmentPairs touching = probe_garments(cloth, request, when, &border);
+    NodeLinks links = {0};
     ARRAY_EACH (pair, touching)
-        join_outfits(root, levels, cloth->instances.items[pair->garment].outfit,
-                     cloth->instances.items[pair->other].outfit);
-    join_stitched(cloth, job->simulated, root, levels);
-    bool raised = false;
-    for (int32_t i = 0; i < cloth->instances.count; i++) {
-        raised |= levels[i] < levels[set_root(root, i)];
-        levels[i] = levels[set_root(root, i)];
+        ARRAY_PUSH(links, (NodeLink){cloth->instances.items[pair->garment].outfit,
+                                     cloth->instances.items[pair->other].outfit});
+    Nodes outfits = owned_outfits(cloth);
+    int64_t next = 0;
+    ARRAY_EACH (outfit, outfits) {
+        bool met = next < border.count && border.items[next] == outfit->id;
+        next += met;
+        outfit->on_border |= met;
+        outfit->peak = levels[outfit->id];
+        link_stitched(cloth, job->simulated, outfit, &links);
     }
-    free(root);
-    ARRAY_FREE(touching);
+    Components joined = components_find(cloth->world->ranks, outfits, links);
+    bool raised = false;
+    for (int64_t i = 0; i < outfits.count; i++) {
+        levels[outfits.items[i].id] = (uint8_t)joined.all.items[joined.of_node[i]].peak;
+        raised |= levels[outfits.items[i].id] > outfits.items[i].peak;
+    }
+    components_free(&joined);
+    void *blocks[] = {outfits.items, links.items, touching.items, border.items};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     return raised;
 }

@@ -11,19 +11,21 @@
 /* Wanted for motion that no count of steps can follow. Such an outfit is rescued without a try. */
 enum { LEVEL_IMPOSSIBLE = 6 };
 
+int level_multiple(int level);
 /* In a frame. */
 int level_steps(const Cloth *cloth, int level);
 
 /* Collective. Fills in the level that each outfit wants from frame `first` to `last`; with `only`, just for those that
- * have such an instance. */
+ * have such an instance. A rank learns it of its own outfits, and of all that are impossible. */
 void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, int64_t last, const bool *only,
                    uint8_t *wanted);
 /* Collective. Brings cloth->wanted_level up to a frame. It changes twice a second, so that a crowd that plays one clip
  * keeps one level whatever its agents' phases. Only around impossible motion is it chosen frame by frame. */
 void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame);
 
-/* A bit for each. */
+/* Collective. A bit for each that some rank has. */
 unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t *levels);
 
-/* Collective. Raises the levels of outfits that touch to the highest among them. Returns whether any rose. */
+/* Collective. Raises the levels of outfits that touch to the highest among them. Returns whether any of this rank's
+ * rose. */
 bool levels_join(Cloth *cloth, const SliceJob *job, uint8_t *levels, Probe when);

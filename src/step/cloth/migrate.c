@@ -6,14 +6,18 @@
 typedef struct {
     int64_t id, loaded;
     double work;
+    int32_t wanted_level, steady_level;
 } PatchHeader;
 
 typedef struct {
     int64_t id, rank;
 } Handover;
 
-static void pack(Bytes *bytes, const OwnedPatch *patch) {
-    bytes_append(bytes, &(PatchHeader){patch->id, patch->loads != NULL, patch->work}, sizeof(PatchHeader));
+static void pack(const Cloth *cloth, Bytes *bytes, const OwnedPatch *patch) {
+    int64_t outfit = patch->instance->outfit;
+    PatchHeader header = {patch->id, patch->loads != NULL, patch->work, cloth->wanted_level[outfit],
+                          cloth->steady_level[outfit]};
+    bytes_append(bytes, &header, sizeof header);
     bytes_append(bytes, patch->vertices, (size_t)patch->vertex_count * sizeof *patch->vertices);
     if (patch->loads) bytes_append(bytes, patch->loads, (size_t)patch->vertex_count * sizeof *patch->loads);
 }
@@ -29,6 +33,9 @@ static void unpack(Cloth *cloth, const Bytes *bytes) {
         at = take(&header, at, sizeof header);
         OwnedPatch patch = owned_create(cloth->instances, header.id);
         patch.work = header.work;
+        cloth->wanted_level[patch.instance->outfit] = (uint8_t)header.wanted_level;
+        cloth->steady_level[patch.instance->outfit] = (uint8_t)header.steady_level;
+        cloth->owner[patch.id] = ranks_self(cloth->world->ranks);
         at = take(patch.vertices, at, (size_t)patch.vertex_count * sizeof *patch.vertices);
         if (header.loaded) {
             patch.loads = NEW(VertexLoad, patch.vertex_count);
@@ -46,6 +53,11 @@ static void sort_owned(Cloth *cloth) {
     for (int64_t i = 0; i < cloth->owned.count; i++) cloth->owned.items[i] = unsorted[sorted[i].value];
     free(unsorted);
     free(sorted);
+}
+
+/* Any rank may have a part of a split outfit, or a garment that is stitched to a free one. */
+static bool concerns_all(const Cloth *cloth, const GarmentInstance *instance) {
+    return !outfit_stays_whole(cloth, instance->outfit) || (!instance->agent && cloth->world->scene->has_stitches);
 }
 
 static void note_handovers(Cloth *cloth, const Handover *own, int64_t own_count) {
@@ -73,8 +85,11 @@ void cloth_migrate(Cloth *cloth, const int32_t *rank_of_owned) {
             cloth->owned.items[kept++] = *patch;
             continue;
         }
-        ARRAY_PUSH(handovers, (Handover){patch->id, rank_of_owned[i]});
-        pack(messages_to(&outgoing, rank_of_owned[i]), patch);
+        if (concerns_all(cloth, patch->instance))
+            ARRAY_PUSH(handovers, (Handover){patch->id, rank_of_owned[i]});
+        else
+            cloth->owner[patch->id] = rank_of_owned[i];
+        pack(cloth, messages_to(&outgoing, rank_of_owned[i]), patch);
         owned_free(patch);
     }
     cloth->owned.count = kept;

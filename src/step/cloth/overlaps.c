@@ -1,6 +1,7 @@
 #include "step/cloth/overlaps.h"
 
 #include "body/cast.h"
+#include "step/cloth/bystanders.h"
 #include "step/cloth/context.h"
 #include "step/cloth/probe.h"
 
@@ -16,20 +17,25 @@ static int64_t simulated_outfit(const Cloth *cloth, int64_t agent) {
     return NONE;
 }
 
+static Span time_ahead(const Scene *scene, int64_t frame) {
+    double from = (double)(frame - 1) / scene->fps;
+    return (Span){from, from + (double)bulk_frames_ahead(scene) / scene->fps};
+}
+
 void overlaps_find_near(Cloth *cloth, int64_t outfit, int64_t frame, double depth, GarmentPairs *pairs) {
     const Scene *scene = cloth->world->scene;
     const GarmentInstance *instance = &cloth->instances.items[outfit];
     int64_t agent = instance_agent(scene, instance);
-    double from = (double)(frame - 1) / scene->fps, to = from + (double)bulk_frames_ahead(scene) / scene->fps;
+    Span ahead = time_ahead(scene, frame);
     Groups groups = 0;
     for (const GarmentInstance *each = instance;
          each < cloth->instances.items + cloth->instances.count && each->outfit == outfit; each++)
         groups |= instance_groups(scene, each);
     Indices near = {0};
-    nearby_prepare(cloth->nearby_ahead, from, to);
-    nearby_find(cloth->nearby_ahead,
-                box_grown(cast_bounds(cloth->world->cast, agent, from, to), -depth * instance_scale(instance)), groups,
-                &near);
+    nearby_find(
+        cloth->nearby_ahead,
+        box_grown(cast_bounds(cloth->world->cast, agent, ahead.from, ahead.to), -depth * instance_scale(instance)),
+        groups, &near);
     ARRAY_EACH (other, near) {
         int64_t other_outfit = *other == agent ? NONE : simulated_outfit(cloth, *other);
         if (other_outfit != NONE && bulk_overlap(cloth->bulk, agent, *other, frame) > depth)
@@ -71,8 +77,9 @@ static void find_crossed_overlaps(Cloth *cloth, int64_t frame) {
         if (overlap->held_until < frame) ARRAY_PUSH(due, *overlap);
     if (!due.count) return;
     plan_predict_bounds(cloth, cloth->simulated, 0);
-    GarmentPairs crossed =
-        probe_garments(cloth, (PlanRequest){{MEET_OVERLAPS_ONLY, .overlaps = due}, .level = ANY_LEVEL}, PROBE_CROSSED);
+    GarmentPairs crossed = probe_garments(
+        cloth, (PlanRequest){{MEET_OVERLAPS_ONLY, .overlaps = due}, .level = ANY_LEVEL}, PROBE_CROSSED, NULL);
+    gather_garment_pairs(cloth->world->ranks, &crossed);
     ARRAY_EACH (pair, crossed)
         overlaps_find(cloth->overlaps, agent_of(cloth, pair->garment), agent_of(cloth, pair->other))->held_until =
             frame;
@@ -81,6 +88,7 @@ static void find_crossed_overlaps(Cloth *cloth, int64_t frame) {
 }
 
 void overlaps_follow_frame(Cloth *cloth, int64_t frame) {
+    bystanders_prepare(cloth->world, cloth->nearby_ahead, time_ahead(cloth->world->scene, frame));
     if (cloth->world->scene->agents.count < 2) return;
     find_deep_overlaps(cloth, frame);
     find_crossed_overlaps(cloth, frame);

@@ -8,7 +8,7 @@
 void overlaps_follow_frame(Cloth *cloth, int64_t frame);
 
 /* Appends the pairs of this outfit and one whose dressed body is within `depth` of passing through its wearer's, in
- * metres at life size. A negative depth stands for a gap. */
+ * metres at life size. A negative depth stands for a gap. The frame is the one that was last followed. */
 void overlaps_find_near(Cloth *cloth, int64_t outfit, int64_t frame, double depth, GarmentPairs *pairs);
 /* Begins overlaps for pairs of outfits, or prolongs them. All ranks must give the same. */
 void overlaps_hold(Cloth *cloth, GarmentPairs outfits, int64_t frame);

@@ -42,16 +42,17 @@ static void probe_island(Cloth *cloth, const Island *island, Probe what, Garment
     contacts_list_garments(found, &context->collision.contacts, &context->layout);
 }
 
-GarmentPairs probe_garments(Cloth *cloth, PlanRequest request, Probe what) {
+GarmentPairs probe_garments(Cloth *cloth, PlanRequest request, Probe what, Ids *border) {
     GarmentPairs found = {0};
     if (!cloth->world->scene->self_collision.enabled) return found;
     request.observed = what == PROBE_THROUGH_SLICE;
     Plan plan = plan_make(cloth, request);
-    for (int64_t index = 0; index < plan.islands.count; index++)
+    for (int64_t index = SHARED_ISLAND + cloth->is_rehearsal; index < plan.islands.count; index++)
         if (island_enter(cloth, &plan, index, is_worth_probing(cloth, &plan, index)))
             probe_island(cloth, &plan.islands.items[index], what, &found);
     timers_enter(cloth->world->timers, PHASE_EXCHANGE);
+    for (int64_t i = 0; border && i < plan.border_outfits.count; i++) ARRAY_PUSH(*border, plan.border_outfits.items[i]);
     plan_free(&plan);
-    gather_garment_pairs(cloth->world->ranks, &found);
+    garment_pairs_make_distinct(&found);
     return found;
 }

@@ -38,8 +38,17 @@ static void take_out(Cloth *cloth, const SliceJob *job, int64_t outfit) {
 }
 
 void rescue_impossible(Cloth *cloth, const SliceJob *job) {
-    for (int64_t outfit = 0; outfit < cloth->instances.count; outfit++)
-        if (job->wanted_level[outfit] == LEVEL_IMPOSSIBLE) take_out(cloth, job, outfit);
+    const uint8_t *levels = job->wanted_level, *end = levels + cloth->instances.count;
+    for (const uint8_t *at = levels; (at = memchr(at, LEVEL_IMPOSSIBLE, (size_t)(end - at))); at++)
+        take_out(cloth, job, at - levels);
+}
+
+/* Both have met each other's bodies, in whichever islands they were stepped. */
+static void let_through(Cloth *cloth, GarmentPair outfits, int64_t frame) {
+    overlaps_hold(cloth, (GarmentPairs){&outfits, 1, 1}, frame);
+    ARRAY_EACH (patch, cloth->owned)
+        if (patch->instance->outfit == outfits.garment || patch->instance->outfit == outfits.other)
+            owned_forget_outcome(patch);
 }
 
 void rescue_first_failures(Cloth *cloth, const SliceJob *job) {
@@ -54,7 +63,7 @@ void rescue_first_failures(Cloth *cloth, const SliceJob *job) {
         if (pair->garment == pair->other)
             take_out(cloth, job, pair->garment);
         else
-            overlaps_hold(cloth, (GarmentPairs){pair, 1, 1}, job->slice.frame);
+            let_through(cloth, *pair, job->slice.frame);
     }
     ARRAY_EACH (patch, cloth->owned) {
         bool out = !job->simulated[cloth_instance_id(cloth, patch->instance)];
@@ -64,13 +73,10 @@ void rescue_first_failures(Cloth *cloth, const SliceJob *job) {
     ARRAY_FREE(remedies);
 }
 
-bool rescues_of_frame(const Cloth *cloth, int64_t frame, bool *rescued) {
-    bool any = false;
+Rescues rescues_of_frame(const Cloth *cloth, int64_t frame) {
+    int64_t end = cloth->rescues.count, first;
     frame = MAX(frame, 0);
-    for (int64_t i = cloth->rescues.count - 1; i >= 0 && cloth->rescues.items[i].frame >= frame; i--) {
-        if (cloth->rescues.items[i].frame != frame) continue;
-        if (rescued) rescued[cloth->rescues.items[i].instance] = true;
-        any = true;
-    }
-    return any;
+    while (end > 0 && cloth->rescues.items[end - 1].frame > frame) end--;
+    for (first = end; first > 0 && cloth->rescues.items[first - 1].frame == frame;) first--;
+    return (Rescues){end > first ? cloth->rescues.items + first : NULL, end - first, 0};
 }

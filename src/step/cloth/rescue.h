@@ -12,6 +12,5 @@ void rescue_impossible(Cloth *cloth, const SliceJob *job);
  * noted in cloth->rescues. The islands concerned are then stale. */
 void rescue_first_failures(Cloth *cloth, const SliceJob *job);
 
-/* Marks by instance those that are rescued in a frame. A failure in the pre-roll counts for frame 0. Returns whether
- * there is one; `rescued` may be NULL. */
-bool rescues_of_frame(const Cloth *cloth, int64_t frame, bool *rescued);
+/* Those of one frame; the whole pre-roll counts as frame 0. They are a view, which lasts until the next rescue. */
+Rescues rescues_of_frame(const Cloth *cloth, int64_t frame);

@@ -1,8 +1,10 @@
 #include "step/cloth/slice.h"
 
 #include "step/cloth/assemble.h"
+#include "step/cloth/bystanders.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/phases.h"
+#include "step/cloth/rehearsal.h"
 #include "step/cloth/rescue.h"
 
 static void step_island(Cloth *cloth, const SliceJob *job, const Island *island, int level) {
@@ -38,14 +40,47 @@ static bool is_stale(const Cloth *cloth, const Island *island) {
     return false;
 }
 
-/* An island that an earlier plan for this slice has already stepped, with the same members, is left alone. */
-static void step_islands(Cloth *cloth, const SliceJob *job, const Plan *plan) {
-    for (int64_t index = 0; index < plan->islands.count; index++) {
-        const Island *island = &plan->islands.items[index];
-        if (island_enter(cloth, plan, index, is_stale(cloth, island)))
-            step_island(cloth, job, island, plan->request.level);
+/* A slice on its way to an outcome that stands. */
+typedef struct {
+    Cloth *cloth;
+    const SliceJob *job;
+    uint8_t *levels; /* by outfit */
+    unsigned in_use; /* a bit for each level */
+    Rehearsed *rehearsed;
+} Attempt;
+
+static bool has_several(unsigned levels) { return __builtin_popcount(levels) > 1; }
+
+/* An island that an earlier plan for this slice has stepped, with the same members, is not stepped again. Returns
+ * whether it was stepped. */
+static bool renew_island(const Attempt *attempt, const Plan *plan, int64_t index) {
+    Cloth *cloth = attempt->cloth;
+    const Island *island = &plan->islands.items[index];
+    bool wanted =
+        is_stale(cloth, island) && (index == SHARED_ISLAND || !rehearsed_recall(attempt->rehearsed, cloth, island));
+    if (!island_enter(cloth, plan, index, wanted)) return false;
+    if (cloth->is_rehearsal) rehearsal_detach(cloth, island);
+    step_island(cloth, attempt->job, island, plan->request.level);
+    if (cloth->is_rehearsal) rehearsed_keep(attempt->rehearsed, cloth, island);
+    return true;
+}
+
+/* The shared islands of all levels come first. From then on no rank waits for another, so only the sum of its work
+ * counts, and not that of each level. Returns whether any other island was stepped. */
+static bool step_islands(const Attempt *attempt, const Plan *plans, unsigned planned) {
+    int64_t shares[LEVEL_IMPOSSIBLE] = {0};
+    EACH_BIT (level, planned)
+        shares[level] = !has_several(planned) || is_stale(attempt->cloth, &plans[level].islands.items[SHARED_ISLAND]);
+    if (has_several(planned)) ranks_reduce_integers(attempt->cloth->world->ranks, REDUCE_MAX, shares, LEVEL_IMPOSSIBLE);
+    EACH_BIT (level, planned) {
+        if (shares[level] && !attempt->cloth->is_rehearsal) renew_island(attempt, &plans[level], SHARED_ISLAND);
     }
-    timers_enter(cloth->world->timers, PHASE_EXCHANGE);
+    bool any = false;
+    EACH_BIT (level, planned)
+        for (int64_t index = SHARED_ISLAND + 1; index < plans[level].islands.count; index++)
+            any |= renew_island(attempt, &plans[level], index);
+    timers_enter(attempt->cloth->world->timers, PHASE_EXCHANGE);
+    return any;
 }
 
 static bool any_failed(const Cloth *cloth) {
@@ -54,18 +89,63 @@ static bool any_failed(const Cloth *cloth) {
     return false;
 }
 
-/* Steps the outfits of one level, until a plan has missed no pair. Returns whether a garment has failed. */
-static bool step_level(Cloth *cloth, const SliceJob *job, PlanRequest request) {
-    enum { EXCEEDED, FAILED, NEWS };
-    for (;;) {
-        Plan plan = plan_make(cloth, request);
-        step_islands(cloth, job, &plan);
-        int64_t news[NEWS] = {plan_was_exceeded(cloth, &plan), any_failed(cloth)};
+static void rehearse(const Attempt *attempt, const Plan *plans);
+
+/* Steps the outfits of all levels, until each level's plan has missed no pair. Returns whether a garment has failed. */
+static bool step_levels(const Attempt *attempt) {
+    Cloth *cloth = attempt->cloth;
+    enum { FAILED = LEVEL_IMPOSSIBLE, NEWS };
+    int64_t news[NEWS] = {0}; /* first, by level, whether a patch has left its bounds */
+    Plan plans[LEVEL_IMPOSSIBLE];
+    PlanRequest request = {cloth_meeting(cloth, &attempt->job->staging), .levels = attempt->levels};
+    for (unsigned left = attempt->in_use, planned; (planned = left);) {
+        EACH_BIT (level, planned) {
+            request.level = (int)level;
+            plans[level] = plan_make(cloth, request);
+        }
+        bool stepped = step_islands(attempt, plans, planned);
+        if (stepped && planned == attempt->in_use && ranks_count(cloth->world->ranks) > 1) rehearse(attempt, plans);
+        EACH_BIT (level, planned) news[level] = plan_was_exceeded(cloth, &plans[level]);
+        news[FAILED] = any_failed(cloth);
         ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, news, NEWS);
-        bool complete = !news[EXCEEDED] || plan_was_complete(cloth, &plan);
-        plan_free(&plan);
-        if (complete) return news[FAILED];
+        EACH_BIT (level, planned) {
+            if (!news[level] || plan_was_complete(cloth, &plans[level])) left &= ~(1U << level);
+            plan_free(&plans[level]);
+        }
     }
+    return news[FAILED];
+}
+
+/* Steps the outfits again for as long as levels rise. Returns false as soon as a garment has failed. */
+static bool settle_levels(const Attempt *attempt) {
+    for (int64_t raised = true; raised;) {
+        if (step_levels(attempt)) return false;
+        if (!has_several(attempt->in_use)) break;
+        raised = levels_join(attempt->cloth, attempt->job, attempt->levels, PROBE_THROUGH_SLICE);
+        ranks_reduce_integers(attempt->cloth->world->ranks, REDUCE_MAX, &raised, 1);
+    }
+    return true;
+}
+
+static void rehearse(const Attempt *attempt, const Plan *plans) {
+    if (!has_several(attempt->in_use) || attempt->job->staging.stage != STAGE_SHOT) return;
+    Rehearsal rehearsal;
+    rehearsal_begin(&rehearsal, attempt->cloth, plans, attempt->in_use);
+    uint8_t *levels = memory_duplicate(attempt->levels, attempt->cloth->instances.count, sizeof *levels);
+    settle_levels(&(Attempt){&rehearsal.cloth, attempt->job, levels, attempt->in_use, attempt->rehearsed});
+    free(levels);
+    rehearsal_end(&rehearsal);
+}
+
+/* Worn clothes meet other bodies in the shot alone. */
+static void prepare_bodies(Cloth *cloth, const SliceJob *job) {
+    const Scene *scene = cloth->world->scene;
+    Span time = {slice_start(job->slice, scene->fps), slice_end(job->slice, scene->fps)};
+    posed_skins_stage(&cloth->context->solids.skins, job->staging);
+    if (job->staging.stage == STAGE_SHOT || (job->slice.frame <= 0 && scene->garments.count))
+        bystanders_prepare(cloth->world, cloth->context->solids.nearby, time);
+    else
+        nearby_prepare(cloth->context->solids.nearby, time.from, time.to);
 }
 
 static void accept_outcome(Cloth *cloth, OwnedPatch *patch) {
@@ -79,19 +159,17 @@ static void accept_outcome(Cloth *cloth, OwnedPatch *patch) {
 void solve_slice(Cloth *cloth, const SliceJob *job) {
     double fps = cloth->world->scene->fps;
     uint8_t *levels = memory_duplicate(job->wanted_level, cloth->instances.count, sizeof *levels);
-    posed_skins_stage(&cloth->context->solids.skins, job->staging);
-    nearby_prepare(cloth->context->solids.nearby, slice_start(job->slice, fps), slice_end(job->slice, fps));
+    prepare_bodies(cloth, job);
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
-    levels_join(cloth, job, levels, PROBE_AT_START);
-    for (bool stands = false; !stands;) {
-        bool failed = false;
-        EACH_BIT (level, levels_in_use(cloth, job->simulated, levels))
-            failed |=
-                step_level(cloth, job, (PlanRequest){cloth_meeting(cloth, &job->staging), levels, .level = (int)level});
-        if (failed) rescue_first_failures(cloth, job);
-        stands = !failed && !levels_join(cloth, job, levels, PROBE_THROUGH_SLICE);
+    Rehearsed rehearsed = {0};
+    Attempt attempt = {cloth, job, levels, levels_in_use(cloth, job->simulated, levels), &rehearsed};
+    if (has_several(attempt.in_use)) levels_join(cloth, job, levels, PROBE_AT_START);
+    while (!settle_levels(&attempt)) {
+        rescue_first_failures(cloth, job);
+        rehearsed_free(&rehearsed);
     }
+    rehearsed_free(&rehearsed);
     ARRAY_EACH (patch, cloth->owned)
         if (job->simulated[cloth_instance_id(cloth, patch->instance)]) accept_outcome(cloth, patch);
     free(levels);

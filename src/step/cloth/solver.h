@@ -7,6 +7,7 @@
 #include "cloth/state/patches.h"
 #include "cloth/wearer/bulk.h"
 #include "cloth/wearer/staging.h"
+#include "core/sort.h"
 #include "partition/node_shared.h"
 #include "step/cloth.h"
 #include "step/rank_speed.h"
@@ -30,6 +31,8 @@ typedef struct {
     int64_t instance, frame;
 } Rescue;
 
+typedef ARRAY(Rescue) Rescues;
+
 typedef struct StepContext StepContext;
 
 struct Cloth {
@@ -39,20 +42,25 @@ struct Cloth {
     ModelTables tables;
     GarmentInstances instances;
     int64_t slot_count, patch_count;
-    int32_t *owner; /* by patch id */
+    ARRAY(Keyed) cues; /* the frames, in order, about which an instance comes or goes; see step/cloth/presence.h */
+    int32_t *owner;    /* by patch id. Of another rank's whole outfit, it is only right while that has ghosts here */
 
     OwnedPatches owned;
     double time; /* of their state */
     bool keeps_faces;
+    bool is_rehearsal; /* see step/cloth/rehearsal.h */
     StepContext *context;
 
     RankSpeed rank_speed;
     RemapBudget remap;
-    bool balanced; /* at least once */
+    double largest_whole; /* the most work of an outfit that is never split over ranks */
+    bool any_whole;       /* there is such an outfit */
+    bool balanced;        /* rank 0 has been asked for a map */
 
     /* Of the present frame. */
+    int64_t simulated_in;  /* that frame */
     bool *simulated;       /* by instance */
-    uint8_t *wanted_level; /* by outfit; see step/cloth/levels.h */
+    uint8_t *wanted_level; /* by outfit, for this rank's and the impossible ones; see step/cloth/levels.h */
     uint8_t *steady_level; /* the same for the half second that ends with the frame below */
     int64_t steady_until;
     Winds winds;
@@ -62,7 +70,7 @@ struct Cloth {
     Nearby *nearby_ahead;
     Bulk *bulk;
 
-    ARRAY(Rescue) rescues; /* in ascending frame */
+    Rescues rescues; /* in ascending frame */
     MoveTotals totals;
 };
 

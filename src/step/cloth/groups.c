@@ -1,0 +1,76 @@
+#include "step/cloth/groups.h"
+
+#include "partition/trade.h"
+#include "step/cloth/balance.h"
+#include "step/cloth/levels.h"
+
+/* The most of a rank's work that a small group may be. It is less with few ranks, which leave few ways to pack them. */
+static const double LARGEST_GROUP = 0.8;
+
+/* The work that is set aside for each vertex and multiple of steps that a rise of levels would add, for each doubling
+ * of the ranks: the more there are, the surer it is that one has the worst case. */
+static const double RISK_WORK = 0.25;
+
+/* A node's peak says that its outfit may be split over ranks. */
+static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
+    NodeLinks links = plan_link_outfits(cloth, (PlanRequest){meeting, .level = ANY_LEVEL});
+    ARRAY_EACH (outfit, outfits) outfit->peak = outfit->on_border;
+    Components groups = components_find(cloth->world->ranks, outfits, links);
+    ARRAY_FREE(links);
+    return groups;
+}
+
+/* A group of several levels may be stepped again at the highest. Only the lots of this rank alone are changed. */
+static void add_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, Lot *lots) {
+    int *highest = NEW(int, groups->all.count);
+    double price = RISK_WORK * log2(ranks_count(cloth->world->ranks));
+    for (int pass = 0; pass < 2; pass++)
+        ARRAY_EACH (patch, cloth->owned) {
+            int32_t group = group_of_owned[patch - cloth->owned.items];
+            int multiple = level_multiple(cloth->wanted_level[patch->instance->outfit]);
+            highest[group] = MAX(highest[group], multiple);
+            if (pass && group >= groups->border_count && lots[group].weight > 0)
+                lots[group].weight += price * patch->vertex_count * (highest[group] - multiple);
+        }
+    free(highest);
+}
+
+static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Components *groups) {
+    int32_t *group = NEW(int32_t, cloth->owned.count);
+    for (int64_t i = 0, node = 0; i < cloth->owned.count; i++) {
+        node += outfits.items[node].id != cloth->owned.items[i].instance->outfit;
+        group[i] = groups->of_node[node];
+    }
+    return group;
+}
+
+GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
+    Ranks *ranks = cloth->world->ranks;
+    Nodes outfits = owned_outfits(cloth);
+    Components groups = find_groups(cloth, meeting, outfits);
+    double largest = LARGEST_GROUP * (1 - 1.0 / ranks_count(ranks)) * mean_work, fixed = 0;
+    Lot *lots = NEW(Lot, groups.all.count);
+    ARRAY_EACH (group, groups.all)
+        if (!group->peak && group->weight <= largest)
+            lots[group - groups.all.items] = (Lot){group->weight, group->home};
+    for (int64_t i = 0; i < outfits.count; i++)
+        fixed += lots[groups.of_node[i]].weight > 0 ? 0 : outfits.items[i].weight;
+    int32_t *group_of_owned = groups_of_owned(cloth, outfits, &groups);
+    add_risks(cloth, &groups, group_of_owned, lots);
+    Traded traded = trade_lots(ranks, lots, groups.all.count, groups.border_count, fixed);
+    GroupMap map = {NEW(int32_t, cloth->owned.count), .workload = {traded.most, traded.mean}};
+    int64_t any[] = {fixed > 0, false};
+    for (int64_t i = 0; i < cloth->owned.count; i++) {
+        Lot lot = lots[group_of_owned[i]];
+        map.rank_of_owned[i] = lot.weight > 0 ? lot.rank : ranks_self(ranks);
+        any[1] |= map.rank_of_owned[i] != ranks_self(ranks);
+    }
+    ranks_reduce_integers(ranks, REDUCE_MAX, any, 2);
+    map.any_large = any[0];
+    map.any_moves = any[1];
+    free(group_of_owned);
+    free(lots);
+    components_free(&groups);
+    ARRAY_FREE(outfits);
+    return map;
+}

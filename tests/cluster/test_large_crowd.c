@@ -1,0 +1,113 @@
+/* What a frame costs a rank must follow its own share of a crowd, and not the whole. It is counted, and not timed. */
+#include "run/run.h"
+#include "step/cloth/solver.h"
+#include "support/launch.h"
+#include "support/mannequin.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <glib.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+enum { RANKS = 4, PAGE = 4096 };
+
+static volatile sig_atomic_t pages_touched;
+
+static void open_page(int signal, siginfo_t *fault, void *context) {
+    (void)signal, (void)context;
+    mprotect((char *)fault->si_addr - (uintptr_t)fault->si_addr % PAGE, PAGE, PROT_READ | PROT_WRITE);
+    pages_touched++;
+}
+
+/* Of the whole pages in a block. Returns their count. */
+static int64_t protect(const void *block, size_t bytes, int access) {
+    uintptr_t first = ((uintptr_t)block + PAGE - 1) / PAGE, end = ((uintptr_t)block + bytes) / PAGE;
+    CU_ASSERT(mprotect((void *)(first * PAGE), (end - first) * PAGE, access) == 0);
+    return (int64_t)(end - first);
+}
+
+static int64_t protect_lists(const Simulation *simulation, int access) {
+    const Scene *scene = simulation->world.scene;
+    GarmentInstances instances = simulation->cloth->instances;
+    return protect(scene->agents.items, (size_t)scene->agents.count * sizeof(Agent), access) +
+           protect(instances.items, (size_t)instances.count * sizeof(GarmentInstance), access);
+}
+
+/* Each of the crowd wears one triangle, on a body of another. A few are simulated, and one comes late. */
+static const char *write_crowd(int rows) {
+    scratch_write("scrap.obj", "v 0 1 0.1\nv 0.05 1 0.1\nv 0 1.05 0.1\nf 1 2 3\n");
+    scratch_write("body.obj", "v 0 0.5 0\nv 0.5 0.5 0\nv 0 1.5 0\nf 1 2 3\n");
+    return scratch_write(
+        "crowd.yaml",
+        scratch_text(
+            "frames: 6\noutput: {format: compact}\npreroll: 0.01\nfps: 6\n"
+            "characters: [{name: c, body: body.obj, wears: [{name: scrap, mesh: scrap.obj}]}]\n"
+            "crowds: [{name: back, character: c, simulate: false, grid: {count: [100, %d], spacing: [1, 1]}},\n"
+            "  {name: front, character: c, agents: [{position: [0, 0, 0.5]}, {position: [0.03, 0, 0.51]},\n"
+            "    {position: [3, 0, 0.5], active: [0.6, 9]}]}]",
+            rows));
+}
+
+typedef struct {
+    Simulation *simulation;
+    struct sigaction before;
+    double share_touched; /* of the lists of agents and of garments */
+    int64_t bytes_gathered;
+} Cost;
+
+/* Over three frames, which are half a second. */
+static bool count_cost(const void *context, RunProgress progress) {
+    Cost *cost = (Cost *)context;
+    if (progress.frame == 2) {
+        sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_page, .sa_flags = SA_SIGINFO}, &cost->before);
+        pages_touched = 0;
+        protect_lists(cost->simulation, PROT_NONE);
+        cost->bytes_gathered = -ranks_bytes_gathered(cost->simulation->world.ranks);
+    } else if (progress.frame == 5) {
+        int64_t pages = protect_lists(cost->simulation, PROT_READ | PROT_WRITE);
+        cost->share_touched = (double)pages_touched / (double)pages;
+        cost->bytes_gathered += ranks_bytes_gathered(cost->simulation->world.ranks);
+        sigaction(SIGSEGV, &cost->before, NULL);
+    }
+    return true;
+}
+
+static Cost cost_with(Ranks *ranks, int rows) {
+    Error error;
+    Session session = {.world.ranks = ranks};
+    CU_ASSERT_FATAL(session_open(&session, write_crowd(rows), NULL, &(SceneOptions){0}, &error));
+    char folder[256], *summary = NULL;
+    g_strlcpy(folder, scratch_path("shot"), sizeof folder);
+    ranks_broadcast(ranks, folder, sizeof folder);
+    Cost cost = {0};
+    CU_ASSERT(run_shot(&session, &(RunRequest){folder, RUN_REPLACE, count_cost, &cost, true}, &cost.simulation,
+                       &summary, &error));
+    g_free(summary);
+    simulation_destroy(cost.simulation);
+    session_close(&session);
+    return cost;
+}
+
+static void a_frame_costs_a_rank_its_own_share(void) {
+    if (relaunched(RANKS, __func__)) return;
+    Ranks *ranks = launched_ranks();
+    Cost small = cost_with(ranks, 20), large = cost_with(ranks, 80);
+    double bytes_an_agent_a_frame = (double)(large.bytes_gathered - small.bytes_gathered) / (100 * (80 - 20)) / 3;
+    CU_ASSERT(bytes_an_agent_a_frame < 6);
+    CU_ASSERT(large.share_touched < 2.0 / RANKS);
+}
+
+/* Joggers brush chains of walkers, so levels rise; with so many for each rank, groups are traded and rehearsed. */
+static void traded_groups_keep_their_bits(void) {
+    const char *yaml = scratch_text("frames: 4\npreroll: 0.08\noutput: {samples: 2}\n%s"
+                                    "crowds: [{name: walkers, character: dressed, wears: [skirt], clip: walk, speed: "
+                                    "1.1, phase: {between: [0, 1]},\n"
+                                    "    grid: {count: [2, 5], spacing: [0.58, 3]}},\n"
+                                    "  {name: joggers, character: dressed, wears: [skirt], clip: jog, speed: 2.6,\n"
+                                    "    agents: [{position: [0.76, 0, -0.5]}, {position: [0.76, 0, 2.45]}]}]",
+                                    mannequin_characters());
+    CU_ASSERT(same_frames(run_scene(1, yaml), run_scene(2, yaml)));
+}
+
+SUITE(TEST(a_frame_costs_a_rank_its_own_share), TEST(traded_groups_keep_their_bits))
