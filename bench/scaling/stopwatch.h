@@ -1,17 +1,17 @@
-/* Measures what each rank computes between its MPI calls, and has the model spend that time.
- *
- * The ranks take turns on a machine whose speed varies, and all wait for the slowest; so one slow moment anywhere would
- * count against the whole cluster. A run is the same every time, so each stretch of computation is instead given the
- * least time that it has taken in this run and in those before. */
+/* Measures what each rank computes between its MPI calls, by the thread's CPU clock, and has the model spend that time.
+ * It also stands in for the clock of the phase timers. All of these calls are for the calling rank. */
 #pragma once
 
-/* Once, before any rank starts. Takes the times of earlier runs from the file, if there is one. */
-void stopwatch_open(const char *path, int rank_count);
-/* Once, after all have stopped. */
-void stopwatch_save(const char *path);
+/* Once, before any rank starts. */
+void stopwatch_open(int rank_count);
 
-/* For the calling rank. Nothing is measured before the start, or after the stop. */
+/* Nothing is measured before this. */
 void stopwatch_start(void);
-void stopwatch_stop(void);
-/* Brings the model's clock up to date. */
-void stopwatch_settle(void);
+
+/* The model's seconds, with the computation that it has yet to spend. */
+double stopwatch_now(void);
+/* Brings the model's clock up to date, and on to `time` if that is later. Other ranks run meanwhile. */
+void stopwatch_wait_until(double time);
+
+/* The calls so far at which all ranks of a communicator meet. */
+long stopwatch_collectives(void);
