@@ -2,6 +2,7 @@
 
 #include "core/closest.h"
 #include "core/hash.h"
+#include "core/sides.h"
 #include "core/sort.h"
 
 static Vec3 corner_of(SkinMesh mesh, int32_t triangle, int corner) {
@@ -60,25 +61,22 @@ static int32_t *first_in_place(SkinMesh mesh) {
 }
 
 Face *surface_faces(SkinMesh mesh) {
-    int64_t count = 3 * (int64_t)mesh.triangle_count;
     int32_t *first = first_in_place(mesh);
-    Keyed *edges = NEW(Keyed, count);
     Face *faces = NEW_ALIGNED(Face, mesh.triangle_count);
-    for (int64_t e = 0; e < count; e++) {
-        const int32_t *corner = mesh.triangles[e / 3].corner;
-        int64_t a = first[corner[(e + 1) % 3]], b = first[corner[(e + 2) % 3]];
-        edges[e] = (Keyed){(uint64_t)(MIN(a, b) * mesh.point_count + MAX(a, b)), e};
-        faces[e / 3].corner[e % 3] = corner[e % 3];
-        faces[e / 3].across[e % 3] = -1;
+    for (int32_t t = 0; t < mesh.triangle_count; t++)
+        for (int c = 0; c < 3; c++) {
+            faces[t].corner[c] = first[mesh.triangles[t].corner[c]];
+            faces[t].across[c] = -1;
+        }
+    Side *sides = sides_in_order((TriangleList){faces->corner, sizeof *faces, mesh.triangle_count, mesh.point_count});
+    for (int64_t i = 0; i + 1 < 3 * (int64_t)mesh.triangle_count; i++) {
+        if (sides[i].low != sides[i + 1].low || sides[i].high != sides[i + 1].high) continue;
+        int32_t one = side_far_corner(sides[i]), other = side_far_corner(sides[++i]);
+        faces[one / 3].across[one % 3] = other / 3;
+        faces[other / 3].across[other % 3] = one / 3;
     }
-    sort_keyed(edges, count);
-    for (int64_t i = 0; i + 1 < count; i++) {
-        if (edges[i].key != edges[i + 1].key) continue;
-        int64_t one = edges[i].value, other = edges[++i].value;
-        faces[one / 3].across[one % 3] = (int32_t)(other / 3);
-        faces[other / 3].across[other % 3] = (int32_t)(one / 3);
-    }
-    free(edges);
+    for (int32_t t = 0; t < mesh.triangle_count; t++) COPY(faces[t].corner, mesh.triangles[t].corner, 3);
+    free(sides);
     free(first);
     return faces;
 }

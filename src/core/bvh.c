@@ -7,46 +7,54 @@ enum { LEAF_SIZE = 4, SPATIAL_DEPTH = 48, STACK_SIZE = SPATIAL_DEPTH + 34 };
 
 static Vec3 centre_or_origin(Box box) { return box.low.x <= box.high.x ? box_centre(box) : vec_all(0); }
 
+/* While a tree is built, centres travel with their items, so that each split reads one stretch of memory. */
+typedef struct {
+    double centre[3];
+    int32_t item;
+} Placed;
+
 /* Moves the items below the middle of the longest axis to the front, and returns their number. */
-static int32_t split(int32_t *items, int32_t count, const Vec3 *centres) {
+static int32_t split(Placed *items, int32_t count) {
     Box spread = box_empty();
-    for (int32_t i = 0; i < count; i++) spread = box_with(spread, centres[items[i]]);
+    for (int32_t i = 0; i < count; i++)
+        spread = box_with(spread, (Vec3){items[i].centre[0], items[i].centre[1], items[i].centre[2]});
     int axis = box_longest_axis(spread);
     double middle = vec_axis(box_centre(spread), axis);
     int32_t below = 0;
     for (int32_t i = 0; i < count; i++) {
-        int32_t item = items[i];
-        if (vec_axis(centres[item], axis) >= middle) continue;
+        Placed item = items[i];
+        if (item.centre[axis] >= middle) continue;
         items[i] = items[below];
         items[below++] = item;
     }
     return below > 0 && below < count ? below : count / 2;
 }
 
-static void subdivide(Bvh *tree, int32_t index, const Vec3 *centres, int depth) {
+static void subdivide(Bvh *tree, int32_t index, Placed *items, int depth) {
     BvhNode leaf = tree->nodes[index];
     if (leaf.count <= LEAF_SIZE) return;
-    int32_t below = depth < SPATIAL_DEPTH ? split(tree->items + leaf.first, leaf.count, centres) : leaf.count / 2;
+    int32_t below = depth < SPATIAL_DEPTH ? split(items + leaf.first, leaf.count) : leaf.count / 2;
     int32_t child = tree->node_count;
     tree->node_count += 2;
     tree->nodes[index] = (BvhNode){.first = child};
     tree->nodes[child] = (BvhNode){.first = leaf.first, .count = below};
     tree->nodes[child + 1] = (BvhNode){.first = leaf.first + below, .count = leaf.count - below};
-    subdivide(tree, child, centres, depth + 1);
-    subdivide(tree, child + 1, centres, depth + 1);
+    subdivide(tree, child, items, depth + 1);
+    subdivide(tree, child + 1, items, depth + 1);
 }
 
 Bvh bvh_build(const Box *boxes, int32_t count) {
     if (count == 0) return (Bvh){0};
     Bvh tree = {NEW(BvhNode, 2 * (int64_t)count), NEW(int32_t, count), NEW(Box, count), 1, count};
-    Vec3 *centres = NEW(Vec3, count);
+    Placed *items = NEW(Placed, count);
     for (int32_t i = 0; i < count; i++) {
-        tree.items[i] = i;
-        centres[i] = centre_or_origin(boxes[i]);
+        Vec3 centre = centre_or_origin(boxes[i]);
+        items[i] = (Placed){{centre.x, centre.y, centre.z}, i};
     }
     tree.nodes[0].count = count;
-    subdivide(&tree, 0, centres, 0);
-    free(centres);
+    subdivide(&tree, 0, items, 0);
+    for (int32_t i = 0; i < count; i++) tree.items[i] = items[i].item;
+    free(items);
     tree.nodes = memory_resize(tree.nodes, tree.node_count, sizeof *tree.nodes);
     bvh_refit(&tree, boxes);
     return tree;

@@ -2,7 +2,7 @@
 
 #include "cloth/model/rest_shape.h"
 #include "core/closest.h"
-#include "core/sort.h"
+#include "core/sides.h"
 #include "core/trig.h"
 
 static const double LEAST_AREA = 1e-12;
@@ -174,21 +174,15 @@ static void cut_polygons(const Cutter *cutter, Facets *facets) {
 }
 
 /* Of three or more facets on one side, the first two count. */
-static void join_sides(Facets facets) {
-    int64_t count = 3 * facets.count;
-    Keyed *sides = NEW(Keyed, count);
-    for (int64_t side = 0; side < count; side++) {
-        int32_t a = facets.items[side / 3].slot[(side + 1) % 3], b = facets.items[side / 3].slot[(side + 2) % 3];
-        sides[side] = (Keyed){(uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b), side};
-    }
-    sort_keyed(sides, count);
-    for (int64_t first = 0, next = 1; next < count; next++) {
-        if (sides[next].key != sides[first].key) first = next;
-        int64_t a = sides[first].value, b = sides[next].value;
+static void join_sides(Facets facets, int32_t slot_count) {
+    Side *sides = sides_in_order((TriangleList){facets.items->slot, sizeof(Facet), facets.count, slot_count});
+    for (int64_t first = 0, next = 1; next < 3 * facets.count; next++) {
+        if (sides[next].low != sides[first].low || sides[next].high != sides[first].high) first = next;
+        int32_t a = side_far_corner(sides[first]), b = side_far_corner(sides[next]);
         Facet *one = &facets.items[a / 3], *other = &facets.items[b / 3];
         if (one->across[a % 3] != NONE || one->slot[a % 3] == other->slot[b % 3]) continue;
-        one->across[a % 3] = (int32_t)b;
-        other->across[b % 3] = (int32_t)a;
+        one->across[a % 3] = b;
+        other->across[b % 3] = a;
     }
     free(sides);
 }
@@ -203,7 +197,7 @@ static void turn_over(Facet *facet) {
 }
 
 /* Winds each connected piece one way, and so that the volume inside it is positive. */
-static void wind_outward(Facets facets) {
+static void wind_outward(Facets facets, int32_t slot_count) {
     Parities windings = parities_create(facets.count);
     for (int32_t side = 0; side < 3 * facets.count; side++) {
         const Facet *facet = &facets.items[side / 3];
@@ -225,7 +219,7 @@ static void wind_outward(Facets facets) {
         if (inward != differs) turn_over(&facets.items[i]);
         for (int k = 0; k < 3; k++) facets.items[i].across[k] = NONE;
     }
-    join_sides(facets);
+    join_sides(facets, slot_count);
     free(volume);
     parities_free(windings);
 }
@@ -240,9 +234,10 @@ Facets facets_create(const Garment *garment, const Topology *topology) {
                      NEW(int32_t, mesh->points.count),
                      colour_vertices(mesh)};
     Facets facets = {0};
+    ARRAY_RESERVE(facets, mesh->triangles.count + 1);
     cut_polygons(&cutter, &facets);
-    join_sides(facets);
-    if (garment->pressure > 0) wind_outward(facets);
+    join_sides(facets, topology->slot_count);
+    if (garment->pressure > 0) wind_outward(facets, topology->slot_count);
     free(cutter.polygon_of_triangle);
     free(cutter.corner_of_vertex);
     free(cutter.colour);

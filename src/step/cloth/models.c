@@ -1,37 +1,20 @@
 #include "step/cloth/models.h"
 
 #include "cloth/solids/placing.h"
-#include "core/derived.h"
-#include "core/hash.h"
-#include "partition/graph.h"
+#include "step/cloth/patch_cut.h"
 #include "step/cloth/report.h"
 
 static bool builds_here(const Cloth *cloth, const Mesh *mesh) {
     return !mesh_is_in_common(mesh) || node_shared_built_here(cloth->world->ranks);
 }
 
-/* The cut orders the constraints, and METIS's depends on its version. */
-static void cut_once(void *derived, int32_t count, const int32_t *first_neighbour, const int32_t *neighbours,
-                     int32_t parts, int32_t *part) {
-    uint64_t key = hash_with(hash_text(0, "patches"), (uint64_t)parts);
-    key = hash_bytes(key, first_neighbour, ((size_t)count + 1) * sizeof *first_neighbour);
-    key = hash_bytes(key, neighbours, (size_t)first_neighbour[count] * sizeof *neighbours);
-    size_t size = (size_t)count * sizeof *part;
-    const Bytes *known = derived_find(derived, key);
-    if (known && (size_t)known->count == size) {
-        memcpy(part, known->items, size);
-        return;
-    }
-    graph_cut(count, first_neighbour, neighbours, parts, part);
-    derived_add(derived, key, part, size);
-}
-
 static void make_topology(Cloth *cloth, const Mesh *mesh, Topology *topology) {
     const World *world = cloth->world;
     bool first = ranks_self(world->ranks) == 0;
-    if (first) *topology = topology_create(mesh, cut_once, world->derived);
+    PatchCutter cutter = {mesh, world->derived};
+    if (first) *topology = topology_create(mesh, cut_patches, &cutter);
     world_share_derived(world);
-    if (!first && builds_here(cloth, mesh)) *topology = topology_create(mesh, cut_once, world->derived);
+    if (!first && builds_here(cloth, mesh)) *topology = topology_create(mesh, cut_patches, &cutter);
     if (!mesh_is_in_common(mesh)) return;
     node_broadcast(cloth->world->ranks, topology, sizeof *topology);
     topology->mesh = mesh;
