@@ -10,18 +10,20 @@ typedef struct {
 } BoneMatrix;
 
 typedef struct {
-    float point[3][BATCH], normal[3][BATCH];
-    int32_t first_share, share_count;
+    _Alignas(64) float point[3][BATCH];
+    float normal[BATCH]; /* packed, as below */
 } SkinningBatch;
 
+/* The weights of one bone in one batch. */
 typedef struct {
-    float weight[BATCH];
-    int32_t bone;
+    _Alignas(64) float weight[BATCH];
 } SkinningShare;
 
 typedef struct {
     ARRAY(SkinningBatch) batches;
     ARRAY(SkinningShare) shares;
+    Indices bones;      /* by share */
+    Indices end_shares; /* by batch; its shares start where those of the one before end */
 } Skinning;
 
 /* A unit normal travels in the bits of a row's w: this many bits for each of x, y and z, from the lowest up, each

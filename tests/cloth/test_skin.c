@@ -1,3 +1,4 @@
+#include "cloth/solids/planes.h"
 #include "cloth/solids/skin.h"
 #include "core/closest.h"
 #include "core/hash.h"
@@ -13,36 +14,49 @@ enum { MOST = 1024, ROWS = MOST + BATCH };
 /* Vertices with no cloth between them, which only the planes move. */
 typedef struct {
     int32_t count;
-    Row from[ROWS], move[ROWS], plane[2][ROWS], surface[2][ROWS];
-    Row base[2][ROWS];
-    float gap[ROWS], encloses[ROWS];
-    SkinMemory memory[ROWS];
+    Row from[ROWS], move[ROWS];
+    VertexBatch batches[ROWS / BATCH];
+    BaseLanes bases[ROWS / BATCH];
+    SkinTracks tracks[ROWS / BATCH];
     const Binding *binding;
 } Dust;
 
-/* Clears the planes of some vertices, and gives them as a query. */
-static SolidQuery query_of(Dust *dust, int32_t first, int32_t count) {
-    count = MIN(count, dust->count - first);
-    for (int32_t v = first; v < first + count; v++) {
-        dust->plane[0][v] = dust->plane[1][v] = (Row){.w = NO_PLANE};
-        dust->surface[0][v] = dust->surface[1][v] = (Row){0};
+static SolidPlane plane_of(const Dust *dust, int32_t v, int which) {
+    return plane_in_lane(&dust->batches[v / BATCH].planes[which], v % BATCH);
+}
+
+/* Clears the planes of all vertices. */
+static PlaneRows cleared_rows(Dust *dust) {
+    planes_clear_scalar(dust->batches, COUNT_OF(dust->batches));
+    return (PlaneRows){dust->batches, dust->bases, dust->move, 0, dust->count};
+}
+
+static void ask_wearer(Skin *skin, Dust *dust, int32_t patch_size) {
+    FixedRow start[ROWS] = {0};
+    for (int32_t v = 0; v < dust->count; v++) start[v] = fixed_row(fixed_point(row_vec(dust->from[v])), 0);
+    WornQuery query = {cleared_rows(dust), {start, THICKNESS, NULL}, .tracks = dust->tracks};
+    for (int32_t first = 0; first < dust->count; first += patch_size)
+        ARRAY_PUSH(query.patch_sizes, MIN(patch_size, dust->count - first));
+    skin_offer_to_worn(skin, dust->binding, &query);
+    ARRAY_FREE(query.patch_sizes);
+}
+
+static void ask_other(Skin *skin, Dust *dust, int32_t patch_size, bool worn) {
+    if (!worn) cleared_rows(dust);
+    for (int32_t first = 0; first < dust->count; first += patch_size) {
+        int32_t batch = first / BATCH, skipped = batch * BATCH;
+        PlaneRows rows = {dust->batches + batch, dust->bases + batch, dust->move + skipped, first - skipped,
+                          MIN(first + patch_size, dust->count) - skipped};
+        skin_offer_to_other(skin, &(SolidQuery){rows, .from = dust->from + skipped}, worn);
     }
-    return (SolidQuery){
-        .from = dust->from + first,
-        .move = dust->move + first,
-        .bounds = {vec_all(-9), vec_all(9)},
-        .count = count,
-        .planes = {{dust->plane[0] + first, dust->surface[0] + first},
-                   {dust->plane[1] + first, dust->surface[1] + first}},
-        .bases = {{dust->base[0] + first, dust->base[1] + first}, dust->gap + first, dust->encloses + first}};
 }
 
 static void obey_planes(Dust *dust) {
     for (int32_t v = 0; v < dust->count; v++) {
         Row move = dust->move[v];
         for (int side = 1; side >= 0; side--) {
-            double room = plane_room(dust->plane[side][v], dust->surface[side][v], move);
-            if (room < 0) move = row_of(vec_along(row_vec(move), row_vec(dust->plane[side][v]), -room), 0);
+            double room = plane_room(plane_of(dust, v, side), move);
+            if (room < 0) move = row_of(vec_along(row_vec(move), row_vec(plane_of(dust, v, side).plane), -room), 0);
         }
         dust->from[v] = row_of(vec_add(row_vec(dust->from[v]), row_vec(move)), THICKNESS);
     }
@@ -60,7 +74,8 @@ static void follow_skin(Dust *dust, const Cast *cast, int slot, double time) {
     for (int32_t v = 0; v < dust->count; v++) {
         dust->from[v] = row_of(binding_point(binding, &start, v), THICKNESS);
         dust->move[v] = row_of(vec_sub(binding_point(binding, &end, v), row_vec(dust->from[v])), 0);
-        if (time == 0) dust->memory[v] = skin_first_memory(cast_body(cast, 0), binding, v);
+        if (time == 0)
+            tracks_set(&dust->tracks[v / BATCH], v % BATCH, skin_first_memory(cast_body(cast, 0), binding, v));
     }
     pose_free(&start);
     pose_free(&end);
@@ -87,12 +102,11 @@ static double height_over(const Body *body, const Vec3 *points, Vec3 point) {
 static void planes_foretell_the_distance_to_a_moving_body(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{clip: jog, speed: 2.6}]}]");
     Skin *skin = skin_create(cast);
-    Dust *dust = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
     for (int step = 0; step < 50; step++) {
         follow_skin(dust, cast, 1, step * STEP);
         skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
-        SolidQuery query = query_of(dust, 0, MOST);
-        skin_offer_to_worn(skin, dust->binding, &query, dust->memory);
+        ask_wearer(skin, dust, MOST);
     }
     Vec3 *points = skin_points(skin);
     int near = 0, wrong = 0;
@@ -101,8 +115,8 @@ static void planes_foretell_the_distance_to_a_moving_body(void) {
             height_over(cast_body(cast, 0), points, vec_add(row_vec(dust->from[v]), row_vec(dust->move[v]))) - GAP;
         if (room < -GAP || room > 0.013) continue;
         near++;
-        wrong += fabs(plane_room(dust->plane[0][v], dust->surface[0][v], dust->move[v]) - room) > 0.001;
-        CU_ASSERT_DOUBLE_EQUAL(dust->surface[0][v].w, 0.3, 1e-6);
+        wrong += fabs(plane_room(plane_of(dust, v, 0), dust->move[v]) - room) > 0.001;
+        CU_ASSERT_DOUBLE_EQUAL(plane_of(dust, v, 0).surface.w, 0.3, 1e-6);
     }
     CU_ASSERT(near > 50 && wrong <= near / 50);
     free(points);
@@ -115,22 +129,18 @@ static void planes_foretell_the_distance_to_a_moving_body(void) {
 static uint64_t hash_of_meeting(Cast *cast, Simd simd, int32_t run_length) {
     cast->simd = simd;
     Skin *wearer = skin_create(cast), *other = skin_create(cast);
-    Dust *dust = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
     uint64_t hash = 0;
     for (int step = 0; step < 20; step++) {
         follow_skin(dust, cast, 0, step * STEP);
         if (run_length % 2) skin_move(wearer, 1, 0, STEP, 0); /* what a skin did before must not matter */
         skin_move(wearer, 0, step * STEP, (step + 1) * STEP, step);
         skin_move(other, 1, step * STEP, (step + 1) * STEP, step);
-        for (int32_t first = 0; first < dust->count; first += run_length) {
-            SolidQuery query = query_of(dust, first, run_length);
-            skin_offer_to_worn(wearer, dust->binding, &query, dust->memory + first);
-            skin_offer_to_other(other, &query, true);
-        }
-        hash = hash_bytes(hash, dust->memory, sizeof dust->memory);
-        for (int side = 0; side < 2; side++)
-            hash = hash_bytes(hash_bytes(hash, dust->plane[side], (size_t)dust->count * sizeof(Row)),
-                              dust->surface[side], (size_t)dust->count * sizeof(Row));
+        ask_wearer(wearer, dust, run_length);
+        ask_other(other, dust, run_length, true);
+        hash = hash_bytes(hash, dust->tracks, sizeof dust->tracks);
+        for (int32_t v = 0; v < dust->count; v++)
+            hash = hash_bytes(hash, (SolidPlane[]){plane_of(dust, v, 0), plane_of(dust, v, 1)}, 2 * sizeof(SolidPlane));
     }
     free(dust);
     skin_destroy(wearer);
@@ -153,16 +163,14 @@ static void a_fast_body_sweeps_loose_vertices_aside(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{clip: jog, speed: 6}]}]");
     for (int worn = 0; worn < 2; worn++) {
         Skin *skin = skin_create(cast);
-        Dust *dust = NEW(Dust, 1);
+        Dust *dust = NEW_ALIGNED(Dust, 1);
         uint64_t seed = 5;
         for (dust->count = 0; dust->count < 300; dust->count++)
             dust->from[dust->count] =
                 row_of((Vec3){hash_draw(&seed, -0.2, 0.2), hash_draw(&seed, 0.1, 1.7), 0.75}, THICKNESS);
         for (int step = 0; step < 32; step++) {
             skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
-            SolidQuery query = query_of(dust, 0, MOST);
-            worn ? skin_offer_to_worn(skin, dust->binding, &query, dust->memory)
-                 : skin_offer_to_other(skin, &query, false);
+            worn ? ask_wearer(skin, dust, MOST) : ask_other(skin, dust, MOST, false);
             obey_planes(dust);
         }
         Vec3 *points = skin_points(skin);
@@ -183,16 +191,15 @@ static void a_fast_body_sweeps_loose_vertices_aside(void) {
 static void cloth_that_starts_inside_is_told_the_way_out(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{}]}]");
     Skin *skin = skin_create(cast);
-    Dust *dust = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
     dust->count = 1;
     dust->from[0] = (Row){0.05f, 1.3f, 0.08f, THICKNESS};
     skin_move(skin, 0, 0, STEP, 0);
-    SolidQuery query = query_of(dust, 0, 1);
-    skin_offer_to_worn(skin, dust->binding, &query, dust->memory);
+    ask_wearer(skin, dust, MOST);
     Vec3 *points = skin_points(skin);
     double height = height_over(cast_body(cast, 0), points, row_vec(dust->from[0]));
-    CU_ASSERT(height < -0.01 && dust->plane[0][0].z > 0.9);
-    CU_ASSERT_DOUBLE_EQUAL(dust->plane[0][0].w, height - GAP, 0.001);
+    CU_ASSERT(height < -0.01 && plane_of(dust, 0, 0).plane.z > 0.9);
+    CU_ASSERT_DOUBLE_EQUAL(plane_of(dust, 0, 0).plane.w, height - GAP, 0.001);
     free(points);
     free(dust);
     skin_destroy(skin);
@@ -204,15 +211,14 @@ static void a_stranger_presses_clothes_but_never_carries_them_off(void) {
     Cast *cast =
         mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}, {position: [0.03, 0, -0.6], speed: 3}]}]");
     Skin *wearer = skin_create(cast), *other = skin_create(cast);
-    Dust *dust = NEW(Dust, 1), *start = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1), *start = NEW_ALIGNED(Dust, 1);
     follow_skin(dust, cast, 1, 0);
     *start = *dust;
     for (int step = 0; step < 90; step++) {
         skin_move(wearer, 0, step * STEP, (step + 1) * STEP, step);
         skin_move(other, 1, step * STEP, (step + 1) * STEP, step);
-        SolidQuery query = query_of(dust, 0, MOST);
-        skin_offer_to_worn(wearer, dust->binding, &query, dust->memory);
-        skin_offer_to_other(other, &query, true);
+        ask_wearer(wearer, dust, MOST);
+        ask_other(other, dust, MOST, true);
         obey_planes(dust);
     }
     Vec3 *points = skin_points(wearer);
@@ -237,7 +243,7 @@ static void a_hand_pushes_a_cape_outward_but_not_a_skirt(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, agents: [{}]}]");
     const Body *body = cast_body(cast, 0);
     Skin *skin = skin_create(cast);
-    Dust *dust = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
     for (int slot = 0; slot < 3; slot += 2)
         for (int outside = 0; outside < 2; outside++) {
             const Garment *garment = &body->character->wears.items[slot];
@@ -248,13 +254,12 @@ static void a_hand_pushes_a_cape_outward_but_not_a_skirt(void) {
                 if (vec_distance(points->items[v], hip) < vec_distance(points->items[nearest], hip)) nearest = v;
             *dust = (Dust){.count = 1, .from = {{outside ? 0.645f : 0.575f, 0.97f, 0, THICKNESS}}};
             dust->binding = cast_binding(cast, 0, garment);
-            dust->memory[0] = skin_first_memory(body, dust->binding, nearest);
+            tracks_set(dust->tracks, 0, skin_first_memory(body, dust->binding, nearest));
             for (int step = 0; step < 20; step++) {
                 skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
-                SolidQuery query = query_of(dust, 0, 1);
-                skin_offer_to_worn(skin, dust->binding, &query, dust->memory);
+                ask_wearer(skin, dust, MOST);
             }
-            CU_ASSERT_EQUAL(dust->plane[0][0].w < 0.01, slot || !outside);
+            CU_ASSERT_EQUAL(plane_of(dust, 0, 0).plane.w < 0.01, slot || !outside);
         }
     free(dust);
     skin_destroy(skin);
@@ -266,7 +271,7 @@ static void an_open_body_ends_at_its_rim(void) {
     Cast *cast = cast_of_scene(
         "frames: 1\ncharacters: [{name: a, body: tile.obj}]\ncrowds: [{name: c, character: a, agents: [{}]}]");
     Skin *skin = skin_create(cast);
-    Dust *dust = NEW(Dust, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
     dust->count = 2;
     for (int v = 0; v < 2; v++) {
         dust->from[v] = (Row){v ? 1.03f : 0.97f, 0.05f, 0.4f, THICKNESS};
@@ -274,8 +279,7 @@ static void an_open_body_ends_at_its_rim(void) {
     }
     for (int step = 0; step < 25; step++) {
         skin_move(skin, 0, step * STEP, (step + 1) * STEP, step);
-        SolidQuery query = query_of(dust, 0, 2);
-        skin_offer_to_worn(skin, dust->binding, &query, dust->memory);
+        ask_wearer(skin, dust, MOST);
         obey_planes(dust);
     }
     CU_ASSERT_DOUBLE_EQUAL(dust->from[0].y, GAP, 1e-5);

@@ -1,8 +1,8 @@
 /* Picking the balls that reach a box, for *.simd.c files only. */
 #pragma once
 
+#include "cloth/solids/planes_wide.h"
 #include "cloth/solids/skin_query.h"
-#include "core/wide.h"
 
 typedef struct {
     Wide3 low, high;
@@ -39,4 +39,14 @@ WIDE_INLINE void balls_store(const Balls *balls, int32_t first, Wide3 centre, Wi
     wide_store(balls->y + first, centre.y);
     wide_store(balls->z + first, centre.z);
     wide_store(balls->radius + first, radius);
+}
+
+WIDE_INLINE Wide3 columns_load3(float *const columns[3], int32_t first) {
+    return (Wide3){wide_load(columns[0] + first), wide_load(columns[1] + first), wide_load(columns[2] + first)};
+}
+
+WIDE_INLINE void columns_store3(float *const columns[3], int32_t first, Wide3 value) {
+    wide_store(columns[0] + first, value.x);
+    wide_store(columns[1] + first, value.y);
+    wide_store(columns[2] + first, value.z);
 }

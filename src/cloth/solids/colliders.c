@@ -10,7 +10,7 @@ typedef struct {
     const WallPose *first, *last; /* of the step's substeps */
     const SolidQuery *query;
     double margin; /* see RoundWall */
-} Meeting;
+} Touching;
 
 static const double PLANE_MARGIN = 0.1, MOST_MESH_MARGIN = 0.03;
 
@@ -26,46 +26,47 @@ static bool is_ball(const Shape *shape, const Affine *pose) {
     return shape->is_ball && fabs(x - y) + fabs(x - z) < 1e-9 * x;
 }
 
-static bool is_round(const Meeting *meeting) {
-    const WallPose *first = meeting->first, *last = meeting->last;
-    if (meeting->wall->front != CROSS_FROM_FRONT || last->view.door.least < INFINITY || !first->active) return false;
-    return wall_is_plane(meeting->wall) ||
-           (is_ball(meeting->wall->shape, &first->to_scene[0]) && is_ball(meeting->wall->shape, &last->to_scene[1]));
+static bool is_round(const Touching *touching) {
+    const WallPose *first = touching->first, *last = touching->last;
+    if (touching->wall->front != CROSS_FROM_FRONT || last->view.door.least < INFINITY || !first->active) return false;
+    return wall_is_plane(touching->wall) ||
+           (is_ball(touching->wall->shape, &first->to_scene[0]) && is_ball(touching->wall->shape, &last->to_scene[1]));
 }
 
 /* From a point relative to the query's origin to how far the wall's motion carries it in the step. */
-static Affine travel_of(const Meeting *meeting) {
-    if (memcmp(&meeting->first->to_scene[0], &meeting->last->to_scene[1], sizeof(Affine)) == 0) return (Affine){0};
-    Affine map = affine_compose(&meeting->last->to_scene[1], &meeting->first->to_own[0]), same = affine_identity();
+static Affine travel_of(const Touching *touching) {
+    if (memcmp(&touching->first->to_scene[0], &touching->last->to_scene[1], sizeof(Affine)) == 0) return (Affine){0};
+    Affine map = affine_compose(&touching->last->to_scene[1], &touching->first->to_own[0]), same = affine_identity();
     return (Affine){vec_sub(map.x, same.x), vec_sub(map.y, same.y), vec_sub(map.z, same.z),
-                    vec_sub(affine_point(&map, meeting->query->origin), meeting->query->origin)};
+                    vec_sub(affine_point(&map, touching->query->origin), touching->query->origin)};
 }
 
-static void touch_round(const Meeting *meeting, Simd simd) {
-    const Wall *wall = meeting->wall;
-    Vec3 origin = meeting->query->origin, centre = meeting->first->to_scene[0].origin;
-    RoundWall round = {.travel = travel_of(meeting), .friction = wall->friction, .margin = meeting->margin};
-    round.radius = meeting->wall->offset + wall->shape->radius * vec_length(meeting->last->to_scene[1].x);
+static void touch_round(const Touching *touching, Simd simd) {
+    const Wall *wall = touching->wall;
+    Vec3 origin = touching->query->origin, centre = touching->first->to_scene[0].origin;
+    RoundWall round = {.travel = travel_of(touching), .friction = wall->friction, .margin = touching->margin};
+    round.radius = touching->wall->offset + wall->shape->radius * vec_length(touching->last->to_scene[1].x);
     if (wall_is_plane(wall)) {
-        SurfacePoint spot = wall_pose_nearest(meeting->first, origin, INFINITY);
-        round.normal = wall_pose_plane(meeting->last, meeting->index, &spot, spot.outward, true).normal;
-        centre = affine_point(&meeting->first->to_scene[0], spot.point);
+        SurfacePoint spot = wall_pose_nearest(touching->first, origin, INFINITY);
+        round.normal = wall_pose_plane(touching->last, touching->index, &spot, spot.outward, true).normal;
+        centre = affine_point(&touching->first->to_scene[0], spot.point);
     }
     round.centre = vec_sub(centre, origin);
-    SIMD_PICK(simd, round_offer_planes)(&round, meeting->query);
+    SIMD_PICK(simd, round_offer_planes)(&round, touching->query);
 }
 
 /* `touch` is a plane at the end of a substep. The surface is taken to move evenly through the step. */
-static void offer(const Meeting *meeting, int32_t vertex, const TangentPlane *touch, int32_t substep) {
-    const Walls *walls = meeting->walls;
+static void offer(const Touching *touching, int32_t vertex, const TangentPlane *touch, int32_t substep) {
+    const Walls *walls = touching->walls;
     double seconds = walls_substep_seconds(walls, substep);
     Vec3 velocity = vec_scale(touch->motion, seconds > 0 ? 1 / seconds : 0);
     Vec3 at_start = vec_along(touch->point, velocity, walls_step(walls).from - walls_substep_start(walls, substep + 1));
-    Row from = meeting->query->from[vertex];
-    double height = vec_dot(touch->normal, vec_sub(row_vec(from), vec_sub(at_start, meeting->query->origin)));
-    query_offer_plane(
-        meeting->query, vertex, row_of(touch->normal, (float)(height - from.w - meeting->wall->offset)),
-        row_of(vec_scale(velocity, walls_step(walls).to - walls_step(walls).from), (float)meeting->wall->friction));
+    Row from = touching->query->from[vertex];
+    double height = vec_dot(touch->normal, vec_sub(row_vec(from), vec_sub(at_start, touching->query->origin)));
+    Vec3 motion = vec_scale(velocity, walls_step(walls).to - walls_step(walls).from);
+    offer_plane(&touching->query->rows, vertex,
+                (SolidPlane){row_of(touch->normal, (float)(height - from.w - touching->wall->offset)),
+                             row_of(motion, (float)touching->wall->friction)});
 }
 
 static Vec3 on_path(const Walls *walls, Move3 path, int32_t substep_end) {
@@ -77,17 +78,17 @@ static Vec3 on_path(const Walls *walls, Move3 path, int32_t substep_end) {
 
 /* Offers the first face that the path crosses, and returns the substep in which it does; else the last substep. `*stop`
  * is the last point that is known to be on the side that the vertex came from. */
-static int32_t follow_path(const Meeting *meeting, int32_t vertex, Move3 path, Vec3 *stop, Vec3 *crossed) {
-    Walls *walls = meeting->walls;
+static int32_t follow_path(const Touching *touching, int32_t vertex, Move3 path, Vec3 *stop, Vec3 *crossed) {
+    Walls *walls = touching->walls;
     int32_t substeps = walls_substep_count(walls);
     for (int32_t substep = 0; substep < substeps; substep++) {
-        const WallPose *posed = wall_pose(walls, meeting->index, whole_substep(substep), NULL);
+        const WallPose *posed = wall_pose(walls, touching->index, whole_substep(substep), NULL);
         Move3 part = {on_path(walls, path, substep), on_path(walls, path, substep + 1)};
         double share = INFINITY;
         TangentPlane touch;
-        if (!posed->active || !wall_cast(meeting->index, posed, part, meeting->wall->front, &share, &touch)) continue;
-        offer(meeting, vertex, &touch, substep);
-        *stop = vec_along(touch.point, touch.normal, meeting->query->from[vertex].w + WALL_SKIN);
+        if (!posed->active || !wall_cast(touching->index, posed, part, touching->wall->front, &share, &touch)) continue;
+        offer(touching, vertex, &touch, substep);
+        *stop = vec_along(touch.point, touch.normal, touching->query->from[vertex].w + WALL_SKIN);
         *crossed = touch.normal;
         return substep;
     }
@@ -96,76 +97,72 @@ static int32_t follow_path(const Meeting *meeting, int32_t vertex, Move3 path, V
 }
 
 /* Cloth that is behind an obstacle is pushed out however deep it is; a container only takes back what is near. */
-static void push_out_of_depth(const Meeting *meeting, int32_t vertex, Vec3 from) {
-    const WallPose *posed = meeting->first;
-    if (meeting->wall->front != CROSS_FROM_FRONT || !posed->active || posed->view.door.least < INFINITY) return;
+static void push_out_of_depth(const Touching *touching, int32_t vertex, Vec3 from) {
+    const WallPose *posed = touching->first;
+    if (touching->wall->front != CROSS_FROM_FRONT || !posed->active || posed->view.door.least < INFINITY) return;
     if (!wall_pose_contains(posed, from)) return;
     SurfacePoint spot = wall_pose_nearest(posed, from, INFINITY);
     Vec3 way_out = vec_sub(spot.point, affine_point(&posed->to_own[0], from));
     spot.point = vec_add(spot.point, spot.drift);
     TangentPlane touch =
-        wall_pose_plane(posed, meeting->index, &spot, spot.distance > FACE_OVERLAP ? way_out : spot.outward, true);
-    offer(meeting, vertex, &touch, 0);
+        wall_pose_plane(posed, touching->index, &spot, spot.distance > FACE_OVERLAP ? way_out : spot.outward, true);
+    offer(touching, vertex, &touch, 0);
 }
 
-static void touch_vertex(const Meeting *meeting, int32_t vertex) {
-    Walls *walls = meeting->walls;
-    Row start = meeting->query->from[vertex];
-    Vec3 from = vec_add(meeting->query->origin, row_vec(start)), stop, crossed = vec_all(0);
-    Move3 path = {from, vec_add(from, row_vec(meeting->query->move[vertex]))};
-    double reach = 3 * start.w + meeting->margin;
-    Box around = box_grown(box_with((Box){from, from}, path.to), reach + meeting->wall->offset);
-    if (!wall_is_plane(meeting->wall) && !box_overlaps(wall_bounds(walls, meeting->index), around)) return;
-    int32_t substep = follow_path(meeting, vertex, path, &stop, &crossed);
-    const WallPose *posed = wall_pose(walls, meeting->index, whole_substep(substep), NULL);
+static void touch_vertex(const Touching *touching, int32_t vertex) {
+    Walls *walls = touching->walls;
+    Row start = touching->query->from[vertex];
+    Vec3 from = vec_add(touching->query->origin, row_vec(start)), stop, crossed = vec_all(0);
+    Move3 path = {from, vec_add(from, row_vec(touching->query->rows.move[vertex]))};
+    double reach = 3 * start.w + touching->margin;
+    Box around = box_grown(box_with((Box){from, from}, path.to), reach + touching->wall->offset);
+    if (!wall_is_plane(touching->wall) && !box_overlaps(wall_bounds(walls, touching->index), around)) return;
+    int32_t substep = follow_path(touching, vertex, path, &stop, &crossed);
+    const WallPose *posed = wall_pose(walls, touching->index, whole_substep(substep), NULL);
     if (!posed->active) return;
     bool has_crossed = vec_dot(crossed, crossed) > 0;
-    const TangentPlanes *planes = wall_planes(walls, meeting->index, posed, stop, reach + meeting->wall->offset, true);
-    bool takes_back = posed->view.door.least == INFINITY && meeting->wall->hauls;
+    const TangentPlanes *planes =
+        wall_planes(walls, touching->index, posed, stop, reach + touching->wall->offset, true);
+    bool takes_back = posed->view.door.least == INFINITY && touching->wall->hauls;
     double deepest = takes_back && !has_crossed ? 3 * start.w + LEAST_PLANE_MARGIN : 0;
     bool is_placed = has_crossed;
     ARRAY_EACH (touch, *planes) {
         if (vec_dot(touch->normal, crossed) > 0.99 || touch->distance < -deepest) continue;
-        offer(meeting, vertex, touch, substep);
+        offer(touching, vertex, touch, substep);
         is_placed = true;
     }
-    if (!is_placed) push_out_of_depth(meeting, vertex, from);
+    if (!is_placed) push_out_of_depth(touching, vertex, from);
 }
 
 /* Whether the whole query stays in front of the wall and out of its reach. */
-static bool is_clear(const Meeting *meeting, Box reach) {
-    const Wall *wall = meeting->wall;
+static bool is_clear(const Touching *touching, Box reach) {
+    const Wall *wall = touching->wall;
     if (wall_is_plane(wall) && wall->front == CROSS_FROM_FRONT) {
-        Box grown = box_grown(reach, meeting->wall->offset);
-        return affine_box(&meeting->first->to_own[0], grown).low.y > 0 &&
-               affine_box(&meeting->last->to_own[1], grown).low.y > 0;
+        Box grown = box_grown(reach, touching->wall->offset);
+        return affine_box(&touching->first->to_own[0], grown).low.y > 0 &&
+               affine_box(&touching->last->to_own[1], grown).low.y > 0;
     }
-    double radius = vec_length(box_size(reach)) / 2 + meeting->wall->offset;
-    if (wall_clearance(meeting->walls, meeting->index, box_centre(reach), radius) < radius) return false;
-    return wall->front != CROSS_FROM_FRONT || !meeting->last->active ||
-           !wall_pose_contains(meeting->last, box_centre(reach));
+    double radius = vec_length(box_size(reach)) / 2 + touching->wall->offset;
+    if (wall_clearance(touching->walls, touching->index, box_centre(reach), radius) < radius) return false;
+    return wall->front != CROSS_FROM_FRONT || !touching->last->active ||
+           !wall_pose_contains(touching->last, box_centre(reach));
 }
 
 void colliders_offer_planes(Walls *walls, Simd simd, Groups groups, const SolidQuery *query) {
     if (walls_count(walls) == 0) return;
-    float thickest = 0, squared = 0;
-    for (int32_t vertex = 0; vertex < query->count; vertex++) {
-        Row move = query->move[vertex];
-        thickest = MAX(thickest, query->from[vertex].w);
-        squared = MAX(squared, move.x * move.x + move.y * move.y + move.z * move.z);
-    }
-    double longest_move = sqrtf(squared);
-    Box reach = box_grown(query->bounds, 2 * thickest);
+    double longest_move = query->longest_move;
+    Box reach = box_grown(query->bounds, 2 * query->thickest);
     const Indices *found = walls_find(walls, groups, box_grown(reach, LEAST_PLANE_MARGIN + longest_move));
     ARRAY_EACH (index, *found) {
-        Meeting meeting = {.walls = walls, .index = *index, .wall = walls_get(walls, *index), .query = query};
-        meeting.first = wall_at_start(walls, *index);
-        meeting.last = wall_pose(walls, *index, whole_substep(walls_substep_count(walls) - 1), NULL);
-        meeting.margin = margin_for(meeting.wall, longest_move);
-        if (is_clear(&meeting, box_grown(reach, meeting.margin))) continue;
-        if (!is_round(&meeting))
-            for (int32_t vertex = 0; vertex < query->count; vertex++) touch_vertex(&meeting, vertex);
-        else if (meeting.last->active)
-            touch_round(&meeting, simd);
+        Touching touching = {.walls = walls, .index = *index, .wall = walls_get(walls, *index), .query = query};
+        touching.first = wall_at_start(walls, *index);
+        touching.last = wall_pose(walls, *index, whole_substep(walls_substep_count(walls) - 1), NULL);
+        touching.margin = margin_for(touching.wall, longest_move);
+        if (is_clear(&touching, box_grown(reach, touching.margin))) continue;
+        if (!is_round(&touching))
+            for (int32_t vertex = query->rows.first; vertex < query->rows.end; vertex++)
+                touch_vertex(&touching, vertex);
+        else if (touching.last->active)
+            touch_round(&touching, simd);
     }
 }

@@ -66,10 +66,6 @@ void face_contacts_add(Columns *contacts, const int32_t *rows, Vec3 weights, Row
 /* Gives the rows of all corners the state ROW_WANTED. */
 void face_contacts_want_rows(const Columns *contacts, uint8_t *states);
 
-/* Fills in the corners of a garment's owned rows, once they have taken the planes that they were `offered`. `bases` is
- * NULL for a free garment. */
-SIMD_DECLARE(void, faces_describe_corners, FaceCorner *corners, const VertexBatch *batches, int64_t count,
-             const SolidPlanes *offered, const SkinBases *bases, float step_seconds);
 /* Sets the query's bounds, from the vertices of its patch and their neighbours. */
 SIMD_DECLARE(void, faces_bound_query, FaceQuery *query, const IslandLayout *layout, const IslandPatch *patch);
 /* Fills in bounds for each of the query's blocks. */
@@ -81,4 +77,4 @@ SIMD_DECLARE(bool, faces_relax, RowSums sums, const Columns *contacts, const Row
 /* After a collision substep that is a share of the step: makes the gaps count from its end. */
 SIMD_DECLARE(void, faces_carry_on, const Columns *contacts, const Row *move, float share);
 /* Moves the owned vertices by their sums, and clears those. */
-SIMD_DECLARE(void, faces_apply, IslandState *state, RowSums sums);
+SIMD_DECLARE(void, faces_apply, const IslandLayout *layout, Row *move, RowSums sums);

@@ -6,33 +6,6 @@ static const float LEAST_WEIGHT = 0.34f;
 /* Metres of depth that are left alone. */
 static const float TOLERANCE = 2e-7f;
 
-WIDE_INLINE void store_member(FaceCorner *corners, size_t offset, WideRow row) {
-    int32_t lanes[WIDE_LANES];
-    wide_int_store(lanes, wide_int_lanes());
-    wide_scatter_spaced((char *)corners + offset, lanes, sizeof(FaceCorner), row);
-}
-
-void WIDE_NAME(faces_describe_corners)(FaceCorner *corners, const VertexBatch *batches, int64_t count,
-                                       const SolidPlanes *offered, const SkinBases *bases, float step_seconds) {
-    for (int64_t row = 0; row < count * BATCH; row += WIDE_LANES) {
-        const VertexBatch *batch = &batches[row / BATCH];
-        int at = (int)(row % BATCH);
-        Wide3 move = kept_off_solids(batch, at, expected_move(batch, at, wide_all(step_seconds)));
-        Wide room = wide_min(room_left(&offered[0], row, move), room_left(&offered[1], row, move));
-        WideRow base = wide3_row(wide3_zero(), wide_all(NO_PLANE)), traits = wide3_row(wide3_zero(), wide_zero());
-        if (bases) {
-            base = wide3_row(wide3_of(wide_load_rows(bases->planes.plane + row)), room_left(&bases->planes, row, move));
-            traits.x = wide_load(bases->gap + row);
-            traits.y = wide_load(bases->encloses + row);
-        }
-        traits.z = wide_or_zero(wide_less(wide_zero(), wide_load(batch->inverse_mass + at)), wide_all(1));
-        traits.w = wide_min(wide_load_rows(offered[0].plane + row).w, wide_load_rows(offered[1].plane + row).w);
-        store_member(corners + row, offsetof(FaceCorner, move), wide3_row(move, wide_min(room, base.w)));
-        store_member(corners + row, offsetof(FaceCorner, base), base);
-        store_member(corners + row, offsetof(FaceCorner, skin_gap), traits);
-    }
-}
-
 void WIDE_NAME(faces_bound_query)(FaceQuery *query, const IslandLayout *layout, const IslandPatch *patch) {
     const FeatureKind kinds[] = {FEATURE_VERTEX, FEATURE_RIM};
     Wide3 low = wide3_zero(), high = wide3_zero();
@@ -44,11 +17,7 @@ void WIDE_NAME(faces_bound_query)(FaceQuery *query, const IslandLayout *layout, 
                 low = wide3_min(low, wide3_min(from, to));
                 high = wide3_max(high, wide3_max(from, to));
             }
-    Lanes3 lows, highs;
-    lanes_store(&lows, 0, low);
-    lanes_store(&highs, 0, high);
-    Box box = box_of_lanes(&lows, &highs, WIDE_LANES);
-    query->bounds = (Box){vec_add(box.low, query->origin), vec_add(box.high, query->origin)};
+    query->bounds = box_of_lanes(query->origin, low, high);
 }
 
 WIDE_INLINE Row metres_of(Quad fixed, float sign) {
@@ -144,9 +113,12 @@ bool WIDE_NAME(faces_relax)(RowSums sums, const Columns *shared, const Row *move
 }
 
 WIDE_INLINE void apply_sums(FixedRow *sums, Row *moves) {
+    WideInt any = wide_int_all(0);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) any |= wide_int_load(&sums->x + (ptrdiff_t)k * WIDE_LANES);
+    if (!mask_any(mask_not(wide_int_lacks(any, any)))) return;
     WideRow sum = wide_load_rows(sums);
     WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
-    if (!mask_any(pushed)) return;
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) wide_store(&sums->x + (ptrdiff_t)k * WIDE_LANES, wide_zero());
     WideRow move = wide_load_rows(moves);
@@ -157,8 +129,8 @@ WIDE_INLINE void apply_sums(FixedRow *sums, Row *moves) {
     wide_store_rows(moves, wide3_row(wide3_select(pushed, moved, wide3_of(move)), move.w));
 }
 
-void WIDE_NAME(faces_apply)(IslandState *state, RowSums sums) {
-    ARRAY_EACH (batch, state->batches)
-        for (int32_t row = batch->first_row; row < batch->first_row + BATCH; row += WIDE_LANES)
-            apply_sums(sums.items + row, state->move.items + row);
+void WIDE_NAME(faces_apply)(const IslandLayout *layout, Row *move, RowSums sums) {
+    ARRAY_EACH (garment, layout->garments)
+        for (int32_t row = garment->first_row; row < garment->first_ghost; row += WIDE_LANES)
+            apply_sums(sums.items + row, move + row);
 }

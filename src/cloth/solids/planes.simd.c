@@ -6,99 +6,143 @@
 #define CLOSE_TO_SKIN 0.06f
 #define FASTEST_SLIP 4.0f
 
-void WIDE_NAME(planes_prepare_query)(SolidQuery *query, Row *from, const FixedRow *start, float thickness) {
-    WideRow origin = {wide_of_bits(wide_int_all((int32_t)start->x)), wide_of_bits(wide_int_all((int32_t)start->y)),
-                      wide_of_bits(wide_int_all((int32_t)start->z)), wide_zero()};
+WIDE_INLINE WideMask are_there(Wide gaps) { return wide_less(gaps, wide_all(NO_PLANE / 2)); }
+
+void WIDE_NAME(planes_clear)(VertexBatch *batches, int64_t count) {
+    for (VertexBatch *batch = batches; batch < batches + count; batch++)
+        for (int k = 0; k < 2; k++)
+            for (int at = 0; at < BATCH; at += WIDE_LANES)
+                if (mask_any(are_there(wide_load(batch->planes[k].gap + at))))
+                    planes_store(&batch->planes[k], at, no_planes());
+}
+
+void WIDE_NAME(planes_prepare_query)(SolidQuery *query, Row *from, VertexStarts starts) {
+    const PlaneRows rows = query->rows;
+    WideRow origin = fixed_row_all(starts.start[rows.first]);
     Wide3 low = wide3_zero(), high = wide3_zero();
-    for (int32_t row = 0; row < (query->count + BATCH - 1) / BATCH * BATCH; row += WIDE_LANES) {
-        WideMask real = mask_first(MAX(query->count - row, 0));
-        Wide3 first = wide3_select(real, wide_fixed_difference(wide_load_rows(start + row), origin), wide3_zero());
-        Wide3 last = wide3_select(real, wide3_add(first, wide3_of(wide_load_rows(query->move + row))), wide3_zero());
-        wide_store_rows(from + row, wide3_row(first, wide_all(thickness)));
+    Wide longest = wide_zero(), thickest = wide_zero();
+    for (int32_t row = 0; row < rows.end; row += WIDE_LANES) {
+        WideMask real = rows_hold(&rows, row);
+        Wide3 first =
+            wide3_select(real, wide_fixed_difference(wide_load_rows(starts.start + row), origin), wide3_zero());
+        Wide3 move = wide3_select(real, wide3_of(wide_load_rows(rows.move + row)), wide3_zero()),
+              last = wide3_add(first, move);
+        longest = wide_max(wide3_dot(move, move), longest);
+        thickest = wide_max(wide_or_zero(real, thickness_at(&starts, row)), thickest);
+        wide_store_rows(from + row, wide3_row(first, thickness_at(&starts, row)));
         low = wide3_min(low, wide3_min(first, last));
         high = wide3_max(high, wide3_max(first, last));
     }
-    Lanes3 lows, highs;
-    lanes_store(&lows, 0, low);
-    lanes_store(&highs, 0, high);
-    Box box = box_grown(box_of_lanes(&lows, &highs, WIDE_LANES), thickness);
-    query->bounds = (Box){vec_add(box.low, query->origin), vec_add(box.high, query->origin)};
+    Row most = greatest_of_lanes((WideRow){longest, thickest, longest, thickest});
+    query->from = from;
+    query->longest_move = __builtin_sqrtf(most.x);
+    query->thickest = most.y;
+    query->bounds = box_grown(box_of_lanes(query->origin, low, high), starts.thickness);
 }
 
 /* Two planes that face each other and leave too little room both give way by half of what is missing. */
-WIDE_INLINE Wide pinch_relief(float thickness, const WideRow *plane, const WideRow *surface) {
-    Wide3 closing = wide3_sub(wide3_of(surface[1]), wide3_of(surface[0]));
-    Wide room = plane[0].w + plane[1].w + 0.5f * wide3_dot(wide3_sub(wide3_of(plane[0]), wide3_of(plane[1])), closing);
-    WideMask opposed = wide_less(wide3_dot(wide3_of(plane[0]), wide3_of(plane[1])), wide_all(PINCH_COSINE));
+WIDE_INLINE Wide pinch_relief(float thickness, const WidePlanes offered[2]) {
+    Wide3 closing = wide3_sub(offered[1].motion, offered[0].motion);
+    Wide room =
+        offered[0].gap + offered[1].gap + 0.5f * wide3_dot(wide3_sub(offered[0].normal, offered[1].normal), closing);
+    WideMask opposed = wide_less(wide3_dot(offered[0].normal, offered[1].normal), wide_all(PINCH_COSINE));
     return wide_or_zero(opposed, 0.5f * wide_max(PINCH_ROOM * thickness - room, wide_zero()));
 }
 
-WIDE_INLINE void take_planes(const SolidPlanes *offered, float thickness, float longest_mend, VertexBatch *batch,
-                             int64_t row, int at) {
-    WideRow plane[2], surface[2];
-    for (int k = 0; k < 2; k++) {
-        plane[k] = wide_load_rows(offered[k].plane + row);
-        surface[k] = wide_load_rows(offered[k].surface + row);
+/* Returns the push with this plane's part. */
+WIDE_INLINE Wide3 take_plane(const PlaneTaking *taking, VertexBatch *batch, int at, int k, WidePlanes offered,
+                             Wide relief, Wide3 push) {
+    WideMask there = mask_and(are_there(offered.gap), wide_less(wide_zero(), wide_load(batch->inverse_mass + at)));
+    offered.gap += relief;
+    WidePlanes taken = planes_select(there, offered, no_planes());
+    push = wide3_along(push, taken.normal,
+                       wide_clamp(-MENDED_SHARE * taken.gap, wide_zero(), wide_all(taking->longest_mend)));
+    taken.gap = wide_max(taken.gap, wide_zero());
+    planes_store(&batch->planes[k], at, taken);
+    unsigned moving = mask_bits(wide_less(wide_zero(), wide3_dot(taken.motion, taken.motion)));
+    batch->plane_lanes[STILL_PLANES][k] |= (uint16_t)((mask_bits(there) & ~moving) << at);
+    batch->plane_lanes[MOVING_PLANES][k] |= (uint16_t)(moving << at);
+    return push;
+}
+
+/* Slows vertices that race over the skin close to them. Only a snapping fold is so fast, and left alone, it would set
+ * off the folds around it. */
+WIDE_INLINE void calm_worn(const PlaneTaking *taking, VertexBatch *batch, int at, WidePlanes bases) {
+    const Wide fastest = wide_all(FASTEST_SLIP * MAX(taking->scale, 1));
+    Wide3 velocity = lanes_load(&batch->velocity, at);
+    Wide3 slip = wide3_along(velocity, bases.motion, wide_all(-1 / taking->step_seconds));
+    Wide speed = wide3_length(slip);
+    WideMask races = mask_and(wide_less(fastest, speed), wide_less(wide_zero(), wide_load(batch->inverse_mass + at)));
+    if (!mask_any(races)) return;
+    races = mask_and(races, wide_less(bases.gap, wide_all(CLOSE_TO_SKIN * taking->scale)));
+    lanes_store(&batch->velocity, at, wide3_select(races, wide3_along(velocity, slip, fastest / speed - 1), velocity));
+}
+
+/* Exact pins outrank solids, so those that follow the skin must keep clear of it by themselves. This sets the course of
+ * each pinned vertex no nearer to its base than its gap. */
+WIDE_INLINE void lift_pinned(const PlaneTaking *taking, VertexBatch *batch, int at, WidePlanes bases) {
+    WideMask pinned = wide_at_most(wide_load(batch->inverse_mass + at), wide_zero());
+    if (!taking->has_pins || !mask_any(pinned)) return;
+    Wide3 velocity = lanes_load(&batch->velocity, at);
+    Wide room = room_left(bases, wide3_scale(velocity, wide_all(taking->step_seconds)));
+    lanes_store(&batch->velocity, at,
+                wide3_select(mask_and(pinned, wide_less(room, wide_zero())),
+                             wide3_along(velocity, bases.normal, -room / taking->step_seconds), velocity));
+}
+
+WIDE_INLINE void store_member(FaceCorner *corners, size_t offset, WideRow row) {
+    static const int32_t LANES[BATCH] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    wide_scatter_spaced((char *)corners + offset, LANES, sizeof(FaceCorner), row);
+}
+
+WIDE_INLINE void describe_corners(const PlaneTaking *taking, int64_t i, int at, const WidePlanes offered[2]) {
+    const VertexBatch *batch = &taking->batches[i];
+    Wide3 move = kept_off_solids(batch, at, expected_move(batch, at, wide_all(taking->step_seconds)));
+    Wide room = wide_min(room_left(offered[0], move), room_left(offered[1], move));
+    WideRow base = wide3_row(wide3_zero(), wide_all(NO_PLANE)), traits = wide3_row(wide3_zero(), wide_zero());
+    if (taking->bases) {
+        WidePlanes bases = planes_load(&taking->bases[i].planes, at);
+        base = wide3_row(bases.normal, room_left(bases, move));
+        traits.x = wide_load(taking->bases[i].kept + at);
+        traits.y = wide_load(taking->bases[i].encloses + at);
     }
-    Wide relief = pinch_relief(thickness, plane, surface);
+    traits.z = wide_or_zero(wide_less(wide_zero(), wide_load(batch->inverse_mass + at)), wide_all(1));
+    traits.w = wide_min(offered[0].gap, offered[1].gap);
+    FaceCorner *corners = taking->corners + i * BATCH + at;
+    store_member(corners, offsetof(FaceCorner, move), wide3_row(move, wide_min(room, base.w)));
+    store_member(corners, offsetof(FaceCorner, base), base);
+    store_member(corners, offsetof(FaceCorner, skin_gap), traits);
+}
+
+WIDE_INLINE void take_planes(const PlaneTaking *taking, int64_t i, int at) {
+    VertexBatch *batch = &taking->batches[i];
+    WidePlanes offered[2] = {no_planes(), no_planes()};
     Wide3 push = wide3_zero();
-    for (int k = 0; k < 2; k++) {
-        WideMask there = mask_and(wide_less(plane[k].w, wide_all(NO_PLANE / 2)),
-                                  wide_less(wide_zero(), wide_load(batch->inverse_mass + at)));
-        Wide3 normal = wide3_select(there, wide3_of(plane[k]), wide3_zero());
-        Wide gap = wide_select(there, plane[k].w + relief, wide_all(NO_PLANE));
-        push = wide3_along(push, normal, wide_clamp(-MENDED_SHARE * gap, wide_zero(), wide_all(longest_mend)));
-        lanes_store(&batch->planes[k].normal, at, normal);
-        lanes_store(&batch->planes[k].motion, at, wide3_select(there, wide3_of(surface[k]), wide3_zero()));
-        wide_store(batch->planes[k].gap + at, wide_max(gap, wide_zero()));
-        wide_store(batch->planes[k].friction + at, surface[k].w);
-        unsigned moving = mask_bits(wide_less(wide_zero(), wide3_dot(wide3_of(surface[k]), wide3_of(surface[k]))));
-        batch->plane_lanes[STILL_PLANES][k] |= (uint16_t)((mask_bits(there) & ~moving) << at);
-        batch->plane_lanes[MOVING_PLANES][k] |= (uint16_t)((mask_bits(there) & moving) << at);
+    if (mask_any(are_there(wide_load(batch->planes[1].gap + at)))) {
+        offered[0] = planes_load(&batch->planes[0], at);
+        offered[1] = planes_load(&batch->planes[1], at);
+        Wide relief = pinch_relief(taking->thickness, offered);
+        push = take_plane(taking, batch, at, 1, offered[1], relief,
+                          take_plane(taking, batch, at, 0, offered[0], relief, push));
+    } else if (mask_any(are_there(wide_load(batch->planes[0].gap + at)))) {
+        offered[0] = planes_load(&batch->planes[0], at);
+        push = take_plane(taking, batch, at, 0, offered[0], wide_zero(), push);
     }
     lanes_store(&batch->push, at, push);
+    if (taking->bases) {
+        calm_worn(taking, batch, at, planes_load(&taking->bases[i].planes, at));
+        lift_pinned(taking, batch, at, planes_load(&taking->bases[i].planes, at));
+    }
+    if (taking->corners) describe_corners(taking, i, at, offered);
 }
 
-bool WIDE_NAME(planes_take)(VertexBatch *batches, int64_t count, const SolidPlanes *offered, float thickness,
-                            float longest_mend) {
+bool WIDE_NAME(planes_take)(const PlaneTaking *shared) {
+    const PlaneTaking taking = *shared;
     unsigned moving = 0;
-    for (int64_t i = 0; i < count; i++) {
-        CLEAR(batches[i].plane_lanes, 2);
-        for (int at = 0; at < BATCH; at += WIDE_LANES)
-            take_planes(offered, thickness, longest_mend, &batches[i], i * BATCH + at, at);
-        moving |= batches[i].plane_lanes[MOVING_PLANES][0] | batches[i].plane_lanes[MOVING_PLANES][1];
+    for (int64_t i = 0; i < taking.count; i++) {
+        CLEAR(taking.batches[i].plane_lanes, 2);
+        for (int at = 0; at < BATCH; at += WIDE_LANES) take_planes(&taking, i, at);
+        moving |= taking.batches[i].plane_lanes[MOVING_PLANES][0] | taking.batches[i].plane_lanes[MOVING_PLANES][1];
     }
     return moving;
-}
-
-void WIDE_NAME(planes_lift_pinned)(VertexBatch *batches, int64_t count, const SolidPlanes *bases, float step_seconds) {
-    for (int64_t row = 0; row < count * BATCH; row += WIDE_LANES) {
-        VertexBatch *batch = &batches[row / BATCH];
-        int at = (int)(row % BATCH);
-        WideMask pinned = wide_at_most(wide_load(batch->inverse_mass + at), wide_zero());
-        if (!mask_any(pinned)) continue;
-        Wide3 velocity = lanes_load(&batch->velocity, at), normal = wide3_of(wide_load_rows(bases->plane + row));
-        Wide room = room_left(bases, row, wide3_scale(velocity, wide_all(step_seconds)));
-        lanes_store(&batch->velocity, at,
-                    wide3_select(mask_and(pinned, wide_less(room, wide_zero())),
-                                 wide3_along(velocity, normal, -room / step_seconds), velocity));
-    }
-}
-
-void WIDE_NAME(planes_calm_worn)(VertexBatch *batches, int64_t count, const SolidPlanes *bases, float scale,
-                                 float step_seconds) {
-    const Wide fastest = wide_all(FASTEST_SLIP * MAX(scale, 1));
-    for (int64_t row = 0; row < count * BATCH; row += WIDE_LANES) {
-        VertexBatch *batch = &batches[row / BATCH];
-        int at = (int)(row % BATCH);
-        Wide3 velocity = lanes_load(&batch->velocity, at);
-        Wide3 slip = wide3_along(velocity, wide3_of(wide_load_rows(bases->surface + row)), wide_all(-1 / step_seconds));
-        Wide speed = wide3_length(slip);
-        WideMask races =
-            mask_and(wide_less(fastest, speed), wide_less(wide_zero(), wide_load(batch->inverse_mass + at)));
-        if (!mask_any(races)) continue;
-        races = mask_and(races, wide_less(wide_load_rows(bases->plane + row).w, wide_all(CLOSE_TO_SKIN * scale)));
-        lanes_store(&batch->velocity, at,
-                    wide3_select(races, wide3_along(velocity, slip, fastest / speed - 1), velocity));
-    }
 }

@@ -3,10 +3,10 @@
 #include "cloth/solids/faces_wide.h"
 
 void WIDE_NAME(ridge_filter_pose)(PosedTriangles *posed, const FaceQuery *query, int32_t block, const Affine *maps) {
-    Lanes3 lows, highs;
+    Wide3 low = wide3_all(vec_all(INFINITY)), high = wide3_all(vec_all(-INFINITY));
     float moves[BATCH];
     for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        Wide3 from[3], low = wide3_all(vec_all(INFINITY)), high = wide3_all(vec_all(-INFINITY));
+        Wide3 from[3];
         Wide room = wide_zero(), longest = wide_zero(), radius = wide_zero();
         for (int k = 0; k < 3; k++) {
             const int32_t *rows = query->blocks[block].corner[k] + at;
@@ -32,10 +32,8 @@ void WIDE_NAME(ridge_filter_pose)(PosedTriangles *posed, const FaceQuery *query,
         wide_store(posed->radius + at, radius);
         wide_store(posed->room + at, room);
         wide_store(moves + at, longest);
-        lanes_store(&lows, at, low);
-        lanes_store(&highs, at, high);
     }
-    posed->box = box_of_lanes(&lows, &highs, BATCH);
+    posed->box = box_of_lanes(vec_all(0), low, high);
     posed->longest_move = 0;
     for (int lane = 0; lane < BATCH; lane++) posed->longest_move = MAX(posed->longest_move, moves[lane]);
 }

@@ -24,9 +24,17 @@ const Pose *skin_pose(const Skin *skin);
 /* The memory that a vertex should start with: the skin that it was modelled around, and how closely. */
 SkinMemory skin_first_memory(const Body *body, const Binding *binding, int32_t vertex);
 
-/* Offers planes to a query of the agent's own clothes, in every step, and fills in its bases. `memory` has one item for
- * each vertex, padded as the query's arrays are. Call it before anything else offers planes to the query. */
-void skin_offer_to_worn(Skin *skin, const Binding *binding, const SolidQuery *query, SkinMemory *memory);
+/* All the owned vertices of one of the agent's own garments, from the first of a batch on. */
+typedef struct {
+    PlaneRows rows;
+    VertexStarts starts;
+    SkinTracks *tracks;  /* by batch */
+    Indices patch_sizes; /* each patch lies close together, which only makes searches quicker */
+} WornQuery;
+
+/* Offers them planes, in every step, and fills in their bases. Call it before anything else offers them any. Returns a
+ * box that holds them at both ends of their moves. */
+Box skin_offer_to_worn(Skin *skin, const Binding *binding, const WornQuery *query);
 
 /* Offers planes to any other cloth. Another agent's clothes must have their bases: this body only presses them toward
  * those, so it cannot catch them. */

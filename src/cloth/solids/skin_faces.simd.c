@@ -33,14 +33,14 @@ WIDE_INLINE WideMask cast_rays(const MovingSkin *skin, const Rays *rays, const W
     Wide3 middles[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) middles[k] = wide3_along(starts[k], wide3_of(moves[k]), wide_all(0.5f));
-    Targets faces = targets_of(skin, middles, 1);
+    Targets faces = targets_of(skin, middles);
     Wide3 way = wide3_sub(wide3_along(rays->point, rays->motion, wide_all(0.5f)), middles[0]);
     Wide facing = wide3_dot(faces.normal, rays->normal);
     Wide3 hit = wide3_along(way, rays->normal, -wide3_dot(faces.normal, way) / facing);
     Wide u = wide3_dot(faces.across_u, hit), v = wide3_dot(faces.across_v, hit);
     Wide3 weights = {1 - u - v, u, v}, inside = wide3_max(weights, wide3_zero());
     hits->weights = wide3_scale(inside, 1 / (inside.x + inside.y + inside.z));
-    return mask_and(is_inside(&faces, weights), wide_less(wide_all(LEAST_FACING), wide_abs(facing)));
+    return mask_and(is_inside(faces.least, weights), wide_less(wide_all(LEAST_FACING), wide_abs(facing)));
 }
 
 WIDE_INLINE void blend_corner(const Contacting *contacting, int k, Wide weight, Wide room, Hits *hits) {
@@ -130,7 +130,7 @@ WIDE_INLINE void make_contacts(const Contacting *contacting, const SkinPair *pai
     const MovingSkin *skin = contacting->skin;
     int32_t lanes[WIDE_LANES];
     wide_int_store(lanes, wide_int_min(wide_int_lanes(), wide_int_all((int32_t)MIN(count, WIDE_LANES) - 1)));
-    WideRows cells = wide_gather_both(pairs, &pairs->sample, lanes, sizeof *pairs);
+    WideRows cells = wide_gather_both(pairs, &pairs->sample, read_back(lanes), sizeof *pairs);
     Rays rays = rays_of(skin, cells.second);
     Hits hits = {0};
     wide_store(hits.rows[0], cells.first.x);

@@ -6,76 +6,145 @@
 /* How far a site's skin is taken to bulge along its normal, as a share of its radius. */
 #define SITE_BULGE 0.3f
 
-WIDE_INLINE WideRow located(const MovingSkin *skin, const SolidQuery *query, WideRow from, Wide3 move, float steps) {
-    Wide3 point = wide3_add(wide3_of(from), wide3_all(vec_sub(query->origin, skin->origin)));
+/* Returns the points and their reach. */
+WIDE_INLINE WideRow locate(const MovingSkin *skin, const SearchPoints *points, int32_t v, Wide3 point, Wide thickness,
+                           Wide3 move, float steps) {
     Wide speed = wide3_length(wide3_sub(move, wide3_all(skin->drift)));
-    return wide3_row(point,
-                     wide_fma(speed, wide_all(steps), from.w + wide_all(skin->offset + SEARCH_MARGIN * skin->scale)));
+    Wide reach = wide_fma(speed, wide_all(steps), thickness + wide_all(skin->offset + SEARCH_MARGIN * skin->scale));
+    columns_store3(points->point, v, point);
+    wide_store(points->reach + v, reach);
+    wide_store(points->thickness + v, thickness);
+    return wide3_row(point, reach);
 }
 
 void WIDE_NAME(skin_locate)(const MovingSkin *skin, const SolidQuery *query, const SearchPoints *points) {
-    CLEAR(points->known, query->count);
-    for (int32_t v = 0; v < query->count; v += WIDE_LANES)
-        wide_store_rows(points->point + v, located(skin, query, wide_load_rows(query->from + v),
-                                                   wide3_of(wide_load_rows(query->move + v)), 1));
-}
-
-WIDE_INLINE WideRow row_or(WideMask mask, Wide3 vector, Wide w, float otherwise) {
-    return (WideRow){wide_or_zero(mask, vector.x), wide_or_zero(mask, vector.y), wide_or_zero(mask, vector.z),
-                     wide_select(mask, w, wide_all(otherwise))};
-}
-
-/* For the vertices from `v` on. Returns their bases as they are now. */
-WIDE_INLINE WideInt follow_bases(const MovingSkin *skin, const SolidQuery *query, const SearchPoints *points, int32_t v,
-                                 WideInt base) {
-    const Wide margin = wide_all(SKIN_MARGIN * skin->scale);
-    WideMask has_base = mask_not(wide_int_lacks(base, wide_int_all(TRACK_TRIANGLE)));
-    WideRow from = wide_load_rows(query->from + v);
-    Wide3 move = wide3_of(wide_load_rows(query->move + v));
-    WideRow point = located(skin, query, from, move, skin->steps_between_searches);
-    wide_store_rows(points->point + v, point);
-    point.w = wide_select(has_base, point.w + margin, wide_all(-INFINITY));
-    WideInt triangle = wide_int_max((base & TRACK_TRIANGLE) - 1, wide_int_all(0)),
-            trait = base >> TRAIT_SHIFT & TRAIT_MASK;
-    Landing spot = land(skin, point, &triangle);
-
-    WideMask kept = mask_and(has_base, wide_at_most(wide_all(-BASE_LOST * skin->scale), spot.height));
-    WideMask known = mask_and(kept, spot.landed);
-    Wide kept_gap = (from.w + skin->offset) * (1 - GAP_STEP * wide_from_int(trait)), gap = spot.height - kept_gap;
-    WideMask offered =
-        mask_and(known, wide_less(gap + wide_min(wide3_dot(wide3_sub(move, spot.motion), spot.normal), wide_zero()),
-                                  from.w + margin));
-    wide_store_rows(points->known + v, row_or(known, spot.normal, spot.height, 0));
-    wide_store_rows(query->planes[0].plane + v, row_or(offered, spot.normal, gap, NO_PLANE));
-    wide_store_rows(query->planes[0].surface + v, row_or(offered, spot.motion, wide_all(skin->friction), 0));
-    wide_store_rows(query->bases.planes.plane + v,
-                    row_or(kept, spot.normal, wide_select(known, gap, wide_all(NO_PLANE)), NO_PLANE));
-    wide_store_rows(query->bases.planes.surface + v, row_or(kept, spot.motion, wide_zero(), 0));
-    wide_store(query->bases.gap + v, kept_gap);
-    return trait << TRAIT_SHIFT | wide_int_select(kept, triangle + 1, wide_int_all(0));
-}
-
-bool WIDE_NAME(skin_follow_bases)(const MovingSkin *shared, const SolidQuery *query, SkinMemory *memory,
-                                  const SearchPoints *points) {
-    const MovingSkin skin = *shared;
-    bool any_second = false;
-    for (int32_t v = 0; v < query->count; v += WIDE_LANES) {
-        uint32_t bases[WIDE_LANES], seconds[WIDE_LANES];
-        for (int lane = 0; lane < WIDE_LANES; lane++) {
-            bases[lane] = base_of(memory[v + lane]);
-            seconds[lane] = second_of(memory[v + lane]);
-        }
-        WideInt base = wide_int_load(bases), second = wide_int_load(seconds);
-        WideMask real = mask_first(query->count - v);
-        any_second |= mask_any(mask_and(real, mask_not(wide_int_lacks(second, wide_int_all(TRACK_TRIANGLE)))));
-        wide_store(
-            query->bases.encloses + v,
-            wide_or_zero(mask_not(wide_int_lacks(second, wide_int_all(TRAIT_MASK << TRAIT_SHIFT))), wide_all(1)));
-        WideInt moved = follow_bases(&skin, query, points, v, wide_int_select(real, base, wide_int_all(0)));
-        wide_int_store(bases, wide_int_select(real, moved, base));
-        for (int lane = 0; lane < WIDE_LANES; lane++) memory[v + lane] = memory_of(bases[lane], seconds[lane]);
+    for (int32_t v = 0; v < query->rows.end; v += WIDE_LANES) {
+        WideRow from = wide_load_rows(query->from + v);
+        locate(skin, points, v, wide3_add(wide3_of(from), wide3_all(vec_sub(query->origin, skin->origin))), from.w,
+               wide3_of(wide_load_rows(query->rows.move + v)), 1);
+        for (int k = 0; k < 4; k++) wide_store(points->known[k] + v, wide_zero());
     }
-    return any_second;
+}
+
+WIDE_INLINE WideMask has_triangle(WideInt track) {
+    return mask_not(wide_int_lacks(track, wide_int_all(TRACK_TRIANGLE)));
+}
+
+/* Until take_bases, a base's plane holds the spot as it is: the gap is its height, and the friction 1 if it landed. */
+WIDE_INLINE WidePlanes spot_as_planes(Landing spot) {
+    return (WidePlanes){spot.normal, spot.motion, spot.height, wide_or_zero(spot.landed, wide_all(1))};
+}
+
+/* The table of faces is too large for the near caches, and everything else waits for it. */
+WIDE_INLINE void fetch_faces(const MovingSkin *skin, const WornQuery *query, int32_t v) {
+    if (v >= query->rows.end) return;
+    const uint32_t *bases = query->tracks[v / BATCH].base + v % BATCH;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < WIDE_LANES; lane++)
+        __builtin_prefetch((const char *)skin->body->faces +
+                           ((ptrdiff_t)(bases[lane] & TRACK_TRIANGLE) - 1) * (ptrdiff_t)sizeof(Face));
+}
+
+/* Most vertices are still over their triangles. This lists the others, and returns how many. */
+static int32_t land_at_once(const MovingSkin *shared, const WornQuery *query, const SearchPoints *columns,
+                            Box *bounds) {
+    const MovingSkin skin = *shared;
+    const SearchPoints points = *columns;
+    const WideRow origin = fixed_row_all(fixed_row(fixed_point(skin.origin), 0));
+    Wide3 low = wide3_all(vec_all(INFINITY)), high = wide3_all(vec_all(-INFINITY));
+    int32_t listed = 0;
+    for (int32_t v = 0; v < query->rows.end; v += WIDE_LANES) {
+        fetch_faces(&skin, query, v + 2 * BATCH);
+        WideMask real = mask_first(query->rows.end - v);
+        Wide3 from = wide_fixed_difference(wide_load_rows(query->starts.start + v), origin);
+        Wide3 move = wide3_of(wide_load_rows(query->rows.move + v)), to = wide3_add(from, move);
+        low = wide3_select(real, wide3_min(wide3_min(from, to), low), low);
+        high = wide3_select(real, wide3_max(wide3_max(from, to), high), high);
+        WideRow point =
+            locate(&skin, &points, v, from, thickness_at(&query->starts, v), move, skin.steps_between_searches);
+        WideInt base = wide_int_load(query->tracks[v / BATCH].base + v % BATCH);
+        point.w =
+            wide_select(mask_and(real, has_triangle(base)), point.w + SKIN_MARGIN * skin.scale, wide_all(-INFINITY));
+        WideInt triangle = wide_int_max((base & TRACK_TRIANGLE) - 1, wide_int_all(0));
+        Landing spot = land(&skin, point, 0, &triangle);
+        planes_store(&query->rows.bases[v / BATCH].planes, v % BATCH, spot_as_planes(spot));
+        wide_int_store(points.triangle + v, triangle);
+        wide_int_store(points.listed + listed, wide_int_compress(spot.walks, wide_int_all(v) + wide_int_lanes()));
+        listed += mask_count(spot.walks);
+    }
+    *bounds = box_of_lanes(skin.origin, low, high);
+    return listed;
+}
+
+static void walk_on(const MovingSkin *skin, const WornQuery *query, const SearchPoints *points, int32_t count) {
+    for (int32_t first = 0; first < count; first += WIDE_LANES) {
+        Row rows[WIDE_LANES];
+        int32_t triangles[WIDE_LANES];
+        for (int lane = 0; lane < WIDE_LANES; lane++) {
+            int32_t v = points->listed[MIN(first + lane, count - 1)];
+            rows[lane] = search_point(points, v);
+            triangles[lane] = points->triangle[v];
+        }
+        WideRow point = wide_load_rows(rows);
+        point.w += SKIN_MARGIN * skin->scale;
+        WideInt triangle = wide_int_load(triangles);
+        PlaneLanes spots;
+        planes_store(&spots, 0, spot_as_planes(land(skin, point, MOST_MOVES - 1, &triangle)));
+        wide_int_store(triangles, triangle);
+        for (int lane = 0; lane < MIN(WIDE_LANES, count - first); lane++) {
+            int32_t v = points->listed[first + lane];
+            plane_into_lane(&query->rows.bases[v / BATCH].planes, v % BATCH, plane_in_lane(&spots, lane));
+            points->triangle[v] = triangles[lane];
+        }
+    }
+}
+
+WIDE_INLINE void take_bases(const MovingSkin *skin, const WornQuery *query, const SearchPoints *points, int32_t v) {
+    BaseLanes *bases = &query->rows.bases[v / BATCH];
+    SkinTracks *tracks = &query->tracks[v / BATCH];
+    int at = v % BATCH;
+    WideInt base = wide_int_load(tracks->base + at), trait = base >> TRAIT_SHIFT & TRAIT_MASK;
+    WidePlanes spot = planes_load(&bases->planes, at);
+    Wide height = spot.gap, thickness = wide_load(points->thickness + v);
+    WideMask kept = mask_and(has_triangle(base), wide_at_most(wide_all(-BASE_LOST * skin->scale), height));
+    WideMask known = mask_and(kept, wide_less(wide_zero(), spot.friction));
+    Wide kept_gap = (thickness + skin->offset) * (1 - GAP_STEP * wide_from_int(trait));
+    spot.gap = wide_select(known, height - kept_gap, wide_all(NO_PLANE));
+    spot.friction = wide_all(skin->friction);
+    Wide least_room = wide_min(room_left(spot, wide3_of(wide_load_rows(query->rows.move + v))), spot.gap);
+    WideMask offered = wide_less(least_room, thickness + SKIN_MARGIN * skin->scale);
+    if (mask_any(offered))
+        planes_store(&query->rows.batches[v / BATCH].planes[0], at, planes_select(offered, spot, no_planes()));
+    planes_store(&bases->planes, at, planes_select(kept, spot, no_planes()));
+    columns_store3(points->known, v, wide3_select(known, spot.normal, wide3_zero()));
+    wide_store(points->known[3] + v, wide_or_zero(known, height));
+    wide_store(bases->kept + at, kept_gap);
+    WideMask open = wide_int_lacks(wide_int_load(tracks->second + at), wide_int_all(TRAIT_MASK << TRAIT_SHIFT));
+    wide_store(bases->encloses + at, wide_or_zero(mask_not(open), wide_all(1)));
+    wide_int_store(tracks->base + at,
+                   trait << TRAIT_SHIFT |
+                       wide_int_select(kept, wide_int_load(points->triangle + v) + 1, wide_int_all(0)));
+}
+
+Box WIDE_NAME(skin_follow_bases)(const MovingSkin *shared, const WornQuery *query, const SearchPoints *columns) {
+    const MovingSkin skin = *shared;
+    const SearchPoints points = *columns;
+    Box bounds;
+    walk_on(shared, query, columns, land_at_once(shared, query, columns, &bounds));
+    for (int32_t v = 0; v < query->rows.end; v += WIDE_LANES) take_bases(&skin, query, &points, v);
+    return bounds;
+}
+
+int32_t WIDE_NAME(skin_list_seconds)(const MovingSkin *skin, const WornQuery *query, const SearchPoints *points) {
+    int32_t listed = 0;
+    for (int32_t v = 0; v < query->rows.end; v += WIDE_LANES) {
+        WideMask has = has_triangle(wide_int_load(query->tracks[v / BATCH].second + v % BATCH));
+        if (skin->searches) has = mask_or(has, mask_not(wide_int_negative(wide_int_load(points->triangle + v))));
+        has = mask_and(has, mask_first(query->rows.end - v));
+        wide_int_store(points->listed + listed, wide_int_compress(has, wide_int_all(v) + wide_int_lanes()));
+        listed += mask_count(has);
+    }
+    return listed;
 }
 
 void WIDE_NAME(skin_follow)(const MovingSkin *skin, const Probes *probes) {
@@ -85,7 +154,7 @@ void WIDE_NAME(skin_follow)(const MovingSkin *skin, const Probes *probes) {
     }
     for (int32_t p = 0; p < probes->count; p += WIDE_LANES) {
         WideInt triangle = wide_int_load(probes->triangle + p);
-        Landing spot = land(skin, wide_load_rows(probes->point + p), &triangle);
+        Landing spot = land(skin, wide_load_rows(probes->point + p), MOST_MOVES, &triangle);
         wide_int_store(probes->triangle + p, triangle);
         wide_store_rows(probes->plane + p,
                         wide3_row(spot.normal, wide_select(spot.landed, spot.height, wide_all(INFINITY))));

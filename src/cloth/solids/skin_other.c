@@ -11,18 +11,19 @@
 
 /* Probes the skin for each vertex that has some in reach. */
 static void probe_near(Skin *skin, const SolidQuery *query) {
-    skin_begin_query(skin, query->count);
+    skin_begin_query(skin, query->rows.end);
     SIMD_PICK(skin->cast->simd, skin_locate)(&skin->moving, query, &skin->points);
-    skin_search_query(skin, query);
-    for (int32_t v = 0; v < query->count; v++)
+    skin_search_points(skin, query->rows.first, query->rows.end);
+    for (int32_t v = query->rows.first; v < query->rows.end; v++)
         if (skin->points.triangle[v] != NONE) skin_add_probe(skin, v, skin->points.triangle[v]);
     skin_follow_probes(skin);
 }
 
 /* Crowds walk through each other. A limb that came from under the clothes, or crushed them, would carry them off. */
 static bool may_press(const Skin *skin, const SolidQuery *query, int32_t probe, Row plane) {
-    return row_dot(plane, query->bases.planes.plane[skin->probed[probe]]) < PRESSES_INWARD &&
-           room_over_base(skin, query, probe, plane) > WEARERS_ROOM * skin->moving.scale;
+    SolidPlane base = base_plane(&query->rows, skin->probed[probe]);
+    return row_dot(plane, base.plane) < PRESSES_INWARD &&
+           room_over_base(skin, base, probe, plane) > WEARERS_ROOM * skin->moving.scale;
 }
 
 void skin_offer_to_other(Skin *skin, const SolidQuery *query, bool worn) {
@@ -31,6 +32,6 @@ void skin_offer_to_other(Skin *skin, const SolidQuery *query, bool worn) {
     for (int32_t p = 0; p < skin->probes.count; p++) {
         Row plane = skin_plane(skin, p, skin->moving.offset + query->from[skin->probed[p]].w);
         if (skin->probes.plane[p].w >= -deepest && (!worn || may_press(skin, query, p, plane)))
-            skin_offer(skin, query, p, plane);
+            skin_offer(skin, &query->rows, p, plane);
     }
 }

@@ -3,24 +3,15 @@
  * changes no pair. */
 #include "cloth/solids/skin_rays_wide.h"
 
-/* They will not quite go on so. Rays may miss by this many times more, and leave these metres more room. */
-#define SEARCH_LEEWAY 1.4f
-#define SEARCH_SLACK 0.0008f
+/* They will not quite go on so. That matters where a face rests on skin that its corners do not feel, such as a heel.
+ * So a ray may miss by its width more for each so many metres of room that it lacks, up to so many widths. */
+#define LEEWAY_ROOM 0.004f
+#define MOST_LEEWAY 2.5f
 
 enum { NEAR_CENTRE = 0, NEAR_MOTION = 3, NEAR_RADIUS = 6, NEAR_BATCH, NEAR_COLUMNS };
 
 WIDE_INLINE Wide3 lane_all(const Lanes3 *lanes, int lane) {
     return (Wide3){wide_all(lanes->x[lane]), wide_all(lanes->y[lane]), wide_all(lanes->z[lane])};
-}
-
-/* Of numbers that are not negative, which order as their bits do. */
-WIDE_INLINE float greatest(Wide numbers) {
-    WideInt negated = -wide_bits(numbers);
-    Quad least = wide_least_row((WideInt[]){negated, negated, negated, negated});
-    int32_t bits = -MIN(MIN((int32_t)least[0], (int32_t)least[1]), MIN((int32_t)least[2], (int32_t)least[3]));
-    float number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
 }
 
 WIDE_INLINE void copy_first(Lanes3 *to, int lane, const Lanes3 *from) {
@@ -51,7 +42,8 @@ void WIDE_NAME(skin_pose_samples)(const MovingSkin *shared, PosedSamples *posed,
         SampleBalls *balls = &posed->balls.items[i / BATCH];
         copy_first(&balls->centre, i % BATCH, &batch->point);
         copy_first(&balls->motion, i % BATCH, &batch->motion);
-        balls->radius[i % BATCH] = __builtin_sqrtf(greatest(furthest));
+        balls->radius[i % BATCH] =
+            __builtin_sqrtf(greatest_of_lanes((WideRow){furthest, furthest, furthest, furthest}).x);
     }
 }
 
@@ -176,11 +168,11 @@ WIDE_INLINE SearchedFaces searched_faces(const Search *search, const FeatureBloc
         corners[k] = wide3_add(corner_starts(search->query, block->corner[k] + at), row_all(search->shift));
         moves = wide3_add(moves, wide3_of(move));
         Wide kept = face_gap(skin, search->cover ? traits.x : wide_all(skin->offset + search->query->thickness));
-        needed[k] = kept + bounded_room(skin, wide_max(move.w, traits.w)) + (SPARE_ROOM + SEARCH_SLACK) * skin->scale;
+        needed[k] = kept + bounded_room(skin, wide_max(move.w, traits.w)) + SPARE_ROOM * skin->scale;
         most_kept = wide_max(most_kept, kept);
         yields += traits.z;
     }
-    Targets targets = targets_of(skin, corners, SEARCH_LEEWAY);
+    Targets targets = targets_of(skin, corners);
     return (SearchedFaces){
         targets,
         along_axes(&targets, corners[0]),
@@ -210,10 +202,14 @@ WIDE_INLINE WideMask may_hit(const Search *search, const SearchedFaces *faces, c
     Wide3 now = hit_of(way, ray, per_facing);
     Wide3 then = hit_of(wide3_along(way, opening, wide_all(search->steps)), ray, per_facing),
           most = wide3_max(now, then);
-    WideMask met = is_inside(&faces->targets, (Wide3){1 - wide_min(now.y + now.z, then.y + then.z), most.y, most.z});
-    met = mask_and(met, wide_less(wide_all(LEAST_FACING / SEARCH_LEEWAY), wide_abs(ray.x)));
-    met = mask_and(met, wide_less(wide_all(-DEEPEST_UNDER * search->skin->scale), most.x));
-    return mask_and(met, wide_less(wide_min(room_to_spare(faces, now), room_to_spare(faces, then)), wide_zero()));
+    Wide spare = wide_min(room_to_spare(faces, now), room_to_spare(faces, then));
+    Wide leeway = wide_min(wide_fma(spare, wide_all(-1 / (LEEWAY_ROOM * search->skin->scale)), wide_all(1)),
+                           wide_all(MOST_LEEWAY));
+    Wide3 weights = {1 - wide_min(now.y + now.z, then.y + then.z), most.y, most.z};
+    WideMask met =
+        mask_and(is_inside(wide3_scale(faces->targets.least, leeway), weights), wide_less(spare, wide_zero()));
+    met = mask_and(met, wide_less(wide_all(LEAST_FACING), wide_abs(ray.x)));
+    return mask_and(met, wide_less(wide_all(-DEEPEST_UNDER * search->skin->scale), most.x));
 }
 
 /* Fills in `hits`, and returns how many. */

@@ -26,16 +26,12 @@ typedef struct {
 } MovingSkin;
 
 /* A worn vertex follows two sheets of skin: its base, which it started on, and the nearest other one, its second. The
- * low half of its memory is for the base and the high half for the second. Each holds a triangle + 1, or 0, and six
- * bits that never change. Checkpoints store them. */
+ * track of each holds a triangle + 1, or 0, and six bits that never change. Checkpoints store them. */
 #define TRACK_TRIANGLE UINT32_C(0x1ffffff)
 enum { TRAIT_SHIFT = 25, TRAIT_MASK = 63 };
 /* The second skin has gone through the cloth: ignore it until it is back or has left. */
 #define SECOND_PASSING (UINT32_C(1) << 31)
 
-static inline uint32_t base_of(SkinMemory memory) { return (uint32_t)memory; }
-static inline uint32_t second_of(SkinMemory memory) { return (uint32_t)(memory >> 32); }
-static inline SkinMemory memory_of(uint32_t base, uint32_t second) { return (uint64_t)second << 32 | base; }
 static inline int32_t track_triangle(uint32_t track) { return (int32_t)(track & TRACK_TRIANGLE) - 1; }
 /* The same traits on another triangle, or on NONE. */
 static inline uint32_t track_moved(uint32_t track, int32_t triangle) {
@@ -46,21 +42,35 @@ static inline uint32_t track_moved(uint32_t track, int32_t triangle) {
  * of GAP_STEP. To hold a tight sleeve further out would only stretch it. */
 #define GAP_STEP (0.5f / TRAIT_MASK)
 /* The second's trait: not zero if the garment goes all around the vertex's base. */
-static inline bool encloses_base(SkinMemory memory) { return second_of(memory) >> TRAIT_SHIFT & TRAIT_MASK; }
+static inline bool encloses_base(uint32_t second) { return second >> TRAIT_SHIFT & TRAIT_MASK; }
 
-/* A query's vertices as searches see them. */
+/* A query's vertices as searches see them, in columns. */
 typedef struct {
-    Row *point;        /* in the skin's frame; w is how far it must look to be safe until the next search */
-    Row *known;        /* the normal of its base and its height over that, or all zero */
+    float *point[3]; /* in the skin's frame */
+    float *reach;    /* how far it must look to be safe until the next search */
+    float *known[4]; /* the normal of its base and its height over that, or all zero */
+    float *thickness;
     int32_t *triangle; /* what the search found, or NONE */
+    int32_t *listed;   /* scratch, for a list of vertices */
 } SearchPoints;
 
-/* Fills in `point` for a search that need only last this step, and clears `known`. */
+enum { SEARCH_COLUMNS = 11 };
+
+static inline Row search_point(const SearchPoints *points, int32_t v) {
+    return (Row){points->point[0][v], points->point[1][v], points->point[2][v], points->reach[v]};
+}
+
+static inline Row known_skin(const SearchPoints *points, int32_t v) {
+    return (Row){points->known[0][v], points->known[1][v], points->known[2][v], points->known[3][v]};
+}
+
+/* Fills in the points for a search that need only last this step. They know no skin. */
 SIMD_DECLARE(void, skin_locate, const MovingSkin *skin, const SolidQuery *query, const SearchPoints *points);
-/* Moves each vertex's base along, and makes it the vertex's first plane. Fills in the query's bases, and `point` and
- * `known`. Returns whether any vertex has a second skin. */
-SIMD_DECLARE(bool, skin_follow_bases, const MovingSkin *skin, const SolidQuery *query, SkinMemory *memory,
-             const SearchPoints *points);
+/* Moves each vertex's base along, and makes it the vertex's first plane. Fills in the query's bases, and the points.
+ * Returns what skin_offer_to_worn does. */
+SIMD_DECLARE(Box, skin_follow_bases, const MovingSkin *skin, const WornQuery *query, const SearchPoints *points);
+/* Lists the vertices that have a second skin, or for which this step's search found one. Returns how many. */
+SIMD_DECLARE(int32_t, skin_list_seconds, const MovingSkin *skin, const WornQuery *query, const SearchPoints *points);
 
 /* Points to measure against the skin at the start of the step. */
 typedef struct {
@@ -96,9 +106,10 @@ typedef struct {
 
 SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, PosedSites *sites);
 
-/* Finds each point's nearest site in reach. One that knows a plane looks only for other skin: sites that face it, and
- * that the plane does not cover. */
-SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t count);
+/* Finds the nearest site in reach of each point from `first` up to `end`, and spoils the answers of a batch more. One
+ * that knows a plane looks only for other skin: sites that face it, and that the plane does not cover. */
+SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t first,
+             int32_t end);
 
 /* A batch of the body's samples at the start of a step, with their motion in the frame that drifts with the agent. */
 typedef struct {

@@ -51,15 +51,14 @@ typedef struct {
     Wide3 least;              /* for the three weights of a hit */
 } Targets;
 
-/* `leeway` multiplies how far rays may miss. */
-WIDE_INLINE Targets targets_of(const MovingSkin *skin, const Wide3 corners[3], float leeway) {
+WIDE_INLINE Targets targets_of(const MovingSkin *skin, const Wide3 corners[3]) {
     Wide3 first = wide3_sub(corners[1], corners[0]), second = wide3_sub(corners[2], corners[0]);
     Wide3 normal = wide3_cross(first, second);
-    Wide per_area = 1 / (wide3_length(normal) + 1e-15f), width = wide_all(-RAY_WIDTH * skin->scale * leeway);
+    Wide per_area = 1 / (wide3_length(normal) + 1e-15f), width = wide_all(-RAY_WIDTH * skin->scale);
     normal = wide3_scale(normal, per_area);
     Wide3 across_u = wide3_scale(wide3_cross(second, normal), per_area);
     Wide3 across_v = wide3_scale(wide3_cross(normal, first), per_area);
-    const Wide widest = wide_all(-WIDEST_MISS * leeway);
+    const Wide widest = wide_all(-WIDEST_MISS);
     return (Targets){normal,
                      across_u,
                      across_v,
@@ -68,9 +67,9 @@ WIDE_INLINE Targets targets_of(const MovingSkin *skin, const Wide3 corners[3], f
                       wide_max(width * wide3_length(across_v), widest)}};
 }
 
-WIDE_INLINE WideMask is_inside(const Targets *faces, Wide3 weights) {
-    return mask_and(mask_and(wide_less(faces->least.y, weights.y), wide_less(faces->least.z, weights.z)),
-                    wide_less(faces->least.x, weights.x));
+WIDE_INLINE WideMask is_inside(Wide3 least, Wide3 weights) {
+    return mask_and(mask_and(wide_less(least.y, weights.y), wide_less(least.z, weights.z)),
+                    wide_less(least.x, weights.x));
 }
 
 /* What a face keeps from the skin, where its vertices keep `gap`. */

@@ -6,13 +6,22 @@
 #define COVERED_COSINE 0.5f
 #define COVERED_SLOPE 0.2f
 
-WIDE_INLINE WideBounds bounds_of(const Row *points, int32_t count) {
-    Row low = points[0], high = points[0];
-    for (const Row *p = points + 1; p < points + count; p++) {
-        low = (Row){MIN(low.x, p->x), MIN(low.y, p->y), MIN(low.z, p->z), MIN(low.w, p->w)};
-        high = (Row){MAX(high.x, p->x), MAX(high.y, p->y), MAX(high.z, p->z), MAX(high.w, p->w)};
+WIDE_INLINE WideRow points_at(const SearchPoints *points, int32_t first) {
+    return wide3_row(columns_load3(points->point, first), wide_load(points->reach + first));
+}
+
+WIDE_INLINE WideBounds bounds_of(const SearchPoints *points, int32_t first, int32_t end) {
+    Wide3 low = wide3_all(vec_all(INFINITY)), high = wide3_all(vec_all(-INFINITY));
+    Wide reach = wide_zero();
+    for (int32_t p = first; p < end; p += WIDE_LANES) {
+        WideMask real = mask_first(end - p);
+        WideRow point = points_at(points, p);
+        low = wide3_select(real, wide3_min(wide3_of(point), low), low);
+        high = wide3_select(real, wide3_max(wide3_of(point), high), high);
+        reach = wide_select(real, wide_max(point.w, reach), reach);
     }
-    return (WideBounds){wide3_all(row_vec(low)), wide3_all(row_vec(high)), wide_all(high.w)};
+    Row least = least_of_lanes(wide3_row(low, reach)), most = greatest_of_lanes(wide3_row(high, reach));
+    return (WideBounds){wide3_all(row_vec(least)), wide3_all(row_vec(most)), wide_all(most.w)};
 }
 
 typedef struct {
@@ -38,19 +47,20 @@ WIDE_INLINE void consider(const PosedSites *sites, int32_t site, WideRow point, 
         (Nearest){wide_select(taken, cost, nearest->cost), wide_int_select(taken, wide_int_all(site), nearest->site)};
 }
 
-void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t count) {
-    if (!count) return;
-    WideBounds all = bounds_of(points->point, count);
+void WIDE_NAME(skin_search)(const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t first,
+                            int32_t end) {
+    WideBounds all = bounds_of(points, first, end);
     Balls near = balls_near(sites->balls, &all, sites->near);
-    for (int32_t p = 0; p < count; p += WIDE_LANES) {
-        WideBounds bounds = bounds_of(points->point + p, MIN(WIDE_LANES, count - p));
-        WideRow point = wide_load_rows(points->point + p), known = wide_load_rows(points->known + p);
+    for (int32_t p = first; p < end; p += WIDE_LANES) {
+        WideBounds bounds = bounds_of(points, p, MIN(p + WIDE_LANES, end));
+        WideRow point = points_at(points, p);
+        WideRow known = wide3_row(columns_load3(points->known, p), wide_load(points->known[3] + p));
         Nearest nearest = {wide_all(INFINITY), wide_int_all(NONE)};
         for (int32_t s = 0; s < near.count; s += WIDE_LANES)
             EACH_BIT (lane, mask_bits(balls_reaching(&near, s, &bounds)))
                 consider(sites, near.index[s + (int32_t)lane], point, known, &nearest);
         wide_int_store(points->triangle + p, nearest.site);
+        EACH_BIT (lane, mask_bits(mask_not(wide_int_negative(nearest.site))))
+            points->triangle[p + (int32_t)lane] = body->sites.items[points->triangle[p + (int32_t)lane]].triangle;
     }
-    for (int32_t p = 0; p < count; p++)
-        if (points->triangle[p] != NONE) points->triangle[p] = body->sites.items[points->triangle[p]].triangle;
 }

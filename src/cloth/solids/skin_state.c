@@ -22,6 +22,7 @@ void skin_stage(Skin *skin, Staging staging) {
 static void free_scratch(Skin *skin) {
     free(skin->probes.point);
     free(skin->probed);
+    free(skin->points.point[0]);
 }
 
 void skin_destroy(Skin *skin) {
@@ -46,7 +47,7 @@ static void advance(Skin *skin, int64_t agent, double time) {
     moving->origin = skin->pose.place.origin;
     moving->start = moving->end;
     staged_pose(&skin->pose, &skin->staging, agent, time);
-    ARRAY_RESIZE(skin->rows[spare], skinning_rows(skin->pose.body->point_count));
+    ARRAY_RENEW(skin->rows[spare], skinning_rows(skin->pose.body->point_count));
     pose_skin(&skin->pose, skin->rows[spare].items);
     moving->end = skin->rows[spare].items;
     moving->drift = vec_sub(skin->pose.place.origin, moving->origin);
@@ -96,15 +97,22 @@ void skin_begin_query(Skin *skin, int32_t count) {
     free_scratch(skin);
     skin->room = count;
     int64_t room = skinning_rows(2 * (int64_t)count); /* a vertex may have two probes */
-    Row *rows = NEW_ALIGNED(Row, 5 * room);
-    skin->probed = NEW_ALIGNED(int32_t, 3 * room);
+    Row *rows = NEW_ALIGNED(Row, 3 * room);
+    skin->probed = NEW_ALIGNED(int32_t, 2 * room);
     skin->probes = (Probes){0, rows, skin->probed + room, rows + room, rows + 2 * room};
-    skin->points = (SearchPoints){rows + 3 * room, rows + 4 * room, skin->probed + 2 * room};
+    int64_t lines = skinning_rows(count) + BATCH;
+    float *cells = NEW_ALIGNED(float, SEARCH_COLUMNS *lines);
+    skin->points = (SearchPoints){{cells, cells + lines, cells + 2 * lines},
+                                  cells + 3 * lines,
+                                  {cells + 4 * lines, cells + 5 * lines, cells + 6 * lines, cells + 7 * lines},
+                                  cells + 8 * lines,
+                                  (int32_t *)cells + 9 * lines,
+                                  (int32_t *)cells + 10 * lines};
 }
 
 static void pose_sites(Skin *skin) {
     int64_t room = skinning_rows(skin->moving.body->sites.count) + BATCH;
-    ARRAY_RESIZE(skin->site_numbers, (2 * BALL_COLUMNS + ROW_NUMBERS) * room);
+    ARRAY_RENEW(skin->site_numbers, (2 * BALL_COLUMNS + ROW_NUMBERS) * room);
     float *numbers = skin->site_numbers.items;
     skin->sites = (PosedSites){balls_in(numbers, room), (Row *)(numbers + 2 * room * BALL_COLUMNS),
                                balls_in(numbers + BALL_COLUMNS * room, room)};
@@ -112,9 +120,9 @@ static void pose_sites(Skin *skin) {
     skin->sites_posed = true;
 }
 
-void skin_search_query(Skin *skin, const SolidQuery *query) {
+void skin_search_points(Skin *skin, int32_t first, int32_t end) {
     if (!skin->sites_posed) pose_sites(skin);
-    SIMD_PICK(skin->cast->simd, skin_search)(skin->moving.body, &skin->sites, &skin->points, query->count);
+    SIMD_PICK(skin->cast->simd, skin_search)(skin->moving.body, &skin->sites, &skin->points, first, end);
 }
 
 static void pose_samples(Skin *skin, int steps) {

@@ -31,13 +31,14 @@ static inline float row_dot(Row a, Row b) { return a.x * b.x + a.y * b.y + a.z *
 /* Makes room for so many vertices, with no probes. */
 void skin_begin_query(Skin *skin, int32_t count);
 /* Fills in the search points' triangles. */
-void skin_search_query(Skin *skin, const SolidQuery *query);
+void skin_search_points(Skin *skin, int32_t first, int32_t end);
 
 static inline void skin_add_probe(Skin *skin, int32_t vertex, int32_t triangle) {
     int32_t probe = skin->probes.count++;
     skin->probed[probe] = vertex;
-    skin->probes.point[probe] = skin->points.point[vertex];
+    skin->probes.point[probe] = search_point(&skin->points, vertex);
     skin->probes.triangle[probe] = triangle;
+    __builtin_prefetch(&skin->moving.body->faces[triangle]);
 }
 
 static inline void skin_follow_probes(const Skin *skin) {
@@ -51,18 +52,15 @@ static inline Row skin_plane(const Skin *skin, int32_t probe, float gap) {
     return plane;
 }
 
-static inline void skin_offer(const Skin *skin, const SolidQuery *query, int32_t probe, Row plane) {
+static inline void skin_offer(const Skin *skin, const PlaneRows *rows, int32_t probe, Row plane) {
     int32_t vertex = skin->probed[probe];
-    Row motion = skin->probes.motion[probe];
-    float room = MIN(plane.w, plane_room(plane, motion, query->move[vertex]));
-    if (room < SKIN_MARGIN * skin->moving.scale + query->from[vertex].w)
-        query_offer_plane(query, vertex, plane, motion);
+    SolidPlane solid = {plane, skin->probes.motion[probe]};
+    float room = MIN(plane.w, plane_room(solid, rows->move[vertex]));
+    if (room < SKIN_MARGIN * skin->moving.scale + skin->points.thickness[vertex]) offer_plane(rows, vertex, solid);
 }
 
 /* The room that a probe's plane and the vertex's base leave between them at the end of the step. */
-static inline float room_over_base(const Skin *skin, const SolidQuery *query, int32_t probe, Row plane) {
-    int32_t vertex = skin->probed[probe];
-    Row base = query->bases.planes.plane[vertex], motion = skin->probes.motion[probe];
-    Vec3 closing = vec_sub(row_vec(motion), row_vec(query->bases.planes.surface[vertex]));
-    return plane.w + base.w + 0.5f * (float)vec_dot(vec_sub(row_vec(base), row_vec(plane)), closing);
+static inline float room_over_base(const Skin *skin, SolidPlane base, int32_t probe, Row plane) {
+    Vec3 closing = vec_sub(row_vec(skin->probes.motion[probe]), row_vec(base.surface));
+    return plane.w + base.plane.w + 0.5f * (float)vec_dot(vec_sub(row_vec(base.plane), row_vec(plane)), closing);
 }

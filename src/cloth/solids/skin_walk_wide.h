@@ -2,8 +2,9 @@
  * own sheet of skin where the body passes through itself. */
 #pragma once
 
+#include "body/normals_wide.h"
+#include "cloth/solids/planes_wide.h"
 #include "cloth/solids/skin_query.h"
-#include "core/wide.h"
 
 enum { MOST_MOVES = 12 };
 
@@ -28,34 +29,27 @@ typedef struct {
     Wide3 normal, motion;
     Wide height;
     WideMask landed; /* on skin, and not at the rim of an open body or part of the way there */
+    WideMask walks;  /* on, had it been allowed more moves */
 } Landing;
 
-WIDE_INLINE Wide3 unpacked(Wide bits) {
-    const uint32_t mask = (1U << NORMAL_BITS) - 1;
-    WideInt packed = wide_bits(bits);
-    return (Wide3){wide_from_int((packed & mask) - NORMAL_ZERO),
-                   wide_from_int((packed >> NORMAL_BITS & mask) - NORMAL_ZERO),
-                   wide_from_int((packed >> 2 * NORMAL_BITS) - NORMAL_ZERO)};
-}
-
 WIDE_INLINE Corner start_corner(const MovingSkin *skin, const int32_t *index, Wide3 origin) {
-    WideRow row = wide_gather_rows(skin->start, index);
-    return (Corner){wide3_sub(wide3_of(row), origin), unpacked(row.w)};
+    WideRow row = wide_gather_rows(skin->start, read_back(index));
+    return (Corner){wide3_sub(wide3_of(row), origin), unpacked_normal(row.w)};
 }
 
 WIDE_INLINE Wide3 end_point(const MovingSkin *skin, const int32_t *index, Wide3 origin) {
-    return wide3_sub(wide3_of(wide_gather_rows(skin->end, index)), origin);
+    return wide3_sub(wide3_of(wide_gather_rows(skin->end, read_back(index))), origin);
 }
 
 /* The corners, relative to `origin`. */
 WIDE_INLINE void load_facet(const MovingSkin *skin, WideInt triangle, Wide3 origin, Facet *facet) {
     int32_t row[WIDE_LANES];
     wide_int_store(row, triangle + triangle);
-    WideRow corners = wide_gather_rows(skin->body->faces, row);
+    WideRow corners = wide_gather_rows(skin->body->faces, read_back(row));
     wide_store(facet->index[0], corners.x);
     wide_store(facet->index[1], corners.y);
     wide_store(facet->index[2], corners.z);
-    facet->across = wide_gather_rows((const Row *)skin->body->faces + 1, row);
+    facet->across = wide_gather_rows((const Row *)skin->body->faces + 1, read_back(row));
     facet->a = start_corner(skin, facet->index[0], origin);
     facet->b = start_corner(skin, facet->index[1], origin);
     facet->c = start_corner(skin, facet->index[2], origin);
@@ -85,7 +79,8 @@ WIDE_INLINE WideInt next_triangle(const Facet *facet, WideInt triangle, Wide3 wa
 }
 
 /* Returns the last triangle's weights. Lanes that have arrived repeat their triangle while the others walk on. */
-WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, WideInt *triangle, Facet *facet, WideMask *off_rim) {
+WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, int most_moves, WideInt *triangle, Facet *facet,
+                       WideMask *off_rim, WideMask *walks) {
     for (int moves = 0;; moves++) {
         load_facet(skin, *triangle, wide3_of(point), facet);
         Wide3 walls = {inside_wall(facet->b, facet->c), inside_wall(facet->c, facet->a),
@@ -97,18 +92,18 @@ WIDE_INLINE Wide3 walk(const MovingSkin *skin, WideRow point, WideInt *triangle,
         WideMask astray = wide_less(worst, -close);
         WideMask near = wide_less(-wide3_dot(facet->a.point, facet->a.normal), point.w * wide_all(NORMAL_ONE));
         *off_rim = mask_and(astray, wide_int_equal(next, *triangle));
-        WideMask walks = mask_and(mask_and(astray, near), mask_not(*off_rim));
-        bool done = moves == MOST_MOVES || !mask_any(walks);
-        *triangle = done ? next : wide_int_select(walks, next, *triangle);
+        *walks = mask_and(mask_and(astray, near), mask_not(*off_rim));
+        bool done = moves == most_moves || !mask_any(*walks);
+        *triangle = done ? next : wide_int_select(*walks, next, *triangle);
         if (done) return normalised_weights(walls);
     }
 }
 
 /* A point that is higher over the skin than its w takes only one move. `triangle` becomes where to start next time. */
-WIDE_INLINE Landing land(const MovingSkin *skin, WideRow row, WideInt *triangle) {
+WIDE_INLINE Landing land(const MovingSkin *skin, WideRow row, int most_moves, WideInt *triangle) {
     Facet facet;
-    WideMask off_rim;
-    Wide3 point = wide3_of(row), weights = walk(skin, row, triangle, &facet, &off_rim);
+    WideMask off_rim, walks;
+    Wide3 point = wide3_of(row), weights = walk(skin, row, most_moves, triangle, &facet, &off_rim, &walks);
     Wide3 foot = mixed(facet.a.point, facet.b.point, facet.c.point, weights);
     Wide3 normal = mixed(facet.a.normal, facet.b.normal, facet.c.normal, weights);
     normal = wide3_scale(normal, wide_all(1) / wide_max(wide3_length(normal), wide_all(1e-6f)));
@@ -118,5 +113,5 @@ WIDE_INLINE Landing land(const MovingSkin *skin, WideRow row, WideInt *triangle)
     WideMask overhead = wide_less(wide3_dot(foot, foot), wide_fma(height * height, wide_all(1.5f),
                                                                   wide_all(OVERHEAD_AREA * skin->scale * skin->scale)));
     return (Landing){normal, wide3_add(wide3_sub(end, foot), wide3_all(skin->drift)), height,
-                     mask_and(overhead, mask_not(off_rim))};
+                     mask_and(overhead, mask_not(off_rim)), walks};
 }

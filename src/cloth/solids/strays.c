@@ -1,22 +1,23 @@
 #include "cloth/solids/strays.h"
 
 #include "cloth/solids/colliders.h"
+#include "cloth/solids/planes.h"
 #include "cloth/solids/ridge_filter.h"
 
-typedef struct {
-    Row plane, surface;
-} Offer;
-
-static Offer tightest_offer(const IslandLayout *layout, const IslandGarment *garment, const StraySearch *search,
-                            Vec3 from, Row move) {
-    Row start[BATCH] = {{.w = search->thickness}}, moves[BATCH] = {move}, planes[2][BATCH], surfaces[2][BATCH] = {0};
-    for (int lane = 0; lane < BATCH; lane++) planes[0][lane] = planes[1][lane] = (Row){.w = NO_PLANE};
+static SolidPlane tightest_offer(const IslandLayout *layout, const IslandGarment *garment, const StraySearch *search,
+                                 Vec3 from, Row move) {
+    Row start[BATCH] = {{.w = search->thickness}}, moves[BATCH] = {move};
+    VertexBatch batch = {0};
+    SIMD_PICK(layout->simd, planes_clear)(&batch, 1);
     Box path = box_with((Box){from, from}, vec_add(from, row_vec(move)));
-    SolidQuery query = {from,  start,
-                        moves, box_grown(path, search->thickness),
-                        1,     .planes = {{planes[0], surfaces[0]}, {planes[1], surfaces[1]}}};
+    SolidQuery query = {{&batch, .move = moves, .end = 1},
+                        from,
+                        start,
+                        box_grown(path, search->thickness),
+                        (float)vec_length(row_vec(move)),
+                        search->thickness};
     colliders_offer_planes(search->walls, layout->simd, garment->groups, &query);
-    return (Offer){planes[0][0], surfaces[0][0]};
+    return offered_plane(&query.rows, 0, 0);
 }
 
 static double room_at(const PlaneLanes *plane, int lane, Row move) {
@@ -25,13 +26,9 @@ static double room_at(const PlaneLanes *plane, int lane, Row move) {
 }
 
 /* In place of the looser one. */
-static void take_plane(VertexBatch *batch, int lane, Offer offer, Row move, Planes kind) {
+static void take_plane(VertexBatch *batch, int lane, SolidPlane offer, Row move, Planes kind) {
     int k = room_at(&batch->planes[0], lane, move) < room_at(&batch->planes[1], lane, move);
-    PlaneLanes *plane = &batch->planes[k];
-    lanes_set(&plane->normal, lane, row_vec(offer.plane));
-    lanes_set(&plane->motion, lane, row_vec(offer.surface));
-    plane->gap[lane] = offer.plane.w;
-    plane->friction[lane] = offer.surface.w;
+    plane_into_lane(&batch->planes[k], lane, offer);
     batch->plane_lanes[kind][k] |= (uint16_t)(1U << lane);
     batch->plane_lanes[!kind][k] &= (uint16_t) ~(1U << lane);
 }
@@ -51,11 +48,11 @@ void strays_catch(IslandState *state, const IslandLayout *layout, const IslandPa
         Vec3 off = vec_along(row_vec(*move), row_vec(search->corners[row].move), -share);
         if (vec_dot(off, off) <= allowed * allowed || move->w == 0) continue;
         Vec3 from = fixed_vec(fixed_unwrap(state->start.items[row], patch->anchor));
-        Offer offer = tightest_offer(layout, garment, search, from, *move);
+        SolidPlane offer = tightest_offer(layout, garment, search, from, *move);
         offer.plane.w = MAX(offer.plane.w, 0);
         Planes kind = vec_length(row_vec(offer.surface)) > 0 ? MOVING_PLANES : STILL_PLANES;
         VertexBatch *batch = state_batch(state, garment, row);
-        float room = plane_room(offer.plane, offer.surface, *move);
+        float room = plane_room(offer, *move);
         if (room > NO_PLANE / 2 || (kind == MOVING_PLANES && search->substeps > 1)) continue;
         if (!has_plane(batch, row % BATCH, offer.plane)) take_plane(batch, row % BATCH, offer, *move, kind);
         if (room < 0 && search->cuts) *move = row_of(vec_along(row_vec(*move), row_vec(offer.plane), -room), move->w);

@@ -27,8 +27,12 @@ void layout_add_garment(IslandLayout *layout, IslandGarment garment) {
     garment.first_patch = (int32_t)layout->patches.count;
     layout->batch_count += owned_rows / BATCH;
     ARRAY_PUSH(layout->garments, garment);
-    if (garment.local)
-        ARRAY_EACH (slot, garment.local->slots) add_row(layout, *slot);
+    if (!garment.local) return;
+    ARRAY_RESIZE(layout->slot, garment.first_row + garment.local->slots.count);
+    ARRAY_RESIZE(layout->garment_of_row, layout->slot.count);
+    COPY(layout->slot.items + garment.first_row, garment.local->slots.items, garment.local->slots.count);
+    int32_t *garment_of_row = layout->garment_of_row.items, index = (int32_t)layout->garments.count - 1;
+    for (int64_t row = garment.first_row; row < layout->slot.count; row++) garment_of_row[row] = index;
 }
 
 /* Returns whether it has a ghost row. */
@@ -47,15 +51,35 @@ static bool add_block(IslandLayout *layout, const FeatureBlock *of_slots, int si
     return !layout_owns(layout, last_row);
 }
 
+static bool is_whole(const IslandGarment *garment) {
+    return garment->local && garment->local->owned_count == garment->model->topology->slot_count;
+}
+
+/* Where a rank owns the whole garment, its rows are its slots in order. */
+static void add_blocks_of_whole(IslandLayout *layout, const IslandGarment *garment, int32_t first, int32_t count) {
+    const Topology *topology = garment->model->topology;
+    ARRAY_RESIZE(layout->blocks, layout->blocks.count + count);
+    Quad *to = (Quad *)(layout->blocks.items + layout->blocks.count - count);
+    const Quad *from = (const Quad *)(topology->blocks.items + first);
+    const uint32_t first_row = (uint32_t)garment->first_row;
+    for (size_t i = 0; i < (size_t)count * sizeof(FeatureBlock) / sizeof(Quad); i++) to[i] = from[i] + first_row;
+    for (int32_t block = first; block < first + count; block++)
+        ARRAY_PUSH(layout->used_lanes, (uint16_t)((1U << topology->block_sizes.items[block]) - 1));
+}
+
 void layout_add_patch(IslandLayout *layout, int64_t id, int32_t index, FixedPoint anchor, int32_t *row_of_slot) {
     IslandPatch added = {id, (int32_t)layout->garments.count - 1, index, .anchor = anchor};
     const Topology *topology = layout->garments.items[added.garment].model->topology;
     const Patch *source = &topology->patches.items[index];
     for (int kind = 0; kind <= FEATURE_KINDS; kind++)
         added.first_block[kind] = (int32_t)layout->blocks.count + source->first_block[kind] - source->first_block[0];
-    for (int32_t block = source->first_block[0]; block < source->first_block[FEATURE_KINDS]; block++)
-        added.has_ghost |=
-            add_block(layout, &topology->blocks.items[block], topology->block_sizes.items[block], row_of_slot);
+    int32_t first = source->first_block[0], end = source->first_block[FEATURE_KINDS];
+    if (is_whole(&layout->garments.items[added.garment]))
+        add_blocks_of_whole(layout, &layout->garments.items[added.garment], first, end - first);
+    else
+        for (int32_t block = first; block < end; block++)
+            added.has_ghost |=
+                add_block(layout, &topology->blocks.items[block], topology->block_sizes.items[block], row_of_slot);
     added.first_row = row_of_slot[source->first_slot] - 1;
     added.row_count = layout_owns(layout, added.first_row) ? source->slot_count : 0;
     ARRAY_PUSH(layout->patches, added);

@@ -5,7 +5,7 @@ void state_reset(IslandState *state, const IslandLayout *layout) {
     ARRAY_RENEW(state->start, rows);
     ARRAY_RENEW(state->move, rows);
     ARRAY_RENEW(state->preload, rows);
-    ARRAY_RENEW(state->skin, rows + BATCH * layout->patches.count);
+    ARRAY_RENEW(state->skin, rows / BATCH);
     ARRAY_RENEW(state->batches, layout->batch_count);
     CLEAR(state->start.items, rows);
     CLEAR(state->move.items, rows);

@@ -42,6 +42,20 @@ typedef struct {
     uint16_t plane_lanes[2][2]; /* [still or moving][plane]: the lanes that have one */
 } VertexBatch;
 
+/* The low and the high halves of a batch's SkinMemory. */
+typedef struct {
+    uint32_t base[BATCH], second[BATCH];
+} SkinTracks;
+
+static inline SkinMemory tracks_get(const SkinTracks *tracks, int lane) {
+    return (SkinMemory)tracks->second[lane] << 32 | tracks->base[lane];
+}
+
+static inline void tracks_set(SkinTracks *tracks, int lane, SkinMemory memory) {
+    tracks->base[lane] = (uint32_t)memory;
+    tracks->second[lane] = (uint32_t)(memory >> 32);
+}
+
 typedef ARRAY(FixedRow) FixedRows;
 
 /* A row in a sub-frame. */
@@ -59,7 +73,7 @@ typedef struct {
     FixedRows slice_start;      /* and as its first did, where particles need that */
     ARRAY(RowSample) samples;   /* [sub-frame - 1][row]; see cloth/state/samples.h */
     ARRAY(float) preload;       /* see contacts_remember */
-    ARRAY(SkinMemory) skin;     /* see state_skin */
+    ARRAY(SkinTracks) skin;     /* by batch of rows */
     bool masses_split;          /* some vertex may have mass_splits other than 1 */
     bool marked, ghosts_marked; /* some owned row, or some ghost, may have a mark */
 } IslandState;
@@ -73,11 +87,6 @@ static inline float state_mobility(const IslandState *state, int64_t row) { retu
 /* The batch of an owned row of the garment; the row's lane is row % BATCH. */
 static inline VertexBatch *state_batch(const IslandState *state, const IslandGarment *garment, int32_t row) {
     return &state->batches.items[garment->first_batch + (row - garment->first_row) / BATCH];
-}
-
-/* One item for each row of an owned patch, and then a spare batch. */
-static inline SkinMemory *state_skin(const IslandState *state, const IslandLayout *layout, const IslandPatch *patch) {
-    return state->skin.items + patch->first_row + BATCH * (patch - layout->patches.items);
 }
 
 static inline FixedRow reported_row(const RowReport *report) {

@@ -24,7 +24,7 @@ void transfer_in(IslandState *state, const IslandLayout *layout, const IslandPat
         int32_t row = patch->first_row + i, lane = row % BATCH;
         VertexBatch *batch = state_batch(state, garment, row);
         state->start.items[row] = fixed_row(vertex->position, vertex->marks | marks);
-        state_skin(state, layout, patch)[i] = vertex->skin;
+        tracks_set(&state->skin.items[row / BATCH], lane, vertex->skin);
         state->preload.items[row] = vertex->preload;
         lanes_set(&batch->velocity, lane, floats_vec(vertex->velocity));
         lanes_set(&batch->wind, lane, vec_sub(around->winds ? around->winds[i] : around->wind, around->headwind));
@@ -48,7 +48,8 @@ void transfer_out(OwnedPatch *owned, const IslandLayout *layout, const IslandSta
         int32_t row = patch->first_row + i;
         FixedRow at = state->start.items[row];
         ClothVertex *vertex = &owned->next[i];
-        *vertex = (ClothVertex){fixed_unwrap(at, owned->vertices[i].position), state_skin(state, layout, patch)[i],
+        *vertex = (ClothVertex){fixed_unwrap(at, owned->vertices[i].position),
+                                tracks_get(&state->skin.items[row / BATCH], row % BATCH),
                                 .marks = *state_marks(state, row), .preload = state->preload.items[row]};
         floats_set(vertex->velocity, lanes_get(&state_batch(state, garment, row)->velocity, row % BATCH));
         floats_set(vertex->mean_velocity,

@@ -39,7 +39,10 @@ static void solids_free(SolidsScratch *solids) {
     nearby_destroy(solids->nearby);
     posed_skins_free(&solids->skins);
     ARRAY_FREE(solids->near_agents);
-    ARRAY_FREE(solids->offers.memory);
+    ARRAY_FREE(solids->bases);
+    ARRAY_FREE(solids->thickness_shares);
+    ARRAY_FREE(solids->patch_sizes);
+    ARRAY_FREE(solids->from);
     ridge_cache_free(&solids->ridges);
     ARRAY_FREE(solids->corners);
     ARRAY_FREE(solids->stray_corners);

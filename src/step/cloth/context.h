@@ -7,7 +7,6 @@
 #include "cloth/constraints/pins.h"
 #include "cloth/constraints/stitches.h"
 #include "cloth/solids/collider_faces.h"
-#include "cloth/solids/offers.h"
 #include "cloth/solids/posed_skins.h"
 #include "cloth/state/patches.h"
 #include "collider/walls.h"
@@ -53,7 +52,10 @@ typedef struct {
     Nearby *nearby;
     Indices near_agents;
     PosedSkins skins;
-    Offers offers;
+    ARRAY(BaseLanes) bases;            /* of one garment */
+    ARRAY(float) thickness_shares;     /* the same */
+    Indices patch_sizes;               /* the same */
+    ARRAY(Row) from;                   /* of one patch */
     bool sharp_colliders, meets_faces; /* the scene has colliders, or any solids, that could pass between vertices */
     bool meets_colliders;              /* in this step */
     RidgeCache ridges;

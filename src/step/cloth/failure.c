@@ -4,6 +4,9 @@
 #include "cloth/wearer/tears.h"
 #include "step/cloth/phases.h"
 
+/* A tear lasts, and bursts are looked for in every step. */
+enum { STEPS_BETWEEN_TEAR_CHECKS = 8 };
+
 void note_failure(StepOutcome *outcome, Step step, int check, int32_t garment) {
     double time = step.from + (step.to - step.from) * (check + 1) / (CHECK_END + 2);
     if (outcome->failed.count && outcome->failed_at < time) return;
@@ -12,6 +15,7 @@ void note_failure(StepOutcome *outcome, Step step, int check, int32_t garment) {
 }
 
 void phase_find_tears(StepContext *context, Step step, Check check, StepOutcome *outcome) {
+    if (check != CHECK_END && step.index % STEPS_BETWEEN_TEAR_CHECKS) return;
     const IslandLayout *layout = &context->layout;
     ARRAY_EACH (patch, layout->patches)
         if (patch->row_count && layout->garments.items[patch->garment].agent != NONE &&

@@ -65,7 +65,7 @@ static void relax(StepContext *context, bool with_skin, float share, float mende
     bool pushed = SIMD_PICK(simd, faces_relax)(sums, &solids->collider_contacts, move, share, mended);
     if (with_skin) pushed |= SIMD_PICK(simd, faces_relax)(sums, &solids->skin_contacts, move, share, mended);
     pushed |= exchange_face_sums(exchange, sums);
-    if (pushed) SIMD_PICK(simd, faces_apply)(&context->state, sums);
+    if (pushed) SIMD_PICK(simd, faces_apply)(&context->layout, move, sums);
 }
 
 void phase_face_contacts(StepContext *context, float share) {

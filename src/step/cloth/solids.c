@@ -1,10 +1,11 @@
-/* The phases that ask bodies and colliders for the contact planes of the owned vertices, a patch at a time. */
+/* The phases that ask bodies and colliders for the contact planes of the owned vertices. */
 #include "step/cloth/solids.h"
 
 #include "cloth/collision/rules.h"
 #include "cloth/solids/colliders.h"
 #include "cloth/solids/planes.h"
 #include "cloth/solids/strays.h"
+#include "collider/wall.h"
 #include "step/cloth/phases.h"
 
 Indices other_bodies(StepContext *context, const IslandGarment *garment, Box box, Step step) {
@@ -33,55 +34,95 @@ FaceQuery patch_faces(const StepContext *context, const IslandPatch *patch, cons
                        .thickness = layout->garments.items[patch->garment].thickness};
 }
 
-static void ask_for_planes(StepContext *context, const IslandPatch *patch, Step step) {
-    const IslandLayout *layout = &context->layout;
-    const IslandGarment *garment = &layout->garments.items[patch->garment];
-    bool worn = garment->agent != NONE;
-    SolidQuery query = {patch_origin(context, patch), .move = context->state.move.items + patch->first_row,
-                        .count = patch->row_count};
-    offers_begin_query(&context->solids.offers, &query, patch->first_row - garment->first_row);
-    SIMD_PICK(layout->simd, planes_prepare_query)
-    (&query, context->solids.offers.from, context->state.start.items + patch->first_row, garment->thickness);
-    for (int32_t i = 0; garment->model->garment->paint.thickness && i < patch->row_count; i++)
-        context->solids.offers.from[i].w *=
-            model_thickness_share(garment->model, context->layout.slot.items[patch->first_row + i]);
-    context_enter(context, PHASE_BODIES);
-    if (worn)
-        skin_offer_to_worn(skin_in_step(context, garment->agent, step), worn_binding(context, garment), &query,
-                           state_skin(&context->state, layout, patch));
-    Indices others = other_bodies(context, garment, query.bounds, step);
-    ARRAY_EACH (agent, others) skin_offer_to_other(skin_in_step(context, *agent, step), &query, worn);
-    context_enter(context, PHASE_COLLIDERS);
-    if (context->solids.meets_colliders)
-        colliders_offer_planes(context->solids.walls, layout->simd, garment->groups, &query);
+/* A garment's owned rows. */
+typedef struct {
+    const IslandGarment *garment;
+    PlaneRows rows;
+    VertexStarts starts;
+} GarmentRows;
+
+static const float *thickness_shares(StepContext *context, const IslandGarment *garment) {
+    if (!garment->model->garment->paint.thickness) return NULL;
+    ARRAY_RENEW(context->solids.thickness_shares, garment->local->first_ghost);
+    float *shares = context->solids.thickness_shares.items;
+    for (int32_t row = 0; row < garment->local->owned_count; row++)
+        shares[row] = model_thickness_share(garment->model, garment->local->slots.items[row]);
+    return shares;
 }
 
-/* What a worn garment's bases do to its velocities. */
-static void follow_bases(StepContext *context, const IslandGarment *garment, Step step) {
-    Simd simd = context->layout.simd;
-    VertexBatch *batches = state_batch(&context->state, garment, garment->first_row);
-    int64_t count = garment->local->first_ghost / BATCH;
-    const SolidPlanes *bases = &context->solids.offers.bases.planes;
-    SIMD_PICK(simd, planes_calm_worn)(batches, count, bases, garment->scale, step.seconds);
-    if (garment->model->pinned.count) SIMD_PICK(simd, planes_lift_pinned)(batches, count, bases, step.seconds);
+static GarmentRows garment_rows(StepContext *context, const IslandGarment *garment) {
+    const IslandState *state = &context->state;
+    bool worn = garment->agent != NONE;
+    if (worn) {
+        ARRAY_RENEW(context->solids.bases, garment->local->first_ghost / BATCH);
+        CLEAR(context->solids.bases.items + context->solids.bases.count - 1, 1); /* for the spare rows */
+    }
+    return (GarmentRows){
+        garment,
+        {state_batch(state, garment, garment->first_row), worn ? context->solids.bases.items : NULL,
+         state->move.items + garment->first_row, 0, garment->local->owned_count},
+        {state->start.items + garment->first_row, garment->thickness, thickness_shares(context, garment)}};
+}
+
+/* Returns whether another body may be near. */
+static bool ask_wearer(StepContext *context, const GarmentRows *all, Step step) {
+    const IslandGarment *garment = all->garment;
+    Indices *sizes = &context->solids.patch_sizes;
+    sizes->count = 0;
+    ARRAY_EACH (patch, garment->local->patches)
+        ARRAY_PUSH(*sizes, garment->model->topology->patches.items[*patch].slot_count);
+    WornQuery query = {all->rows, all->starts, context->state.skin.items + garment->first_row / BATCH, *sizes};
+    Box bounds =
+        skin_offer_to_worn(skin_in_step(context, garment->agent, step), worn_binding(context, garment), &query);
+    /* Twice the thickness, so that no rounding hides a body that a patch would find. */
+    return other_bodies(context, garment, box_grown(bounds, 2 * garment->thickness + 1e-4), step).count;
+}
+
+static SolidQuery patch_query(StepContext *context, const GarmentRows *all, const IslandPatch *patch) {
+    int32_t first = patch->first_row - all->garment->first_row, batch = first / BATCH, skipped = batch * BATCH;
+    SolidQuery query = {{all->rows.batches + batch, all->rows.bases ? all->rows.bases + batch : NULL,
+                         all->rows.move + skipped, first - skipped, first - skipped + patch->row_count},
+                        .origin = patch_origin(context, patch)};
+    VertexStarts starts = {all->starts.start + skipped, all->starts.thickness,
+                           all->starts.shares ? all->starts.shares + skipped : NULL};
+    ARRAY_RENEW(context->solids.from, query.rows.end + BATCH);
+    SIMD_PICK(context->layout.simd, planes_prepare_query)(&query, context->solids.from.items, starts);
+    return query;
+}
+
+static void ask_by_patch(StepContext *context, const GarmentRows *all, Step step, bool bodies, bool colliders) {
+    const IslandLayout *layout = &context->layout;
+    const IslandGarment *garment = all->garment;
+    for (int32_t i = garment->first_patch; i < layout->patches.count && layout_patch_garment(layout, i) == garment;
+         i++) {
+        if (!layout->patches.items[i].row_count) continue;
+        SolidQuery query = patch_query(context, all, &layout->patches.items[i]);
+        Indices others = bodies ? other_bodies(context, garment, query.bounds, step) : (Indices){0};
+        if (others.count) context_enter(context, PHASE_BODIES);
+        ARRAY_EACH (agent, others)
+            skin_offer_to_other(skin_in_step(context, *agent, step), &query, garment->agent != NONE);
+        if (!colliders) continue;
+        context_enter(context, PHASE_COLLIDERS);
+        colliders_offer_planes(context->solids.walls, layout->simd, garment->groups, &query);
+    }
 }
 
 /* Returns whether any of the garment's planes moves. */
 static bool find_planes(StepContext *context, const IslandGarment *garment, Step step) {
-    const IslandLayout *layout = &context->layout;
     SolidsScratch *solids = &context->solids;
-    offers_reserve(&solids->offers, garment->local->first_ghost);
-    for (int32_t i = garment->first_patch; i < layout->patches.count && layout_patch_garment(layout, i) == garment; i++)
-        if (layout->patches.items[i].row_count) ask_for_planes(context, &layout->patches.items[i], step);
-    VertexBatch *batches = state_batch(&context->state, garment, garment->first_row);
-    int64_t count = garment->local->first_ghost / BATCH;
-    bool moving = SIMD_PICK(layout->simd, planes_take)(batches, count, solids->offers.planes, garment->thickness,
-                                                       longest_mend(garment, step));
-    if (garment->agent != NONE) follow_bases(context, garment, step);
-    if (solids->meets_faces) SIMD_PICK(layout->simd, faces_describe_corners)
-    (solids->corners.items + garment->first_row, batches, count, solids->offers.planes,
-     garment->agent == NONE ? NULL : &solids->offers.bases, step.seconds);
-    return moving;
+    Simd simd = context->layout.simd;
+    bool worn = garment->agent != NONE;
+    context_enter(context, worn ? PHASE_BODIES : PHASE_COLLIDERS);
+    GarmentRows all = garment_rows(context, garment);
+    int64_t batch_count = garment->local->first_ghost / BATCH;
+    SIMD_PICK(simd, planes_clear)(all.rows.batches, batch_count);
+    bool bodies = worn ? ask_wearer(context, &all, step) : context->world->scene->agents.count > 0;
+    bool colliders = solids->meets_colliders && walls_count(solids->walls);
+    if (bodies || colliders) ask_by_patch(context, &all, step, bodies, colliders);
+    return SIMD_PICK(simd, planes_take)(
+        &(PlaneTaking){all.rows.batches, batch_count, all.rows.bases,
+                       solids->meets_faces ? solids->corners.items + garment->first_row : NULL, garment->thickness,
+                       garment->scale, step.seconds, longest_mend(garment, step), garment->model->pinned.count > 0});
 }
 
 void phase_find_solids(StepContext *context, Step step) {
