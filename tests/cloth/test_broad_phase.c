@@ -38,7 +38,7 @@ static void make_island(Sheet *sheet) {
         int32_t next = (int32_t)patches.count;
         ARRAY_PUSH(patches, next);
     }
-    sheet->local = local_partition_create(&sheet->model, patches.items, (int32_t)patches.count);
+    sheet->local = local_partition_create(&sheet->model, patches.items, (int32_t)patches.count, 1);
     layout_add_garment(&sheet->layout, (IslandGarment){&sheet->model, sheet->local, 0, NONE, 1, .scale = 1,
                                                        .thickness = (float)sheet->garment.thickness});
     int32_t row_of_slot[SIDE * SIDE];

@@ -34,29 +34,29 @@ static const char *sheets_on_solids(const char *self_collision, const char *uppe
 }
 
 static void draped_cloth(void) {
-    expect_hash(0x27a4ec54e7abcca4, 6,
+    expect_hash(0x89e1845c94349dc7, 6,
                 sheets_on_solids("{friction: 0.3, mode: advanced, collision_substeps: 2, layer_ordering: true}",
                                  "position: [0, 0.02, 0], rotation: [0, 30, 0]"));
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0xef94977a25c0ee56, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x9c2d2011efd66384, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0xa612d977c45e4f50, 2,
+    expect_hash(0x171fc7d3803f6b76, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x8113ac4877ed1648, 2,
+    expect_hash(0x4699548f664578ea, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0xa204553d806b6e95, 6,
+    expect_hash(0x7bed10a05404237b, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",
@@ -73,7 +73,7 @@ static void beads_in_a_turning_jar(void) {
 }
 
 static void air_cloth_and_beads_together(void) {
-    expect_hash(0x19a14f6d728e406f, 10, scratch_read(scene_of_everything()));
+    expect_hash(0x60f3e0c540d1e2b3, 10, scratch_read(scene_of_everything()));
 }
 
 SUITE(TEST(draped_cloth), TEST(cloth_that_starts_crossed), TEST(impact_with_the_guard), TEST(impact_without_the_guard),

@@ -119,9 +119,8 @@ void WIDE_NAME(material_bend)(const MaterialSolve *shared, Part part, bool begin
     BendLaw *laws = solve.scratch.bend.items;
     const int32_t *bounds = solve.local->first_bend + part;
     Wide unit = wide_all(MILLIMETRES / (solve.scale * units_per_metre(&solve)));
-    const FixedRow *rows =
-        solve.schedule.passes_per_bend ? solve.scratch.bend_at.items : solve.scratch.stretch_at.items;
-    Row *sums = solve.schedule.passes_per_bend ? solve.scratch.bend_load.items : solve.scratch.force.items;
+    const FixedRow *rows = solve.scratch.bend_at.items;
+    Row *sums = solve.scratch.bend_force.items;
     for (int32_t i = bounds[0]; i < bounds[1]; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Flaps now;

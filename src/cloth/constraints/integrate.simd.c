@@ -6,16 +6,9 @@
 static const float PRESSING_DEPTH = 3e-4f;
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;
 
-/* A position in the scratch's units, after a move in those units. */
-WIDE_INLINE Wide3 position_after(Wide3 position, Wide3 move) {
-    return (Wide3){wide_of_bits(wide_bits(position.x) + wide_round(move.x)),
-                   wide_of_bits(wide_bits(position.y) + wide_round(move.y)),
-                   wide_of_bits(wide_bits(position.z) + wide_round(move.z))};
-}
-
 /* Sets where a pass measures its forces first. */
 WIDE_INLINE void look_ahead(const MaterialSolve *solve, int64_t batch, int at, Wide3 moved, Wide3 velocity,
-                            bool bends) {
+                            Wide own_share, bool bends) {
     int64_t row = batch * BATCH + at;
     float seconds = solve->step_seconds * PASS_SHARE;
     WideRow fixed = wide_load_rows(solve->start + row);
@@ -25,8 +18,7 @@ WIDE_INLINE void look_ahead(const MaterialSolve *solve, int64_t batch, int at, W
     Wide units = wide_all(units_per_metre(solve));
     Wide3 origin =
         position_after(start, wide3_scale(wide3_along(moved, velocity, wide_all(STRETCH_LOOK_AHEAD * seconds)), units));
-    lanes_store(&solve->scratch.trials.items[batch].origin, at, origin);
-    wide_store_rows(solve->scratch.stretch_at.items + row, wide3_row(origin, wide_zero()));
+    wide_store_rows(solve->scratch.stretch_at.items + row, wide3_row(origin, own_share));
     if (!bends) return;
     Wide3 ahead =
         wide3_along(moved, velocity, wide_all(BEND_LOOK_AHEAD * seconds * (float)solve->schedule.passes_per_bend));
@@ -38,14 +30,21 @@ void WIDE_NAME(material_locate)(const MaterialSolve *solve) {
     for (int64_t i = 0; i < batch_count(solve); i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             const VertexBatch *batch = &solve->batches[i];
-            TrialBatch *trial = &solve->scratch.trials.items[i];
-            wide_store(trial->inverse_mass + at, wide_load(batch->inverse_mass + at));
-            look_ahead(solve, i, at, wide3_zero(), lanes_load(&batch->velocity, at), material_bend_loads(solve, 0));
             Wide own_mass = wide_load(solve->local->stencil.items[i].mass + at) * (solve->scale * solve->scale);
-            wide_store_rows(
-                solve->scratch.stretch_at.items + i * BATCH + at,
-                wide3_row(lanes_load(&trial->origin, at), own_mass * wide_load(batch->free_inverse_mass + at)));
+            look_ahead(solve, i, at, wide3_zero(), lanes_load(&batch->velocity, at),
+                       own_mass * wide_load(batch->free_inverse_mass + at), material_bend_loads(solve, 0));
         }
+}
+
+void WIDE_NAME(material_follow_offsets)(const MaterialSolve *solve, int iteration) {
+    const PassScratch *scratch = &solve->scratch;
+    if (iteration == 0) COPY(scratch->bend_at.items, scratch->stretch_at.items, solve->local->bend_rows);
+    for (int64_t row = 0; iteration > 0 && row < solve->local->bend_rows; row += WIDE_LANES) {
+        Wide3 position =
+            position_after(wide3_of(wide_load_rows(scratch->stretch_at.items + row)),
+                           wide3_of(wide_load_rows(scratch->offsets.after[(iteration - 1) % 2].items + row)));
+        wide_store_rows(scratch->bend_at.items + row, wide3_row(position, wide_zero()));
+    }
 }
 
 /* Returns the forces on a vector of rows, and clears them. */
@@ -56,47 +55,38 @@ WIDE_INLINE Wide3 take_forces(Row *rows) {
     return force;
 }
 
-WIDE_INLINE void iterate(const MaterialSolve *solve, Iteration iteration, bool first, bool last, bool bends) {
-    float seconds = solve->step_seconds * PASS_SHARE, units = seconds * seconds * units_per_metre(solve);
-    Wide gain = wide_all(iteration.gain * units), momentum = wide_all(iteration.momentum);
-    Wide to_velocity = wide_all(seconds / (iteration.reach * units));
+void WIDE_NAME(material_sum_loads)(const MaterialSolve *solve, bool bends) {
+    Row *loads = solve->scratch.load.items, *forces = solve->scratch.bend_force.items;
     for (int64_t i = 0, count = batch_count(solve); i < count; i++) {
         const VertexBatch *batch = &solve->batches[i];
-        TrialBatch *trial = &solve->scratch.trials.items[i];
-        if (first || last) FETCH_AHEAD(batch, velocity, acceleration);
+        FETCH_AHEAD(batch, acceleration, inverse_mass);
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            int64_t row = i * BATCH + at;
-            Wide inverse_mass = wide_load(trial->inverse_mass + at);
-            Wide3 load = lanes_load(first ? &batch->acceleration : &trial->load, at);
-            if (first && bends)
-                load = wide3_along(load, take_forces(solve->scratch.bend_load.items + row), inverse_mass);
-            Wide3 move =
-                wide3_scale(wide3_along(load, take_forces(solve->scratch.force.items + row), inverse_mass), gain);
-            if (!first) move = wide3_along(move, lanes_load(&trial->last_move, at), momentum);
-            Wide3 offset = first ? move : wide3_add(lanes_load(&trial->offset, at), move);
-            if (last) {
-                Wide3 velocity = wide3_along(lanes_load(&batch->velocity, at), offset, to_velocity);
-                wide_store_rows(
-                    solve->move + row,
-                    wide3_row(wide3_along(lanes_load(&batch->moved, at), velocity, wide_all(seconds)), inverse_mass));
-                continue;
-            }
-            if (first) lanes_store(&trial->load, at, load);
-            lanes_store(&trial->last_move, at, move);
-            lanes_store(&trial->offset, at, offset);
-            wide_store_rows(solve->scratch.stretch_at.items + row,
-                            wide3_row(position_after(lanes_load(&trial->origin, at), offset), wide_zero()));
+            Wide inverse_mass = wide_load(batch->inverse_mass + at);
+            Wide3 load = lanes_load(&batch->acceleration, at);
+            if (bends) load = wide3_along(load, take_forces(forces + i * BATCH + at), inverse_mass);
+            wide_store_rows(loads + i * BATCH + at, wide3_row(load, inverse_mass));
         }
     }
 }
 
-void WIDE_NAME(material_iterate)(const MaterialSolve *shared, int pass, int iteration) {
-    const MaterialSolve solve = *shared;
-    bool first = iteration == 0, last = iteration + 1 == solve.schedule.iterations;
-    if (first || last)
-        iterate(&solve, solve.scratch.iterations.items[iteration], first, last, material_bend_loads(&solve, pass));
-    else
-        iterate(&solve, solve.scratch.iterations.items[iteration], false, false, false);
+void WIDE_NAME(material_advance)(const MaterialSolve *solve) {
+    int last = solve->schedule.iterations - 1;
+    Row *offsets = solve->scratch.offsets.after[last % 2].items, *move = solve->move;
+    float seconds = solve->step_seconds * PASS_SHARE;
+    Wide to_velocity =
+        wide_all(seconds / (solve->scratch.iterations.items[last].reach * units_per_acceleration(solve)));
+    CLEAR(offsets + solve->local->owned_count, solve->local->first_ghost - solve->local->owned_count);
+    for (int64_t i = 0, count = batch_count(solve); i < count; i++) {
+        const VertexBatch *batch = &solve->batches[i];
+        FETCH_AHEAD(batch, velocity, moved);
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            Wide3 offset = wide3_of(wide_load_rows(offsets + i * BATCH + at));
+            Wide3 velocity = wide3_along(lanes_load(&batch->velocity, at), offset, to_velocity);
+            wide_store_rows(move + i * BATCH + at,
+                            wide3_row(wide3_along(lanes_load(&batch->moved, at), velocity, wide_all(seconds)),
+                                      wide_load(batch->inverse_mass + at)));
+        }
+    }
 }
 
 WIDE_INLINE bool has_moving_plane(const VertexBatch *batch, int at) {
@@ -148,7 +138,7 @@ void WIDE_NAME(material_end_pass)(const MaterialSolve *shared, int pass) {
             Wide3 velocity = wide3_scale(wide3_sub(moved, lanes_load(&batch->moved, at)), per_second);
             lanes_store(&batch->velocity, at, velocity);
             lanes_store(&batch->moved, at, moved);
-            look_ahead(&solve, i, at, moved, velocity, bends);
+            look_ahead(&solve, i, at, moved, velocity, wide_zero(), bends);
         }
     }
 }

@@ -3,33 +3,93 @@
 /* With this many more bits, positions are to 4 nm, and wrap every 16 m. That suits edges of up to a metre. */
 enum { FINER_BITS = 4 };
 
+static void renew_row_scratch(PassScratch *scratch, const LocalPartition *local, bool resumes) {
+    int64_t rows = local->lattice_rows + BATCH;
+    ARRAY_RENEW(scratch->stretch_at, rows);
+    ARRAY_RENEW(scratch->bend_at, rows);
+    ARRAY_RENEW(scratch->bend_force, local->bend_rows);
+    ARRAY_RENEW(scratch->load, rows);
+    for (int k = 0; k < 2; k++) {
+        ARRAY_RENEW(scratch->offsets.after[k], rows);
+        ARRAY_RENEW(scratch->earlier_offsets.after[k], resumes ? rows : 0);
+    }
+    CLEAR(scratch->bend_force.items, scratch->bend_force.count);
+}
+
+static void renew_site_scratch(PassScratch *scratch, LatticeTiles tiles) {
+    int64_t most = 0, all = 0;
+    ARRAY_EACH (tile, tiles) {
+        most = MAX(most, tile->length + CELL_REACH + SWEEP_LEAD);
+        all += tile->length + CELL_REACH;
+    }
+    ARRAY_RENEW(scratch->laws, all);
+    ARRAY_RENEW(scratch->site_origins, most);
+    ARRAY_RENEW(scratch->site_shares, most);
+    for (int k = 0; k < 2; k++) ARRAY_RENEW(scratch->site_offsets[k], most);
+}
+
 void material_prepare(MaterialSolve *solve, const ClothModel *model) {
     const LocalPartition *local = solve->local;
     solve->schedule =
-        schedule_for(model->stretch.vibrations, model->bend.vibrations, solve->scale, solve->step_seconds);
+        schedule_for(model->lattice.vibrations, model->bend.vibrations, solve->scale, solve->step_seconds);
     solve->finer_bits = model->coarsest * solve->scale < 1 ? FINER_BITS : 0;
+    solve->spacing = (float)model->spacing * solve->scale;
     solve->pressure = (float)model->garment->pressure;
     solve->heaviest = model->heaviest * solve->scale * solve->scale;
     PassScratch *scratch = &solve->scratch;
-    ARRAY_RENEW(scratch->stretch_at, local->bend_rows);
-    ARRAY_RENEW(scratch->bend_at, local->bend_rows);
-    ARRAY_RENEW(scratch->force, local->bend_rows);
-    ARRAY_RENEW(scratch->stretch, local->first_stretch[PARTS]);
+    renew_row_scratch(scratch, local, material_depth(solve) < solve->schedule.iterations);
+    renew_site_scratch(scratch, local->tiles);
     ARRAY_RENEW(scratch->bend, local->first_bend[PARTS]);
     ARRAY_RENEW(scratch->edges, local->limits.count);
-    ARRAY_RENEW(scratch->bend_load, local->bend_rows);
-    ARRAY_RENEW(scratch->trials, local->first_ghost / BATCH);
     ARRAY_RENEW(scratch->iterations, solve->schedule.iterations);
-    CLEAR(scratch->force.items, scratch->force.count);
-    CLEAR(scratch->bend_load.items, scratch->bend_load.count);
     schedule_iterations(&solve->schedule, scratch->iterations.items);
+}
+
+/* A tile with no border keeps its offsets from one call to the next. */
+static bool stays_in_sites(const MaterialSolve *solve) { return solve->local->depth == INT32_MAX; }
+
+static void load_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *tile, int pass, int first) {
+    const PassScratch *scratch = &solve->scratch;
+    bool begins = pass == 0 && first == 0, inflated = solve->pressure > 0;
+    if (first == 0 || solve->local->tiles.count > 1) SIMD_PICK(simd, sites_take)
+    (scratch->site_origins.items, begins ? scratch->site_shares.items : NULL, tile, scratch->stretch_at.items);
+    if (begins) SIMD_PICK(simd, stretch_set_laws)(solve, tile);
+    if (!solve->schedule.passes_per_bend || (first == 0 && (inflated || material_loads_change(solve, pass)))) {
+        SIMD_PICK(simd, sites_take_loads)(scratch->laws.items + tile->first_law, tile, scratch->load.items);
+        if (inflated) SIMD_PICK(simd, pressure_add_loads)(solve, tile);
+    }
+    for (int i = MAX(first - 2, 0); !stays_in_sites(solve) && i < first; i++) SIMD_PICK(simd, sites_take)
+    (scratch->site_offsets[i % 2].items, NULL, tile, scratch->earlier_offsets.after[i % 2].items);
+}
+
+void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
+    PassScratch *scratch = &solve->scratch;
+    int end = MIN(first + material_depth(solve), solve->schedule.iterations);
+    int kept = end < solve->schedule.iterations && !stays_in_sites(solve) ? 2 : 1;
+    if (first > 0) {
+        OffsetRows written = scratch->offsets;
+        scratch->offsets = scratch->earlier_offsets;
+        scratch->earlier_offsets = written;
+    }
+    ARRAY_EACH (tile, solve->local->tiles) {
+        load_tile(solve, simd, tile, pass, first);
+        for (int i = first; i < end; i++) SIMD_PICK(simd, stretch_iterate)(solve, tile, i);
+        for (int i = MAX(end - kept, 0); i < end; i++)
+            SIMD_PICK(simd, sites_give)(scratch->offsets.after[i % 2].items, tile, scratch->site_offsets[i % 2].items);
+    }
 }
 
 void material_release(MaterialSolve *solve) {
     PassScratch *scratch = &solve->scratch;
-    void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items, scratch->force.items,
-                      scratch->stretch.items,    scratch->bend.items,    scratch->edges.items,
-                      scratch->bend_load.items,  scratch->trials.items,  scratch->iterations.items};
+    void *blocks[] = {scratch->stretch_at.items,   scratch->bend_at.items,     scratch->bend_force.items,
+                      scratch->load.items,         scratch->iterations.items,  scratch->laws.items,
+                      scratch->site_origins.items, scratch->site_shares.items, scratch->bend.items,
+                      scratch->edges.items};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+    for (int k = 0; k < 2; k++) {
+        free(scratch->offsets.after[k].items);
+        free(scratch->earlier_offsets.after[k].items);
+        free(scratch->site_offsets[k].items);
+    }
     *scratch = (PassScratch){0};
 }

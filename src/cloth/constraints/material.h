@@ -6,14 +6,28 @@
 #include "cloth/constraints/schedule.h"
 #include "cloth/state/state.h"
 
-/* For one step, each stress of a stretch triangle is `stiffness` times a length or a cosine, less `offset`. */
+/* For one step, an edge's tension is `at_zero` plus `stiffness` times its length, plus what its triangles add. */
 typedef struct {
-    float stiffness[STRAINS][BATCH], offset[STRAINS][BATCH];
-} StressLaw;
+    float at_zero[BATCH], stiffness[BATCH];
+} EdgeLaw;
 
+/* In a triangle, the tension of one side for each unit of another's length. */
 typedef struct {
-    StressLaw half[2];
-} StretchLaws;
+    float level_upright[BATCH], level_diagonal[BATCH], upright_diagonal[BATCH];
+} SideCouplings;
+
+/* What moves a batch of sites, with the cells whose upper left corners they are. */
+typedef struct {
+    EdgeLaw upper, left, diagonal;
+    SideCouplings half[2];
+    Lanes3 load; /* the acceleration from all but stretch */
+    float inverse_mass[BATCH];
+} SiteLaw;
+
+/* The share of each site's mass that is its own, and no load's. */
+typedef struct {
+    float own[BATCH];
+} SiteShares;
 
 /* For one step, a bend element's moments follow from `gain` times its angles, less `offset`. */
 typedef struct {
@@ -27,25 +41,27 @@ typedef struct {
     _Alignas(64) bool watched; /* some lane may reach its limit */
 } StartEdges;
 
-/* Owned vertices during the iterations of a pass. */
+/* A sweep measures this many cells ahead of the site that it moves, and so reads past the end of a tile. */
+enum { SWEEP_LEAD = 2 };
+
+/* Offsets are from `stretch_at`, in its units. */
 typedef struct {
-    Lanes3 offset, last_move; /* from `origin`, in the units of the scratch's positions */
-    Lanes3 load;              /* the acceleration from all but the forces that are iterated */
-    float inverse_mass[BATCH];
-    Lanes3 origin; /* the bits of a position */
-} TrialBatch;
+    ARRAY(Row) after[2]; /* by the number of the iteration, modulo 2 */
+} OffsetRows;
 
 /* What one garment needs during a step, and no longer. Its memory is reused. */
 typedef struct {
     /* By row: positions, in finer units than the state's, from which the next stretch and bending are measured. In
-     * the first iteration of a step, w of `stretch_at` is the share of a vertex's mass that is its
-     * own, and no load's. */
+     * the first pass, w of `stretch_at` is for SiteShares. */
     ARRAY(FixedRow) stretch_at, bend_at;
-    ARRAY(Row) force, bend_load;
+    ARRAY(Row) bend_force, load;         /* w of a load is the inverse mass */
+    OffsetRows offsets, earlier_offsets; /* tiles write the first while they read the second */
     ARRAY(Iteration) iterations;
+    /* By batch of sites: those of all tiles, and then those of one at a time. */
+    ARRAY(SiteLaw) laws;
+    ARRAY(Lanes3) site_origins, site_offsets[2];
+    ARRAY(SiteShares) site_shares;
     /* By batch. */
-    ARRAY(TrialBatch) trials;
-    ARRAY(StretchLaws) stretch;
     ARRAY(BendLaw) bend;
     ARRAY(StartEdges) edges;
 } PassScratch;
@@ -60,6 +76,7 @@ typedef struct {
     Schedule schedule;
     int finer_bits; /* that the scratch's positions have */
     float scale;
+    float spacing; /* the mean edge length */
     float step_seconds;
     float air_density;
     float pressure;
@@ -76,6 +93,17 @@ static inline bool material_bend_loads(const MaterialSolve *solve, int pass) {
     return spacing && pass % spacing == spacing / 2;
 }
 
+/* Whether the loads differ from those of the pass before. */
+static inline bool material_loads_change(const MaterialSolve *solve, int pass) {
+    return pass == 0 || !solve->schedule.passes_per_bend || material_bend_loads(solve, pass) ||
+           material_bend_loads(solve, pass - 1);
+}
+
+/* How many iterations are taken between exchanges. Stiff bending is found again for each. */
+static inline int material_depth(const MaterialSolve *solve) {
+    return solve->schedule.passes_per_bend ? MIN(solve->local->depth, solve->schedule.iterations) : 1;
+}
+
 /* Sets the garment's constants and its schedule, given `local`, `scale` and `step_seconds`, and sizes its scratch. */
 void material_prepare(MaterialSolve *solve, const ClothModel *model);
 void material_release(MaterialSolve *solve);
@@ -87,12 +115,27 @@ SIMD_DECLARE(bool, material_measure_edges, const MaterialSolve *solve);
 /* Sets the scratch's positions for the first pass. */
 SIMD_DECLARE(void, material_locate, const MaterialSolve *solve);
 
-/* One iteration: these two add up forces, and the third moves the scratch's positions by them. Their ghost rows must be
- * there for the border, which comes last. A pass's last iteration leaves the moves in `move`. The call that `begins`
- * the step also sets the laws. */
-SIMD_DECLARE(void, material_stretch, const MaterialSolve *solve, Part part, bool begins);
+/* Adds up the forces of bending. The ghost rows of `bend_at` must be there for the border, which comes last. The call
+ * that `begins` the step also sets the laws. */
 SIMD_DECLARE(void, material_bend, const MaterialSolve *solve, Part part, bool begins);
-SIMD_DECLARE(void, material_iterate, const MaterialSolve *solve, int pass, int iteration);
+/* For stiff bending: sets `bend_at`, ghosts too, to where an iteration begins. */
+SIMD_DECLARE(void, material_follow_offsets, const MaterialSolve *solve, int iteration);
+/* Sets the owned rows of `load`, and uses up the forces of bending if it `bends`. */
+SIMD_DECLARE(void, material_sum_loads, const MaterialSolve *solve, bool bends);
+/* Takes material_depth iterations from `first`, or those that are left. It reads the ghost rows of `stretch_at`, and
+ * after the first iteration those of the last offsets. At a depth over 1 it also reads those of `load` and of the
+ * offsets before the last. */
+void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first);
+/* After the last iteration: leaves the pass's moves in `move`. */
+SIMD_DECLARE(void, material_advance, const MaterialSolve *solve);
+
+/* The parts of material_iterate, for one tile. `fourths` may be NULL. */
+SIMD_DECLARE(void, sites_take, Lanes3 *sites, SiteShares *fourths, const LatticeTile *tile, const void *rows);
+SIMD_DECLARE(void, sites_take_loads, SiteLaw *laws, const LatticeTile *tile, const Row *loads);
+SIMD_DECLARE(void, stretch_set_laws, const MaterialSolve *solve, const LatticeTile *tile);
+SIMD_DECLARE(void, pressure_add_loads, const MaterialSolve *solve, const LatticeTile *tile);
+SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTile *tile, int index);
+SIMD_DECLARE(void, sites_give, Row *rows, const LatticeTile *tile, const Lanes3 *sites);
 
 /* The rest of a pass. The same holds for the ghost rows of `move`. */
 SIMD_DECLARE(void, material_limit, const MaterialSolve *solve, Part part);

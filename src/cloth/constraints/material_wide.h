@@ -15,6 +15,19 @@ WIDE_INLINE float units_per_metre(const MaterialSolve *solve) {
     return FIXED_PER_METRE * (float)(1 << solve->finer_bits);
 }
 
+/* How many of them an acceleration of 1 moves a vertex in a pass. */
+WIDE_INLINE float units_per_acceleration(const MaterialSolve *solve) {
+    float seconds = solve->step_seconds / MATERIAL_PASSES;
+    return seconds * seconds * units_per_metre(solve);
+}
+
+/* A position in those units, after a move in those units. */
+WIDE_INLINE Wide3 position_after(Wide3 position, Wide3 move) {
+    return (Wide3){wide_of_bits(wide_bits(position.x) + wide_round(move.x)),
+                   wide_of_bits(wide_bits(position.y) + wide_round(move.y)),
+                   wide_of_bits(wide_bits(position.z) + wide_round(move.z))};
+}
+
 /* a - b, in those units. */
 WIDE_INLINE Wide3 units_between(WideRow a, WideRow b) {
     return (Wide3){wide_from_int(wide_bits(a.x) - wide_bits(b.x)), wide_from_int(wide_bits(a.y) - wide_bits(b.y)),

@@ -15,6 +15,7 @@ static const double LOAD_SHARE = 0.5;
 /* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. */
 static const double ROPE_STIFFNESS = 8;
 static const double MOST_ITERATIONS_PER_SECOND = 250000;
+enum { MOST_DEPTH = 8 };
 
 /* Damping is a spring to the strain at the start of the step, which is on average half a step old. */
 static double damped_frequency2(Vibrations vibrations, double least_damping, double step_seconds) {
@@ -67,6 +68,11 @@ Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double 
     schedule.stretch_frequency2 = (float)(stretching / per_stretch);
     schedule.bend_frequency2 = (float)(bending / per_bend);
     return schedule;
+}
+
+int schedule_depth(const Schedule *schedule) {
+    int exchanges = (schedule->iterations + MOST_DEPTH - 1) / MOST_DEPTH;
+    return schedule->passes_per_bend ? (schedule->iterations + exchanges - 1) / exchanges : 1;
 }
 
 void schedule_iterations(const Schedule *schedule, Iteration *iterations) {

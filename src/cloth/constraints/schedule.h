@@ -28,6 +28,9 @@ typedef struct {
 
 Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double step_seconds);
 
+/* How many iterations ranks and tiles should take between exchanges. Each costs a ring of vertices that is repeated. */
+int schedule_depth(const Schedule *schedule);
+
 /* One iteration moves a trial offset by `momentum` times its last move, plus `gain` times the acceleration, in units of
  * the pass's length. The filtered acceleration is the last offset over its `reach`. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "cloth/model/elements.h"
 #include "cloth/model/facets.h"
+#include "cloth/model/lattice.h"
 
 /* What elements are made from. */
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     double gravity;
 } ElementSource;
 
-Elements stretch_elements_create(const ElementSource *source);
+Lattice lattice_create(const ElementSource *source);
 Elements bend_elements_create(const ElementSource *source);
 
 /* Takes over items that each begin with `corners` slots, and puts them in order. */

@@ -1,24 +1,8 @@
-/* The finite elements of a garment's material. Both kinds have the stated stiffness on any mesh, in the axes of the
- * weave, with a Poisson's ratio of zero. Their members are all 32 bits wide, so that they can be packed in batches. */
+/* The finite elements of a garment's bending. They have the stated stiffness on any mesh, in the axes of the weave.
+ * Their members are all 32 bits wide, so that they can be packed in batches. */
 #pragma once
 
 #include "cloth/model/vibrations.h"
-
-enum { WARP, WEFT, SHEAR, STRAINS };
-
-/* A triangle of constant strain (Baraff and Witkin 1998). Its sides are the diagonal and its own side from corner 0. */
-typedef struct {
-    float axis[2][2];         /* [warp or weft][side]: the weights that make a unit vector of that thread at rest */
-    float stiffness[STRAINS]; /* moduli times its area */
-    float frequency2;         /* see LinearElement */
-    float relaxation, limit;
-} StretchTriangle;
-
-/* Two triangles that share the diagonal from corner 0 to corner 2. A lone one has corner 0 again as corner 3. */
-typedef struct {
-    int32_t slot[4];
-    StretchTriangle half[2];
-} StretchElement;
 
 /* A triangle's curvature, from the angles at its three sides (Grinspun et al. 2006). Corners 3 to 5 are its neighbours'
  * far corners, beyond the sides that face corners 0 to 2; at a free edge, that corner itself. */

@@ -1,6 +1,6 @@
-/* Makes the stretch elements: facets in pairs, which share two of their corners' loads and stores. */
+/* Makes the stretch triangles, and fills the cells of a lattice with them. */
 #include "cloth/model/element_source.h"
-
+#include "cloth/model/lattice_layout.h"
 #include "core/trig.h"
 
 /* Radians a second. Slower bouncing can be seen, and gets all of its damping even if that takes more iterations. */
@@ -50,15 +50,31 @@ static int corner_with(const Facet *facet, int32_t slot) {
     return facet->slot[0] == slot ? 0 : facet->slot[1] == slot ? 1 : 2;
 }
 
-static StretchTriangle make_half(const ElementSource *source, const Facet *facet, const LinearElement *linear,
-                                 int32_t diagonal_end, int32_t side_end) {
+/* The laws go by the lengths of the sides. Those tell less and less of a triangle's height as an angle nears a half
+ * turn, so such a triangle grows much stiffer when it is opened. This is by how much, beyond what all may. */
+static double stiffening_when_opened(const Facet *facet) {
+    for (int k = 0; k < 3; k++) {
+        Vec3 a = vec_sub(facet->rest[(k + 1) % 3], facet->rest[k]),
+             b = vec_sub(facet->rest[(k + 2) % 3], facet->rest[k]);
+        double sine2 = 4 * facet->area * facet->area / (vec_dot(a, a) * vec_dot(b, b) + 1e-60);
+        if (vec_dot(a, b) < 0) return clamp(0.5 / (sine2 + 1e-12), 1, 1e8);
+    }
+    return 1;
+}
+
+static StretchTriangle make_half(const ElementSource *source, const FacetPair *pair, int which,
+                                 const LinearElement *linear) {
+    const Facet *facet = &source->facets.items[pair->facet[which]];
     const Material *material = facet_material(source, facet);
-    StretchTriangle half = {.frequency2 = linear->frequency2,
+    StretchTriangle half = {.frequency2 = (float)fmin(linear->frequency2 * stiffening_when_opened(facet), 1e30),
                             .relaxation = (float)(2 * material->damping / bounce_frequency(source, material)),
                             .limit = (float)material->stretch_limit};
+    int start = corner_with(facet, pair->slot[pair->rising ? LOWER_LEFT : UPPER_LEFT]),
+        end = corner_with(facet, pair->slot[pair->rising ? UPPER_RIGHT : LOWER_RIGHT]);
+    bool level_first = pair->rising == which;
     for (int thread = WARP; thread <= WEFT; thread++) {
-        half.axis[thread][0] = linear->weights[thread][corner_with(facet, diagonal_end)];
-        half.axis[thread][1] = linear->weights[thread][corner_with(facet, side_end)];
+        half.axis[thread][!level_first] = -linear->weights[thread][start];
+        half.axis[thread][level_first] = linear->weights[thread][end];
     }
     double moduli[STRAINS];
     moduli_of(material, moduli);
@@ -66,47 +82,20 @@ static StretchTriangle make_half(const ElementSource *source, const Facet *facet
     return half;
 }
 
-/* The corner that faces the best side to pair across: within its polygon, or else the longest.
- * NONE if all are taken. */
-static int partner_side(Facets facets, const Facet *facet, const bool *taken) {
-    int best = NONE;
-    double best_score = -1;
-    for (int k = 0; k < 3; k++) {
-        if (facet->across[k] == NONE || taken[facet->across[k] / 3]) continue;
-        bool same_polygon = facets.items[facet->across[k] / 3].polygon == facet->polygon;
-        double score = same_polygon ? INFINITY : vec_distance(facet->rest[(k + 1) % 3], facet->rest[(k + 2) % 3]);
-        if (score > best_score) best = k, best_score = score;
-    }
-    return best;
-}
-
-static StretchElement pair_up(const ElementSource *source, const LinearElement *linear, int64_t index, bool *taken) {
-    const Facet *facet = &source->facets.items[index];
-    int side = partner_side(source->facets, facet, taken), own = MAX(side, 0);
-    int32_t first = facet->slot[(own + 2) % 3], third = facet->slot[(own + 1) % 3];
-    StretchElement element = {{first, facet->slot[own], third, first},
-                              {make_half(source, facet, &linear[index], third, facet->slot[own])}};
-    taken[index] = true;
-    if (side == NONE) return element;
-    int32_t other = facet->across[side] / 3;
-    element.slot[3] = source->facets.items[other].slot[facet->across[side] % 3];
-    element.half[1] = make_half(source, &source->facets.items[other], &linear[other], third, element.slot[3]);
-    taken[other] = true;
-    return element;
-}
-
-Elements stretch_elements_create(const ElementSource *source) {
+Lattice lattice_create(const ElementSource *source) {
     int64_t count = source->facets.count;
     LinearElement *linear = NEW(LinearElement, count);
     for (int64_t i = 0; i < count; i++) linear[i] = stiffest_form(source, &source->facets.items[i]);
-    Vibrations vibrations = vibrations_bound(linear, count, source->mass, source->topology->slot_count);
-    ARRAY(StretchElement) pairs = {0};
-    bool *taken = NEW(bool, count);
-    for (int64_t i = 0; i < count; i++)
-        if (!taken[i]) ARRAY_PUSH(pairs, pair_up(source, linear, i, taken));
-    free(taken);
+    Lattice lattice = {.vibrations = vibrations_bound(linear, count, source->mass, source->topology->slot_count)};
+    FacetPairs pairs = lattice_lay_out(&lattice, source->facets, source->topology->slot_count);
+    lattice.cells = NEW(LatticeCell, pairs.count);
+    ARRAY_EACH (pair, pairs) {
+        LatticeCell *cell = &lattice.cells[lattice.cell_count++];
+        cell->rising = pair->rising;
+        for (int k = 0; k < 2; k++)
+            if (pair->facet[k] != NONE) cell->half[k] = make_half(source, pair, k, &linear[pair->facet[k]]);
+    }
+    ARRAY_FREE(pairs);
     free(linear);
-    Elements elements = elements_ordered(source->topology, pairs.items, pairs.count, sizeof *pairs.items, 4);
-    elements.vibrations = vibrations;
-    return elements;
+    return lattice;
 }

@@ -160,6 +160,18 @@ static void *pack_elements(Builder *builder, const Elements *elements, int32_t f
     return lanes;
 }
 
+static int32_t row_for_tile(void *builder, int32_t slot) { return row_for(builder, slot); }
+
+/* A whole garment in one tile has no border, and needs no rings. */
+static void pack_tiles(Builder *builder, int depth) {
+    LocalPartition *local = builder->local;
+    local->tiles = lattice_tiles_create(builder->model, local->patches, depth,
+                                        (RowSource){row_for_tile, builder, local->owned_count});
+    local->depth =
+        local->tiles.count == 1 && local->owned_count == builder->model->topology->slot_count ? INT32_MAX : depth;
+    local->lattice_rows = (int32_t)local->slots.count;
+}
+
 static void pack_stencils(Builder *builder) {
     LocalPartition *local = builder->local;
     ARRAY_RENEW(local->stencil, local->first_ghost / BATCH);
@@ -190,16 +202,17 @@ static void number_owned_rows(Builder *builder) {
         local->pinned_rows[i] = builder->row_of_slot[model->pinned.items[i].slot] - 1;
 }
 
-LocalPartition *local_partition_create(const ClothModel *model, const int32_t *patches, int32_t patch_count) {
+LocalPartition *local_partition_create(const ClothModel *model, const int32_t *patches, int32_t patch_count,
+                                       int depth) {
     Builder builder = {model, NEW(LocalPartition, 1), NEW(int32_t, model->topology->slot_count)};
     builder.local->patches =
         (Indices){memory_duplicate(patches, patch_count, sizeof *patches), patch_count, patch_count};
     number_owned_rows(&builder);
-    builder.local->stretch = pack_elements(&builder, &model->stretch, builder.local->first_stretch);
     pack_limits(&builder);
-    builder.local->stretch_rows = (int32_t)builder.local->slots.count;
+    builder.local->rope_rows = (int32_t)builder.local->slots.count;
     builder.local->bend = pack_elements(&builder, &model->bend, builder.local->first_bend);
     builder.local->bend_rows = (int32_t)builder.local->slots.count;
+    pack_tiles(&builder, depth);
     pack_stencils(&builder);
     free(builder.row_of_slot);
     return builder.local;
@@ -209,7 +222,7 @@ void local_partition_destroy(LocalPartition *local) {
     if (!local) return;
     ARRAY_FREE(local->patches);
     ARRAY_FREE(local->slots);
-    free(local->stretch);
+    lattice_tiles_free(&local->tiles);
     free(local->bend);
     ARRAY_FREE(local->limits);
     ARRAY_FREE(local->stencil);

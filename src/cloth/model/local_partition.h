@@ -5,27 +5,16 @@
  * are repeated here. */
 #pragma once
 
-#include "cloth/model/model.h"
+#include "cloth/model/lattice_tiles.h"
 
-/* These three are StretchTriangle, StretchElement and BendElement, with a lane for each, and rows in place of slots. */
-typedef struct {
-    float axis[2][2][BATCH], stiffness[STRAINS][BATCH], frequency2[BATCH], relaxation[BATCH], limit[BATCH];
-} StretchLanes;
-
-typedef struct {
-    int32_t offset[4][BATCH];
-    StretchLanes half[2];
-} StretchBatch;
-
+/* BendElement, with a lane for each, and rows in place of slots. */
 typedef struct {
     int32_t offset[6][BATCH];
     float stiffness[6][BATCH], cos[3][BATCH], sin[3][BATCH], inverse_area2[4][BATCH];
     float frequency2[BATCH], relaxation[BATCH];
 } BendBatch;
 
-_Static_assert(sizeof(StretchBatch) == BATCH * sizeof(StretchElement) &&
-                   sizeof(BendBatch) == BATCH * sizeof(BendElement),
-               "a batch has the members of its element");
+_Static_assert(sizeof(BendBatch) == BATCH * sizeof(BendElement), "a batch has the members of its element");
 
 /* Ropes that share no vertex. */
 typedef struct {
@@ -46,14 +35,15 @@ typedef struct {
     Indices patches; /* ascending */
     Indices slots;   /* by row; NONE for a spare one */
     int32_t owned_count, first_ghost;
-    int32_t stretch_rows, bend_rows; /* stretch with its limit, and bending, read only the rows before these */
-    int32_t *pinned_rows;            /* by ClothModel.pinned; NONE where not owned */
-    StretchBatch *stretch;
+    int32_t rope_rows, bend_rows, lattice_rows; /* ropes, bending and stretch read only the rows before these */
+    int32_t *pinned_rows;                       /* by ClothModel.pinned; NONE where not owned */
+    LatticeTiles tiles;
+    int depth; /* the iterations that a tile can take by itself */
     BendBatch *bend;
     ARRAY(LimitBatch) limits;
     ARRAY(StencilBatch) stencil;
-    int32_t first_stretch[PARTS + 1], first_bend[PARTS + 1], first_limit[PARTS + 1]; /* the batches of each part */
+    int32_t first_bend[PARTS + 1], first_limit[PARTS + 1]; /* the batches of each part */
 } LocalPartition;
 
-LocalPartition *local_partition_create(const ClothModel *model, const int32_t *patches, int32_t patch_count);
+LocalPartition *local_partition_create(const ClothModel *model, const int32_t *patches, int32_t patch_count, int depth);
 void local_partition_destroy(LocalPartition *local);

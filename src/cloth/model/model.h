@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cloth/model/elements.h"
+#include "cloth/model/lattice.h"
 #include "cloth/model/topology.h"
 #include "scene/garment.h"
 
@@ -29,7 +30,8 @@ typedef struct {
     float *longest_edge; /* by patch: of those that touch it */
     double spacing;      /* the mean edge length */
     float coarsest;      /* the longest edge of all */
-    Elements stretch, bend;
+    Lattice lattice;     /* its stretch */
+    Elements bend;
     ARRAY(PinnedSlot) pinned;
     Tether *tethers; /* NULL without exact pins */
 } ClothModel;

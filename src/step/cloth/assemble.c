@@ -15,7 +15,10 @@ static const LocalPartition *local_partition_for(const Cloth *cloth, GarmentInst
     if (*local) return *local;
     int32_t *patches = NEW(int32_t, owned.count);
     for (int64_t i = 0; i < owned.count; i++) patches[i] = owned.items[i].index;
-    *local = local_partition_create(instance_model(instance), patches, (int32_t)owned.count);
+    const ClothModel *model = instance_model(instance);
+    Schedule schedule = schedule_for(model->lattice.vibrations, model->bend.vibrations, instance_scale(instance),
+                                     cloth_step_seconds(cloth));
+    *local = local_partition_create(model, patches, (int32_t)owned.count, schedule_depth(&schedule));
     free(patches);
     return *local;
 }

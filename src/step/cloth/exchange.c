@@ -21,15 +21,16 @@ void exchange_free_halos(Exchange *exchange) {
                      &exchange->face_ghosts};
     for (int i = 0; i < COUNT_OF(halos); i++) halo_free(halos[i]);
     ARRAY_EACH (garment, exchange->garments) {
-        halo_free(&garment->stretch);
+        for (int k = 0; k < 2; k++) halo_free(&garment->lattice[k]);
         halo_free(&garment->bend);
     }
     ARRAY_FREE(exchange->garments);
 }
 
 GarmentHalos *exchange_garment_halos(const Exchange *exchange, int64_t garment) {
-    return exchange->shared && exchange->garments.items[garment].bend.links.count ? &exchange->garments.items[garment]
-                                                                                  : NULL;
+    return exchange->shared && exchange->garments.items[garment].lattice[0].links.count
+               ? &exchange->garments.items[garment]
+               : NULL;
 }
 
 void exchange_free(Exchange *exchange) {

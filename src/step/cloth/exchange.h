@@ -10,7 +10,7 @@
 /* The ghosts that one garment's stretch and bending read, by rows that count from its first. Garments take different
  * numbers of iterations, so each has its own. */
 typedef struct {
-    Halo stretch, bend;
+    Halo bend, lattice[2]; /* two arrays may travel at once */
 } GarmentHalos;
 
 typedef struct {

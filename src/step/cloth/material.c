@@ -1,4 +1,4 @@
-/* The phases of the material: pins, forces, and the parts of a pass, with their exchanges. */
+/* The phases of the material: pins, forces, and the constraints of a pass, with their exchanges. */
 #include "step/cloth/phases.h"
 
 static void aim_worn_pins(StepContext *context, const IslandGarment *garment, Step step, PinTarget *targets) {
@@ -73,60 +73,6 @@ void phase_forces(StepContext *context, Step step) {
     context->state.masses_split = false;
     ARRAY_EACH (garment, context->layout.garments)
         if (garment->local) begin_garment(context, garment, step);
-}
-
-static void add_forces(Simd simd, const MaterialSolve *solve, Part part, int pass, int iteration) {
-    int spacing = solve->schedule.passes_per_bend;
-    SIMD_PICK(simd, material_stretch)(solve, part, pass == 0 && iteration == 0);
-    if (!spacing || (iteration == 0 && material_bend_loads(solve, pass)))
-        SIMD_PICK(simd, material_bend)(solve, part, pass < MAX(spacing, 1) && iteration == 0);
-}
-
-/* Stiff bending reads the same positions as stretch, but more ghosts. */
-static Halo *iterated_ghosts(const GarmentStep *each) {
-    return each->solve.schedule.passes_per_bend ? &each->ghosts->stretch : &each->ghosts->bend;
-}
-
-static void begin_iteration(StepContext *context, const GarmentStep *each, int pass, int iteration) {
-    const MaterialSolve *solve = &each->solve;
-    if (pass == 0 && iteration == 0) SIMD_PICK(context->layout.simd, material_locate)(solve);
-    if (each->ghosts) exchange_begin(&context->exchange, iterated_ghosts(each), solve->scratch.stretch_at.items);
-    if (each->ghosts && iteration == 0 && material_bend_loads(solve, pass))
-        exchange_begin(&context->exchange, &each->ghosts->bend, solve->scratch.bend_at.items);
-    add_forces(context->layout.simd, solve, PART_INNER, pass, iteration);
-}
-
-static void end_iteration(StepContext *context, const GarmentStep *each, int pass, int iteration) {
-    const MaterialSolve *solve = &each->solve;
-    if (each->ghosts) exchange_end(&context->exchange, iterated_ghosts(each), solve->scratch.stretch_at.items);
-    if (each->ghosts && iteration == 0 && material_bend_loads(solve, pass))
-        exchange_end(&context->exchange, &each->ghosts->bend, solve->scratch.bend_at.items);
-    add_forces(context->layout.simd, solve, PART_BORDER, pass, iteration);
-    SIMD_PICK(context->layout.simd, material_iterate)(solve, pass, iteration);
-}
-
-/* Garments that are split over ranks iterate side by side, so that no rank waits for a neighbour that is busy with
- * another. Returns whether any has this iteration. */
-static bool iterate_split_garments(StepContext *context, int pass, int iteration) {
-    bool any = false;
-    for (int ends = 0; ends < 2; ends++)
-        ARRAY_EACH (each, context->material.garments) {
-            if (!each->ghosts || iteration >= each->solve.schedule.iterations) continue;
-            (ends ? end_iteration : begin_iteration)(context, each, pass, iteration);
-            any = true;
-        }
-    return any;
-}
-
-/* A whole garment takes all of its iterations at once, while it is in the cache. */
-void phase_integrate(StepContext *context, int pass) {
-    context_enter(context, PHASE_MATERIAL);
-    for (int iteration = 0; iterate_split_garments(context, pass, iteration);) iteration++;
-    ARRAY_EACH (each, context->material.garments)
-        for (int iteration = 0; !each->ghosts && iteration < each->solve.schedule.iterations; iteration++) {
-            begin_iteration(context, each, pass, iteration);
-            end_iteration(context, each, pass, iteration);
-        }
 }
 
 static void pull_stitches(StepContext *context) {

@@ -1,0 +1,165 @@
+/* The law of stretch and shear for one step. A triangle's stresses follow from the lengths of its warp and weft, and
+ * the cosine between them. Those depend on the lengths of its sides alone, so at the start of each step the law is made
+ * linear in them. Damping is a spring to the strain at that moment, so it leaves rigid motion alone. */
+#include "cloth/constraints/lattice_wide.h"
+
+/* A thread that is crushed below this share of its length pushes less, which keeps its stiffness bounded. */
+static const float CRUSHED = 0.9f;
+/* Stretch always has this much damping, as a share of its stiffness, where the schedule has room for it. */
+static const float LEAST_DAMPING = 0.3f;
+/* Seconds. Damping grows with the load that particles put on cloth, which slows its bouncing, but only up to this. */
+static const float LOADED_RELAXATION = 0.06f;
+/* Cloth that is pushed together by more than this strain buckles, in folds too fine for the mesh. So this share of the
+ * excess is let go at each step. Otherwise a coarse mesh would lock, and stretch elsewhere. */
+static const float BUCKLING_STRAIN = 0.02f;
+static const float BUCKLED_SHARE = 0.9f;
+/* Where a pass is long for the mesh, tension could outdo any contact. So a triangle is elastic only while its strain
+ * times the squared radians of its vibration in a pass is under this: for cotton on a 5 mm mesh, up to 2 %. */
+static const float MOST_TENSION = 10;
+/* The least strain up to which cloth is elastic, whatever its stretch limit. */
+static const float LEAST_ELASTIC = 0.01f;
+
+enum { LEVEL, UPRIGHT, DIAGONAL, SIDES };
+
+/* A vector of triangles as they are now. Lengths are in the scratch's units. */
+typedef struct {
+    Wide side[SIDES];
+    Wide strain[STRAINS];
+    Wide slope[STRAINS][SIDES]; /* of each strain with the length of each side */
+} Strains;
+
+/* The tension of each side is `at_zero` plus `stiffness` times the sides' lengths. */
+typedef struct {
+    Wide at_zero[SIDES], stiffness[SIDES][SIDES];
+} TriangleLaw;
+
+/* Half the slopes of the dot product of two threads. */
+WIDE_INLINE void product_slopes(const Wide one[2], const Wide other[2], const Wide side[SIDES], Wide slopes[SIDES]) {
+    Wide mixed = 0.5f * wide_fma(one[LEVEL], other[UPRIGHT], one[UPRIGHT] * other[LEVEL]);
+    slopes[LEVEL] = wide_fma(one[LEVEL], other[LEVEL], -mixed) * side[LEVEL];
+    slopes[UPRIGHT] = wide_fma(one[UPRIGHT], other[UPRIGHT], -mixed) * side[UPRIGHT];
+    slopes[DIAGONAL] = mixed * side[DIAGONAL];
+}
+
+WIDE_INLINE void measure_strains(const StretchLanes *lanes, int at, Wide3 level, Wide3 upright, float per_rest_length,
+                                 Strains *now) {
+    Wide axis[2][2], inverse[2], across[SIDES];
+    Wide3 thread[2];
+#pragma GCC unroll 2
+    for (int k = WARP; k <= WEFT; k++) {
+        axis[k][LEVEL] = wide_load(lanes->axis[k][LEVEL] + at) * per_rest_length;
+        axis[k][UPRIGHT] = wide_load(lanes->axis[k][UPRIGHT] + at) * per_rest_length;
+        thread[k] = wide3_along(wide3_scale(level, axis[k][LEVEL]), upright, axis[k][UPRIGHT]);
+        Wide length = wide3_length(thread[k]);
+        now->strain[k] = length - 1;
+        inverse[k] = 1 / wide_max(length, wide_all(CRUSHED));
+        product_slopes(axis[k], axis[k], now->side, now->slope[k]);
+#pragma GCC unroll 3
+        for (int side = 0; side < SIDES; side++) now->slope[k][side] *= inverse[k];
+    }
+    Wide per_both = inverse[WARP] * inverse[WEFT];
+    now->strain[SHEAR] = wide3_dot(thread[WARP], thread[WEFT]) * per_both;
+    product_slopes(axis[WARP], axis[WEFT], now->side, across);
+#pragma GCC unroll 3
+    for (int side = 0; side < SIDES; side++) {
+        Wide lengthening = wide_fma(now->slope[WARP][side], inverse[WARP], now->slope[WEFT][side] * inverse[WEFT]);
+        now->slope[SHEAR][side] = wide_fma(across[side], per_both + per_both, -(now->strain[SHEAR] * lengthening));
+    }
+}
+
+/* A triangle that a solid or the guard has forced past its limit pulls no harder than at the limit, and leaves the rest
+ * to the ropes. At its full stiffness it would whip its neighbours into a worse state than its own. `unloaded` is the
+ * largest share of a corner's mass that is its own. */
+WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const StretchLanes *lanes, int at, const Wide strain[2],
+                                Wide unloaded) {
+    Wide relaxation = wide_load(lanes->relaxation + at);
+    relaxation = wide_max(relaxation, wide_min(relaxation / unloaded, wide_all(LOADED_RELAXATION)));
+    Wide damping = wide_max(relaxation * (2 / solve->step_seconds), wide_all(LEAST_DAMPING));
+    Gains gains =
+        gains_within(solve->schedule.stretch_frequency2, wide_load(lanes->frequency2 + at) * unloaded, damping);
+    if (solve->slack > 0) gains.elastic = wide_min(gains.elastic, gains.total * (1 - solve->slack));
+    float pass_seconds = solve->step_seconds / (MATERIAL_PASSES * solve->scale);
+    Wide turn2 = wide_load(lanes->frequency2 + at) * gains.elastic * unloaded * (pass_seconds * pass_seconds);
+    Wide limit = wide_min(wide_load(lanes->limit + at) + LEAST_ELASTIC, MOST_TENSION / (turn2 + TINY));
+    Wide kept = limit / wide_max(wide_max(wide_abs(strain[WARP]), wide_abs(strain[WEFT])), limit);
+    return (Gains){gains.elastic * kept, gains.total * kept};
+}
+
+WIDE_INLINE TriangleLaw linear_law(const MaterialSolve *solve, const StretchLanes *lanes, int at, const Strains *now,
+                                   Wide unloaded) {
+    Gains gains = stretch_gains(solve, lanes, at, now->strain, unloaded);
+    TriangleLaw law = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < STRAINS; k++) {
+        Wide modulus = wide_load(lanes->stiffness[k] + at) * (solve->scale * solve->scale * units_per_metre(solve));
+        Wide buckled = (k == SHEAR ? 0 : BUCKLED_SHARE) * wide_min(now->strain[k] + BUCKLING_STRAIN, wide_zero());
+        Wide stress = modulus * gains.elastic * (now->strain[k] - buckled), stiffness = modulus * gains.total;
+#pragma GCC unroll 3
+        for (int i = 0; i < SIDES; i++) {
+            law.at_zero[i] = wide_fma(stress, now->slope[k][i], law.at_zero[i]);
+#pragma GCC unroll 3
+            for (int j = i; j < SIDES; j++)
+                law.stiffness[j][i] = law.stiffness[i][j] =
+                    wide_fma(stiffness * now->slope[k][i], now->slope[k][j], law.stiffness[i][j]);
+        }
+    }
+#pragma GCC unroll 9
+    for (int i = 0; i < SIDES * SIDES; i++)
+        law.at_zero[i / SIDES] =
+            wide_fma(-law.stiffness[i / SIDES][i % SIDES], now->side[i % SIDES], law.at_zero[i / SIDES]);
+    return law;
+}
+
+WIDE_INLINE void set_edge(EdgeLaw *edge, int at, Wide at_zero, Wide stiffness) {
+    wide_store(edge->at_zero + at, at_zero);
+    wide_store(edge->stiffness + at, stiffness);
+}
+
+WIDE_INLINE void add_to_edge(EdgeLaw *edge, int at, Wide at_zero, Wide stiffness) {
+    set_edge(edge, at, wide_load(edge->at_zero + at) + at_zero, wide_load(edge->stiffness + at) + stiffness);
+}
+
+/* A cell's lower and right edges are begun here, and finished by the cells whose upper and left ones they are. */
+WIDE_INLINE void share_out_laws(SiteLaw *site, int at, WideMask rising, const TriangleLaw half[2]) {
+    const TriangleLaw *upper = &half[0], *lower = &half[1];
+    add_to_edge(&site->upper, at, upper->at_zero[LEVEL], upper->stiffness[LEVEL][LEVEL]);
+    set_edge(&site[LATTICE_WIDTH].upper, at, lower->at_zero[LEVEL], lower->stiffness[LEVEL][LEVEL]);
+    add_to_edge(&site->left, at, wide_select(rising, upper->at_zero[UPRIGHT], lower->at_zero[UPRIGHT]),
+                wide_select(rising, upper->stiffness[UPRIGHT][UPRIGHT], lower->stiffness[UPRIGHT][UPRIGHT]));
+    set_edge(&site[1].left, at, wide_select(rising, lower->at_zero[UPRIGHT], upper->at_zero[UPRIGHT]),
+             wide_select(rising, lower->stiffness[UPRIGHT][UPRIGHT], upper->stiffness[UPRIGHT][UPRIGHT]));
+    set_edge(&site->diagonal, at, upper->at_zero[DIAGONAL] + lower->at_zero[DIAGONAL],
+             upper->stiffness[DIAGONAL][DIAGONAL] + lower->stiffness[DIAGONAL][DIAGONAL]);
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        wide_store(site->half[k].level_upright + at, half[k].stiffness[LEVEL][UPRIGHT]);
+        wide_store(site->half[k].level_diagonal + at, half[k].stiffness[LEVEL][DIAGONAL]);
+        wide_store(site->half[k].upright_diagonal + at, half[k].stiffness[UPRIGHT][DIAGONAL]);
+    }
+}
+
+void WIDE_NAME(stretch_set_laws)(const MaterialSolve *shared, const LatticeTile *tile) {
+    const MaterialSolve solve = *shared;
+    SiteLaw *laws = solve.scratch.laws.items + tile->first_law;
+    const Lanes3 *origins = solve.scratch.site_origins.items;
+    float per_rest_length = 1 / (solve.scale * units_per_metre(&solve));
+    Wide blur2 = blur_squared(&solve);
+    CLEAR(laws, LATTICE_WIDTH);
+    for (int32_t i = 0; i < tile->length; i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            WideMask rising = lanes_flagged(tile->flags[i].rising, at);
+            CellSides sides = cell_sides(origins + i, at, rising);
+            Wide diagonal = blurred_length(sides.diagonal, blur2), unloaded = wide_all(1e-6f);
+            for (int k = 0; k < CELL_CORNERS; k++)
+                unloaded = wide_max(unloaded, wide_load(solve.scratch.site_shares.items[corner_site(i, k)].own + at));
+            TriangleLaw half[2];
+#pragma GCC unroll 2
+            for (int k = 0; k < 2; k++) {
+                Strains now = {
+                    .side = {blurred_length(sides.level[k], blur2), blurred_length(sides.upright[k], blur2), diagonal}};
+                measure_strains(&tile->cells[i].half[k], at, sides.level[k], sides.upright[k], per_rest_length, &now);
+                half[k] = linear_law(&solve, &tile->cells[i].half[k], at, &now, unloaded);
+            }
+            share_out_laws(laws + i, at, rising, half);
+        }
+}

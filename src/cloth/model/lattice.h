@@ -1,0 +1,43 @@
+/* A garment's stretch triangles, laid out in pairs on a narrow square lattice. There a vertex's neighbours lie at fixed
+ * distances in memory, so a kernel streams through them and gathers nothing.
+ *
+ * The lattice is one sequence of sites. The cell at site s has the corners s, s + 1, s + LATTICE_WIDTH and one more.
+ * Any mesh fits, as pieces that are cut along its edges; a vertex on a cut has a site in each piece. A regular mesh
+ * takes about 1.2 sites a vertex, and an irregular one up to 3. */
+#pragma once
+
+#include "cloth/model/vibrations.h"
+
+enum { WARP, WEFT, SHEAR, STRAINS };
+
+enum { LATTICE_WIDTH = 8, CELL_REACH = LATTICE_WIDTH + 1 };
+
+/* Bit 0 of a corner says right, and bit 1 says lower. */
+enum { UPPER_LEFT, UPPER_RIGHT, LOWER_LEFT, LOWER_RIGHT, CELL_CORNERS };
+
+static inline int32_t corner_site(int32_t cell_site, int corner) {
+    return cell_site + (corner & 1) + (corner >> 1) * LATTICE_WIDTH;
+}
+
+/* A triangle of constant strain (Baraff and Witkin 1998), with a Poisson's ratio of zero. Its cell's diagonal, from
+ * left to right, is the sum of its level side and its upright one. */
+typedef struct {
+    float axis[2][2];         /* [warp or weft][level or upright]: the weights that make a unit vector of that thread */
+    float stiffness[STRAINS]; /* moduli times its area */
+    float frequency2;         /* see LinearElement */
+    float relaxation, limit;
+} StretchTriangle;
+
+typedef struct {
+    StretchTriangle half[2]; /* the one with the upper side, and the one with the lower; either may be zeroed */
+    bool rising;             /* the diagonal starts at the lower left */
+} LatticeCell;
+
+/* The first and the last CELL_REACH sites are empty. */
+typedef struct {
+    int32_t site_count, cell_count;
+    int32_t *slot_of_site, *cell_of_site; /* or NONE */
+    LatticeCell *cells;
+    int32_t *first_site, *sites; /* by slot: its sites, in the order in which their forces add up */
+    Vibrations vibrations;
+} Lattice;

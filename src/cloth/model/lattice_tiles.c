@@ -1,0 +1,200 @@
+#include "cloth/model/lattice_tiles.h"
+
+#include "core/sort.h"
+
+/* A vertex takes about 140 bytes while it is iterated. Smaller tiles would spend more on their rings. */
+enum { MOST_TILE_VERTICES = 16384 };
+
+typedef enum { UNUSED, READ, ITERATED, OWN } Role;
+
+typedef struct {
+    const ClothModel *model;
+    const Lattice *lattice;
+    int depth;
+    RowSource rows;
+    LatticeTiles tiles;
+    /* These are for one tile at a time. The two arrays are zero between tiles, so most of them is never in memory. */
+    uint8_t *role;          /* by slot */
+    int32_t *place_of_site; /* where its force is complete, as in SiteLink */
+    Indices slots;          /* its own, and then ring by ring */
+    int64_t iterated;       /* of those */
+    Indices run;            /* the sites that it needs, in order */
+} Folder;
+
+static void add_slot(Folder *folder, int32_t slot, Role role) {
+    if (folder->role[slot] != UNUSED) return;
+    folder->role[slot] = (uint8_t)role;
+    ARRAY_PUSH(folder->slots, slot);
+}
+
+static void add_corners_around(Folder *folder, int32_t site) {
+    const Lattice *lattice = folder->lattice;
+    for (int which = 0; which < CELL_CORNERS; which++) {
+        int32_t cell = corner_site(site - CELL_REACH, which);
+        for (int corner = 0; lattice->cell_of_site[cell] != NONE && corner < CELL_CORNERS; corner++)
+            add_slot(folder, lattice->slot_of_site[corner_site(cell, corner)], READ);
+    }
+}
+
+#define EACH_SITE(site, lattice, slot)                                                                                 \
+    for (const int32_t *site = (lattice)->sites + (lattice)->first_site[slot];                                         \
+         site < (lattice)->sites + (lattice)->first_site[(slot) + 1]; site++)
+
+static void choose_slots(Folder *folder, Indices patches) {
+    ARRAY_EACH (index, patches) {
+        const Patch *patch = &folder->model->topology->patches.items[*index];
+        for (int32_t i = 0; i < patch->slot_count; i++) add_slot(folder, patch->first_slot + i, OWN);
+    }
+    folder->iterated = 0;
+    for (int ring = 0; ring < folder->depth; ring++)
+        for (int64_t end = folder->slots.count; folder->iterated < end; folder->iterated++) {
+            int32_t slot = folder->slots.items[folder->iterated];
+            folder->role[slot] = MAX(folder->role[slot], ITERATED);
+            EACH_SITE(site, folder->lattice, slot) add_corners_around(folder, *site);
+        }
+}
+
+/* The sites of the iterated vertices, and all within reach of them. */
+static void choose_run(Folder *folder) {
+    ARRAY(Keyed) sites = {0};
+    for (int64_t i = 0; i < folder->iterated; i++)
+        EACH_SITE(site, folder->lattice, folder->slots.items[i]) ARRAY_PUSH(sites, (Keyed){.key = (uint64_t)*site});
+    sort_keyed(sites.items, sites.count);
+    int32_t next = 0;
+    folder->run.count = 0;
+    ARRAY_EACH (site, sites)
+        for (next = MAX(next, (int32_t)site->key - CELL_REACH); next <= (int32_t)site->key + CELL_REACH; next++)
+            ARRAY_PUSH(folder->run, next);
+    ARRAY_FREE(sites);
+}
+
+static int32_t place_of(int32_t batch, int lane) { return batch * (int32_t)(sizeof(Lanes3) / sizeof(float)) + lane; }
+
+/* Site 0 is empty. */
+static int32_t site_at(const Folder *folder, const LatticeTile *tile, int32_t batch, int lane) {
+    int64_t index = (int64_t)lane * (tile->length - CELL_REACH) + batch;
+    return index < folder->run.count ? folder->run.items[index] : 0;
+}
+
+static Role role_at(const Folder *folder, int32_t site) {
+    int32_t slot = folder->lattice->slot_of_site[site];
+    return slot == NONE ? UNUSED : (Role)folder->role[slot];
+}
+
+static bool is_complete(const LatticeTile *tile, int32_t batch) { return batch >= CELL_REACH && batch < tile->length; }
+
+static int32_t leading_site(const Lattice *lattice, int32_t site) {
+    return lattice->sites[lattice->first_site[lattice->slot_of_site[site]]];
+}
+
+static void fill_cell(LatticeTile *tile, int32_t batch, int lane, const LatticeCell *cell) {
+    enum { WORDS = sizeof cell->half / (sizeof(float)) };
+    float words[WORDS], (*lanes)[BATCH] = (float(*)[BATCH])(tile->cells + batch);
+    memcpy(words, cell->half, sizeof words);
+    for (int k = 0; k < WORDS; k++) lanes[k][lane] = words[k];
+    tile->flags[batch].rising |= (uint16_t)(cell->rising << lane);
+}
+
+static void fill_site(Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
+    const Lattice *lattice = folder->lattice;
+    int32_t site = site_at(folder, tile, batch, lane), spare = folder->rows.spare_row;
+    Role role = role_at(folder, site);
+    int32_t row = role == UNUSED ? spare : folder->rows.row_for(folder->rows.context, lattice->slot_of_site[site]);
+    bool complete = role >= ITERATED && is_complete(tile, batch),
+         leads = complete && leading_site(lattice, site) == site;
+    if (complete) folder->place_of_site[site] = place_of(batch, lane);
+    tile->rows[batch].read[lane] = offset_of_row(row);
+    tile->rows[batch].written[lane] = offset_of_row(leads && role == OWN ? row : spare);
+    tile->flags[batch].leading |= (uint16_t)(leads << lane);
+    if (role != UNUSED && batch < tile->length && lattice->cell_of_site[site] != NONE)
+        fill_cell(tile, batch, lane, &lattice->cells[lattice->cell_of_site[site]]);
+}
+
+static void link_site(const Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
+    const Lattice *lattice = folder->lattice;
+    int32_t site = site_at(folder, tile, batch, lane), here = place_of(batch, lane);
+    if (role_at(folder, site) < ITERATED) return;
+    const int32_t *place = folder->place_of_site, *bounds = lattice->first_site + lattice->slot_of_site[site];
+    if (!is_complete(tile, batch)) ARRAY_PUSH(tile->copies, (SiteLink){here, place[leading_site(lattice, site)]});
+    if (!(tile->flags[batch].leading >> lane & 1)) return;
+    for (int32_t i = bounds[0] + 1; i < bounds[1]; i++) {
+        int32_t other = place[lattice->sites[i]];
+        ARRAY_PUSH(*(i + 1 < bounds[1] ? &tile->adds : &tile->joins), (SiteLink){here, other});
+        if (i + 1 < bounds[1]) ARRAY_PUSH(tile->copies, (SiteLink){other, here});
+    }
+}
+
+static void add_tile(Folder *folder, Indices patches) {
+    choose_slots(folder, patches);
+    choose_run(folder);
+    LatticeTile tile = {.length =
+                            (int32_t)(MAX(folder->run.count - 2L * CELL_REACH, 0) + BATCH - 1) / BATCH + CELL_REACH};
+    ARRAY_EACH (earlier, folder->tiles) tile.first_law += earlier->length + CELL_REACH;
+    int32_t batches = tile.length + CELL_REACH;
+    tile.cells = NEW_ALIGNED(CellBatch, tile.length);
+    tile.rows = NEW_ALIGNED(SiteRows, batches);
+    tile.flags = NEW(SiteFlags, batches);
+    for (int32_t i = 0; i < batches * BATCH; i++) fill_site(folder, &tile, i / BATCH, i % BATCH);
+    for (int32_t i = 0; i < batches * BATCH; i++) link_site(folder, &tile, i / BATCH, i % BATCH);
+    ARRAY_PUSH(folder->tiles, tile);
+    ARRAY_EACH (slot, folder->slots) folder->role[*slot] = UNUSED;
+    folder->slots.count = 0;
+}
+
+static Vec3 patch_place(const ClothModel *model, int32_t patch) {
+    return model->rest[model->topology->patches.items[patch].first_slot];
+}
+
+static void sort_along_longest_side(const ClothModel *model, Indices patches) {
+    Box box = box_empty();
+    ARRAY_EACH (patch, patches) box = box_with(box, patch_place(model, *patch));
+    Keyed *sorted = NEW(Keyed, patches.count);
+    for (int64_t i = 0; i < patches.count; i++) {
+        double along = vec_axis(patch_place(model, patches.items[i]), box_longest_axis(box));
+        sorted[i] = (Keyed){sort_key_of(along), patches.items[i]};
+    }
+    sort_keyed(sorted, patches.count);
+    for (int64_t i = 0; i < patches.count; i++) patches.items[i] = (int32_t)sorted[i].value;
+    free(sorted);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count
+static void add_tiles(Folder *folder, Indices patches) {
+    if (patches.count <= MOST_TILE_VERTICES / PATCH_VERTICES) {
+        add_tile(folder, patches);
+        return;
+    }
+    sort_along_longest_side(folder->model, patches);
+    int64_t half = patches.count / 2;
+    add_tiles(folder, (Indices){.items = patches.items, .count = half});
+    add_tiles(folder, (Indices){.items = patches.items + half, .count = patches.count - half});
+}
+
+LatticeTiles lattice_tiles_create(const ClothModel *model, Indices patches, int depth, RowSource rows) {
+    Folder folder = {model,
+                     &model->lattice,
+                     depth,
+                     rows,
+                     .role = NEW(uint8_t, model->topology->slot_count),
+                     .place_of_site = NEW(int32_t, model->lattice.site_count)};
+    patches.items = memory_duplicate(patches.items, patches.count, sizeof *patches.items);
+    add_tiles(&folder, patches);
+    ARRAY_FREE(patches);
+    free(folder.role);
+    free(folder.place_of_site);
+    ARRAY_FREE(folder.slots);
+    ARRAY_FREE(folder.run);
+    return folder.tiles;
+}
+
+void lattice_tiles_free(LatticeTiles *tiles) {
+    ARRAY_EACH (tile, *tiles) {
+        free(tile->cells);
+        free(tile->rows);
+        free(tile->flags);
+        ARRAY_FREE(tile->adds);
+        ARRAY_FREE(tile->joins);
+        ARRAY_FREE(tile->copies);
+    }
+    ARRAY_FREE(*tiles);
+}

@@ -1,0 +1,59 @@
+/* The part of a lattice that moves some vertices, folded into the lanes of a vector.
+ *
+ * Each lane takes an equal run of the part's sites, with CELL_REACH more at both ends that it only reads. A tile also
+ * has the rings of vertices around its own, so that it can take as many iterations with no news from outside. A site's
+ * force does not depend on its lane or its tile. */
+#pragma once
+
+#include "cloth/model/model.h"
+
+/* StretchTriangle, with a lane for each. */
+typedef struct {
+    float axis[2][2][BATCH], stiffness[STRAINS][BATCH], frequency2[BATCH], relaxation[BATCH], limit[BATCH];
+} StretchLanes;
+
+_Static_assert(sizeof(StretchLanes) == BATCH * sizeof(StretchTriangle), "the lanes have the members of a triangle");
+
+typedef struct {
+    StretchLanes half[2];
+} CellBatch;
+
+/* Offsets of rows. Sites that have no vertex, or no result to give, have the spare row. */
+typedef struct {
+    int32_t read[BATCH], written[BATCH];
+} SiteRows;
+
+/* Bits by lane. Of a vertex's sites only the leading one takes its load and its momentum. */
+typedef struct {
+    uint16_t rising, leading;
+} SiteFlags;
+
+/* Two sites of one vertex, each as the place of its x in an array of Lanes3. */
+typedef struct {
+    int32_t to, from;
+} SiteLink;
+
+typedef ARRAY(SiteLink) SiteLinks;
+
+typedef struct {
+    int32_t length;    /* batches of cells; there are CELL_REACH more batches of sites */
+    int64_t first_law; /* the sites' place among those of all tiles */
+    CellBatch *cells;
+    SiteRows *rows;
+    SiteFlags *flags;
+    /* In this order they give all sites of a vertex the sum of their moves: to += from; both = to + from; to = from. */
+    SiteLinks adds, joins, copies;
+} LatticeTile;
+
+typedef ARRAY(LatticeTile) LatticeTiles;
+
+/* Where the rows come from. `row_for` adds a ghost for a slot that has none. */
+typedef struct {
+    int32_t (*row_for)(void *context, int32_t slot);
+    void *context;
+    int32_t spare_row;
+} RowSource;
+
+/* Divides some patches into tiles that fit the cache, each with `depth` rings. */
+LatticeTiles lattice_tiles_create(const ClothModel *model, Indices patches, int depth, RowSource rows);
+void lattice_tiles_free(LatticeTiles *tiles);

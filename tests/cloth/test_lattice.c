@@ -1,0 +1,155 @@
+/* Lattices and their tiles against the meshes that they come from. */
+#include "cloth/constraints/material.h"
+#include "core/hash.h"
+#include "support/suite.h"
+
+typedef enum { QUADS, ONE_DIAGONAL, TANGLED } Kind;
+
+typedef struct {
+    Mesh mesh;
+    Garment garment;
+    Material material;
+    Topology topology;
+    ClothModel model;
+} Piece;
+
+static void cut_in_order(void *context, int32_t count, const int32_t *first_neighbour, const int32_t *neighbours,
+                         int32_t parts, int32_t *part) {
+    (void)context, (void)first_neighbour, (void)neighbours;
+    for (int32_t i = 0; i < count; i++) part[i] = (int32_t)((int64_t)i * parts / count);
+}
+
+/* A tangled square is left out, or has a fan around a new vertex, or either diagonal. */
+static void add_square(Mesh *mesh, Kind kind, const int32_t ring[5], uint64_t *draw) {
+    int choice = kind == TANGLED ? (int)hash_draw(draw, 0, 6) : 2;
+    const int32_t *from = ring + choice % 2;
+    if (kind == QUADS) {
+        mesh_add_polygon(mesh, ring, 4, 0);
+    } else if (choice == 1) {
+        Vec3 middle = vec_lerp(mesh->points.items[ring[0]], mesh->points.items[ring[2]], 0.4);
+        ARRAY_PUSH(mesh->points, middle);
+        for (int k = 0; k < 4; k++)
+            mesh_add_polygon(mesh, (int32_t[]){ring[k], ring[k + 1], (int32_t)mesh->points.count - 1}, 3, 0);
+    } else if (choice > 1) {
+        mesh_add_polygon(mesh, from, 3, 0);
+        mesh_add_polygon(mesh, (int32_t[]){from[0], from[2], from[3]}, 3, 0);
+    }
+}
+
+static Piece *make_piece(Kind kind, int32_t side, double stretch) {
+    Piece *piece = NEW(Piece, 1);
+    Mesh *mesh = &piece->mesh;
+    uint64_t draw = 7;
+    for (int32_t i = 0; i < side * side; i++) {
+        int32_t across = i % side, along = i / side;
+        ARRAY_PUSH(mesh->points, (Vec3){0.01 * across, 0, 0.01 * along});
+    }
+    for (int32_t i = side; i < side * side; i++)
+        if (i % side) add_square(mesh, kind, (int32_t[]){i, i - 1, i - 1 - side, i - side, i}, &draw);
+    piece->material =
+        (Material){.density = 0.15, .stretch = {stretch, stretch}, .shear = stretch / 2, .stretch_limit = 0.1};
+    piece->garment = (Garment){.materials = {&piece->material, 1, 1}, .placement = placement_identity(), .shrink = 1};
+    piece->topology = topology_create(mesh, cut_in_order, NULL);
+    piece->model = model_create(&piece->garment, &piece->topology, &(SelfCollision){0}, 9.81);
+    return piece;
+}
+
+static void free_piece(Piece *piece) {
+    model_free(&piece->model);
+    topology_free(&piece->topology);
+    mesh_free(&piece->mesh);
+    free(piece);
+}
+
+static const double UNITS = 16 * (double)FIXED_PER_METRE, STRAIN = 0.01;
+
+/* Stretched along x, and shaken by some metres. */
+static void place_rows(const Piece *piece, const MaterialSolve *solve, double shaken) {
+    for (int32_t row = 0; row < solve->local->lattice_rows; row++) {
+        int32_t slot = MAX(solve->local->slots.items[row], 0);
+        uint64_t draw = (uint64_t)slot;
+        Vec3 at = vec_scale(piece->model.rest[slot], UNITS);
+        float inverse_mass = 1 / piece->model.mass[slot];
+        solve->scratch.stretch_at.items[row] =
+            (FixedRow){(uint32_t)lround(at.x * (1 + STRAIN)), (uint32_t)lround(UNITS * hash_draw(&draw, 0, shaken)),
+                       (uint32_t)lround(at.z), 0x3f800000 /* 1.0f */};
+        solve->scratch.load.items[row] = (Row){0, shaken > 0 ? -9.81f : 0, 0, inverse_mass};
+    }
+}
+
+/* The forces of one pass on every `stride`-th patch, by slot. */
+static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, double shaken) {
+    Indices patches = {0};
+    for (int32_t patch = 0; patch < piece->topology.patches.count; patch += stride) ARRAY_PUSH(patches, patch);
+    LocalPartition *local = local_partition_create(&piece->model, patches.items, (int32_t)patches.count, depth);
+    MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
+    material_prepare(&solve, &piece->model);
+    place_rows(piece, &solve, shaken);
+    int last = solve.schedule.iterations - 1;
+    for (int first = 0; first <= last; first += material_depth(&solve)) material_iterate(&solve, simd_best(), 0, first);
+    double seconds = solve.step_seconds / MATERIAL_PASSES;
+    double per_offset = 1 / (solve.scratch.iterations.items[last].reach * seconds * seconds * UNITS);
+    Row *forces = NEW(Row, piece->topology.slot_count);
+    for (int32_t row = 0; row < local->owned_count; row++) {
+        int32_t slot = local->slots.items[row];
+        Vec3 offset = row_vec(solve.scratch.offsets.after[last % 2].items[row]);
+        forces[slot] = row_of(vec_scale(offset, per_offset * piece->model.mass[slot]), 1);
+    }
+    material_release(&solve);
+    local_partition_destroy(local);
+    ARRAY_FREE(patches);
+    return forces;
+}
+
+static void regular_meshes_fill_the_lattice(void) {
+    for (Kind kind = QUADS; kind <= TANGLED; kind++) {
+        Piece *piece = make_piece(kind, 50, 1);
+        CU_ASSERT(piece->model.lattice.site_count < (kind == TANGLED ? 3 : 1.25) * piece->topology.slot_count);
+        free_piece(piece);
+    }
+}
+
+/* Forces times places add up to minus the stress times the area, if each triangle counts once. */
+static void a_strained_mesh_pulls_by_its_area(void) {
+    for (Kind kind = QUADS; kind <= TANGLED; kind++) {
+        Piece *piece = make_piece(kind, 23, 1);
+        Row *forces = filtered_forces(piece, 1, 1, 0);
+        Vec3 total = {0}, moments = {0};
+        double area = 0;
+        for (int32_t slot = 0; slot < piece->topology.slot_count; slot++) {
+            total = vec_add(total, row_vec(forces[slot]));
+            moments = vec_add(moments, vec_mul(row_vec(forces[slot]), piece->model.rest[slot]));
+            area += piece->model.area[slot];
+        }
+        CU_ASSERT(vec_length(total) < 1e-7);
+        CU_ASSERT_DOUBLE_EQUAL(moments.x / area, -STRAIN, 1e-3 * STRAIN);
+        CU_ASSERT_DOUBLE_EQUAL(moments.z / area, 0, 1e-3 * STRAIN);
+        free(forces);
+        free_piece(piece);
+    }
+}
+
+static int64_t differences(const Piece *piece, const Row *whole, Row *part) {
+    int64_t count = 0;
+    for (int32_t slot = 0; slot < piece->topology.slot_count; slot++)
+        count += part[slot].w > 0 && vec_distance(row_vec(part[slot]), row_vec(whole[slot])) != 0;
+    free(part);
+    return count;
+}
+
+/* The larger mesh has two tiles, which take turns unless their rings are deep enough. */
+static void tiles_and_rings_change_no_bit(void) {
+    for (int32_t side = 40; side <= 130; side += 90) {
+        Piece *piece = make_piece(TANGLED, side, 100);
+        Row *whole = filtered_forces(piece, 1, 8, 0.002);
+        CU_ASSERT(vec_length(row_vec(whole[side + 5])) > 0);
+        CU_ASSERT_EQUAL(differences(piece, whole, filtered_forces(piece, 1, 1, 0.002)), 0);
+        CU_ASSERT_EQUAL(differences(piece, whole, filtered_forces(piece, 1, 3, 0.002)), 0);
+        CU_ASSERT_EQUAL(differences(piece, whole, filtered_forces(piece, 5, 8, 0.002)), 0);
+        free(whole);
+        free_piece(piece);
+    }
+}
+
+SUITE(TEST(regular_meshes_fill_the_lattice), TEST(a_strained_mesh_pulls_by_its_area),
+      TEST(tiles_and_rings_change_no_bit))
