@@ -8,7 +8,7 @@ typedef struct {
     size_t bytes;
 } Table;
 
-enum { MOST_TABLES = 16 };
+enum { MOST_TABLES = 24 };
 
 /* The list ends at the first that is zeroed. */
 typedef struct {

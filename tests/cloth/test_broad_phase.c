@@ -24,12 +24,14 @@ typedef struct {
     ContactSet contacts;
 } Sheet;
 
-static void make_mesh(Mesh *mesh, double edge) {
+static Mesh grid_mesh(double edge) {
+    Mesh mesh = {0};
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
         int32_t across = i % SIDE, along = i / SIDE;
-        ARRAY_PUSH(mesh->points, (Vec3){edge * across, 0, edge * along});
-        if (across && along) mesh_add_polygon(mesh, (int32_t[]){i, i - 1, i - 1 - SIDE, i - SIDE}, 4, 0);
+        ARRAY_PUSH(mesh.points, (Vec3){edge * across, 0, edge * along});
+        if (across && along) mesh_add_polygon(&mesh, (int32_t[]){i, i - 1, i - 1 - SIDE, i - SIDE}, 4, 0);
     }
+    return mesh;
 }
 
 static void make_island(Sheet *sheet) {
@@ -56,9 +58,9 @@ static void cut_graph(void *context, int32_t count, const int32_t *first_neighbo
     graph_cut(count, first_neighbour, neighbours, parts, part);
 }
 
-static Sheet *make_sheet(double edge, Simd simd) {
+static Sheet *sheet_of(Mesh mesh, double edge, Simd simd) {
     Sheet *sheet = NEW(Sheet, 1);
-    make_mesh(&sheet->mesh, edge);
+    sheet->mesh = mesh;
     sheet->material = *built_in_material("cotton");
     sheet->garment = (Garment){
         .materials = {&sheet->material, 1, 1}, .placement = placement_identity(), .thickness = edge / 10, .shrink = 1};
@@ -69,6 +71,8 @@ static Sheet *make_sheet(double edge, Simd simd) {
     make_island(sheet);
     return sheet;
 }
+
+static Sheet *make_sheet(double edge, Simd simd) { return sheet_of(grid_mesh(edge), edge, simd); }
 
 static void free_sheet(Sheet *sheet) {
     layout_free(&sheet->layout);
@@ -138,8 +142,10 @@ static void pair_rows(const Sheet *sheet, PairKind kind, int32_t first, int32_t 
 static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
     int64_t count = sheet->lists.watched[kind].count, close = 0, missed = 0, repeated = 0;
     Keyed *keys = watched_keys(sheet, kind);
-    double range = 1.99 * search_radius(&sheet->settings, sheet->layout.garments.items);
-    for (int32_t first = 0; first < (kind == PAIR_EDGE_EDGE ? sheet->topology.edges.count : SIDE * SIDE); first++)
+    double range = 1.99 * SLACK_SHARE * search_radius(&sheet->settings, sheet->layout.garments.items);
+    int32_t stride = sheet->topology.edges.count > 1000 ? 23 : 1; /* of a crowded mesh, a sample */
+    for (int32_t first = 0; first < (kind == PAIR_EDGE_EDGE ? sheet->topology.edges.count : SIDE * SIDE);
+         first += stride)
         for (int32_t second = 0; second < (kind == PAIR_EDGE_EDGE ? first : sheet->mesh.triangles.count); second++) {
             int32_t row[4];
             pair_rows(sheet, kind, first, second, row);
@@ -188,5 +194,75 @@ static void nor_in_a_sheet_too_large_for_its_coarse_boxes(void) {
     search_crumpled(sheet, 3);
 }
 
+/* The first vertices have so many edges that their patch has more blocks than the topology tabulates. */
+static void nor_around_crowded_vertices(void) {
+    const double edge = 0.02;
+    Mesh mesh = grid_mesh(edge);
+    for (int32_t i = 3 * SIDE; i + 1 < SIDE * SIDE; i++)
+        for (int32_t hub = 0; hub < 14; hub++) mesh_add_polygon(&mesh, (int32_t[]){hub, i, i + 1}, 3, 0);
+    Sheet *sheet = sheet_of(mesh, edge, simd_best());
+    const int32_t *first_block = sheet->topology.patches.items[0].first_block;
+    CU_ASSERT(first_block[FEATURE_EDGE + 1] - first_block[FEATURE_EDGE] > MOST_TABULATED_BLOCKS ||
+              first_block[FEATURE_TRIANGLE + 1] - first_block[FEATURE_TRIANGLE] > MOST_TABULATED_BLOCKS);
+    crumple(sheet, edge, 3);
+    CU_ASSERT(search(sheet, DETECT_ALL));
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
+    free_sheet(sheet);
+}
+
+static int64_t kept_lists(const Sheet *sheet) {
+    int64_t count = 0;
+    ARRAY_EACH (patch, sheet->lists.kept.patches) count += patch->lists.count;
+    return count;
+}
+
+static uint64_t sum_of_keys(const Columns *pairs, PairKind kind) {
+    uint64_t sum = 0;
+    for (int64_t line = 0; line < pairs->count; line++) {
+        int32_t row[4];
+        for (int k = 0; k < 4; k++) row[k] = *columns_int(pairs, k, line);
+        sum += pair_key(kind, row);
+    }
+    return sum;
+}
+
+/* Each vertex creeps its own way on top of a fast shared move, and now and then one jumps. */
+static void creep(Sheet *sheet, int step, uint64_t seed) {
+    for (int32_t row = 0; row < SIDE * SIDE; row++) {
+        FixedRow *start = &sheet->state.start.items[row];
+        Vec3 own = {hash_draw(&seed, -1e-4, 1e-4), hash_draw(&seed, -1e-4, 1e-4), hash_draw(&seed, -1e-4, 1e-4)};
+        Vec3 move = vec_add((Vec3){0.5, 0, -3}, own), jump = {0, step % 37 == 36 && row == step ? 0.01 : 0, 0};
+        FixedRow by = fixed_row(fixed_point(vec_add(move, jump)), 0);
+        *start = (FixedRow){start->x + by.x, start->y + by.y, start->z + by.z, 0};
+        sheet->state.move.items[row] = row_of(move, 1);
+    }
+    ARRAY_EACH (patch, sheet->layout.patches) patch->anchor = fixed_unwrap(sheet->state.start.items[0], patch->anchor);
+}
+
+static void kept_lists_give_the_contacts_of_a_search(void) {
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) {
+        Sheet *sheets[] = {make_sheet(0.02, simd), make_sheet(0.02, simd_best())};
+        int differing = 0, with_lists = 0;
+        for (int step = 0; step < 45; step++) {
+            sheets[1]->lists.kept.layout_key = 0;
+            for (int i = 0; i < 2; i++) {
+                if (!step) crumple(sheets[i], 0.02, 11);
+                creep(sheets[i], step, 5);
+                search(sheets[i], DETECT_ALL);
+            }
+            for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
+                differing += sum_of_keys(&sheets[0]->contacts.tables[PART_INNER][kind], kind) !=
+                             sum_of_keys(&sheets[1]->contacts.tables[PART_INNER][kind], kind);
+            with_lists += kept_lists(sheets[0]) && !kept_lists(sheets[1]);
+        }
+        CU_ASSERT_EQUAL(differing, 0);
+        CU_ASSERT(with_lists > 40);
+        CU_ASSERT(sheets[0]->contacts.tables[PART_INNER][PAIR_EDGE_EDGE].count > 50);
+        if (simd == simd_best()) check_against_all_pairs(sheets[0], PAIR_VERTEX_TRIANGLE);
+        for (int i = 0; i < 2; i++) free_sheet(sheets[i]);
+    }
+}
+
 SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_sheets_with_long_edges),
-      TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes))
+      TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes), TEST(nor_around_crowded_vertices),
+      TEST(kept_lists_give_the_contacts_of_a_search))

@@ -50,13 +50,13 @@ static void impact_with_the_guard(void) {
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x4699548f664578ea, 2,
+    expect_hash(0x1f8ffe86487fe6fb, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x7bed10a05404237b, 6,
+    expect_hash(0x0258a0969d41c7a2, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",
@@ -73,7 +73,7 @@ static void beads_in_a_turning_jar(void) {
 }
 
 static void air_cloth_and_beads_together(void) {
-    expect_hash(0x60f3e0c540d1e2b3, 10, scratch_read(scene_of_everything()));
+    expect_hash(0xa00accf2021a9e33, 10, scratch_read(scene_of_everything()));
 }
 
 SUITE(TEST(draped_cloth), TEST(cloth_that_starts_crossed), TEST(impact_with_the_guard), TEST(impact_without_the_guard),

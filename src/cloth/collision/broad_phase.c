@@ -5,10 +5,8 @@
 #include "core/hash.h"
 
 /* Coarse boxes count quarter millimetres, and so wrap every 16 m, unless the cloth has edges longer than this. */
-enum { LEAST_COARSE_SHIFT = 12, MOST_COARSE_SHIFT = 16 };
+enum { LEAST_COARSE_SHIFT = 12, MOST_COARSE_SHIFT = 15 };
 static const float LONGEST_FINE_EDGE = 0.1f;
-/* Of the search radius. The rest of it is what a contact needs. */
-static const float SLACK_SHARE = 0.85f;
 
 static void coarsen_for(BroadPhase *broad, float longest_edge) {
     while (broad->coarse_shift < MOST_COARSE_SHIFT &&
@@ -16,8 +14,17 @@ static void coarsen_for(BroadPhase *broad, float longest_edge) {
         broad->coarse_shift++;
 }
 
-static void add_patch(BroadPhase *broad, const IslandPatch *patch) {
-    PatchBounds added = {.observed = box_empty()};
+static void add_points(BroadPhase *broad, const IslandLayout *layout, const IslandPatch *patch, FeatureKind kind) {
+    for (int32_t block = patch->first_block[kind]; block < patch->first_block[kind + 1]; block++) {
+        ARRAY_RESIZE(broad->points, broad->points.count + 1);
+        COPY(broad->points.items[broad->points.count - 1].row, layout->blocks.items[block].corner[0], BATCH);
+    }
+}
+
+static void add_patch(BroadPhase *broad, const IslandLayout *layout, const IslandPatch *patch) {
+    PatchBounds added = {.first_points = (int32_t)broad->points.count, .observed = box_empty()};
+    add_points(broad, layout, patch, FEATURE_VERTEX);
+    add_points(broad, layout, patch, FEATURE_RIM);
     for (int kind = 0; kind < FEATURE_KINDS; kind++) {
         added.first_group[kind] = (int32_t)broad->groups.count;
         int32_t end = patch->first_block[kind + 1];
@@ -33,6 +40,7 @@ static void reset_rows(BroadPhase *broad, const IslandLayout *layout) {
     ARRAY_RENEW(broad->end, layout_rows(layout));
     ARRAY_RENEW(broad->flags, layout_rows(layout));
     ARRAY_RENEW(broad->slack, layout_rows(layout));
+    ARRAY_RENEW(broad->slants, layout->settings->enabled ? layout_rows(layout) : 0);
     CLEAR(broad->flags.items, broad->flags.count);
     ARRAY_EACH (garment, layout->garments) {
         float slack = SLACK_SHARE * search_radius(layout->settings, garment);
@@ -40,14 +48,26 @@ static void reset_rows(BroadPhase *broad, const IslandLayout *layout) {
     }
 }
 
+static uint64_t key_of(const IslandLayout *layout) {
+    uint64_t key = hash_with(1, (uint64_t)layout_rows(layout));
+    ARRAY_EACH (garment, layout->garments) {
+        key = hash_with(hash_with(key, (uint64_t)garment->id), (uint64_t)garment->first_ghost);
+        key = hash_bytes(key, &garment->thickness, sizeof garment->thickness);
+    }
+    ARRAY_EACH (patch, layout->patches)
+        key = hash_with(hash_with(key, (uint64_t)patch->id), (uint64_t)patch->first_row);
+    return key;
+}
+
 void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout) {
     reset_rows(broad, layout);
+    broad->layout_key = key_of(layout);
     bvh_free(&broad->patch_tree);
-    broad->patches.count = broad->groups.count = broad->blocks.count = 0;
+    broad->patches.count = broad->points.count = broad->groups.count = broad->blocks.count = 0;
     broad->coarse_shift = LEAST_COARSE_SHIFT;
     ARRAY_EACH (patch, layout->patches) {
         const IslandGarment *garment = &layout->garments.items[patch->garment];
-        add_patch(broad, patch);
+        add_patch(broad, layout, patch);
         coarsen_for(broad, garment->model->longest_edge[patch->index] * garment->scale);
     }
     ARRAY_EACH (used, layout->used_lanes) ARRAY_PUSH(broad->blocks, (BlockBounds){.used = *used});
@@ -58,7 +78,9 @@ void broad_phase_free(BroadPhase *broad) {
     ARRAY_FREE(broad->end);
     ARRAY_FREE(broad->flags);
     ARRAY_FREE(broad->slack);
+    ARRAY_FREE(broad->slants);
     ARRAY_FREE(broad->patches);
+    ARRAY_FREE(broad->points);
     ARRAY_FREE(broad->groups);
     ARRAY_FREE(broad->blocks);
     ARRAY_FREE(broad->feature_boxes);
@@ -67,10 +89,9 @@ void broad_phase_free(BroadPhase *broad) {
 
 void broad_phase_flag_ghosts(BroadPhase *broad, const IslandLayout *layout, RowReports ends) {
     uint8_t *flags = broad->flags.items;
-    static const uint8_t none[BATCH];
     ARRAY_EACH (garment, layout->garments)
         for (int32_t row = garment->first_ghost; row < garment->end_row; row += BATCH) {
-            if (memcmp(flags + row, none, BATCH) == 0) continue;
+            if (!batch_is_flagged(flags + row)) continue;
             CLEAR(flags + row, BATCH);
             for (int lane = 0; lane < BATCH; lane++) broad->end.items[row + lane].w = 0;
         }
@@ -117,6 +138,11 @@ static BvhPairs wanted_pairs(const BroadPhase *broad, const IslandLayout *layout
     return pairs;
 }
 
+float patch_pairs_range(const IslandLayout *layout, const PatchPairs *patches) {
+    return search_radius(layout->settings, layout_patch_garment(layout, patches->items[0].a)) +
+           search_radius(layout->settings, layout_patch_garment(layout, patches->items[0].b)) + patches->margin;
+}
+
 BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
                                   bool fit_all) {
     int32_t count = (int32_t)layout->patches.count;
@@ -132,10 +158,6 @@ BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout,
     else
         broad->patch_tree = bvh_build(bounds, count);
     free(bounds);
-    BvhPairs pairs = wanted_pairs(broad, layout, all_flagged);
-    ARRAY_EACH (pair, pairs) {
-        SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, pair->a);
-        SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, pair->b);
-    }
-    return pairs;
+    SIMD_PICK(layout->simd, broad_phase_fit_slants)(broad, state);
+    return wanted_pairs(broad, layout, all_flagged);
 }

@@ -36,21 +36,35 @@ typedef struct {
     uint32_t signs; /* the bits of a sum of ranges that say "apart"; none if it is too large for that to be trusted */
 } BlockBounds;
 
+/* Boxes fit slanted features badly, so the pairs that they let through are tried along more axes. This is where a row
+ * is along those, in units of two coarse ones: [axis][start or end of the step]. */
+enum { SLANTED_AXES = 8 };
+static const int8_t SLANTED_AXIS[SLANTED_AXES][3] = {{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {-1, 1, 1},
+                                                     {1, 1, 0}, {1, -1, 0}, {0, 1, 1},  {0, 1, -1}};
+typedef struct {
+    int16_t along[SLANTED_AXES][2];
+} SlantRow;
+
 /* Each pair of patches across a border is taken by one of its two owners. Their shares of such pairs add up to this. */
 enum { WHOLE_SHARE = 1024 };
 
 typedef struct {
     int32_t first_group[FEATURE_KINDS + 1];
-    MovingBox box;  /* around all that was searched in this step */
-    Box bounds;     /* the same, at rest and in metres */
-    Box observed;   /* of all searches of the slice */
-    double work;    /* what its pairs have cost, in vertices */
-    int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
-    int stale;      /* the refits since its edges and triangles were fitted; one of all rows counts twice */
-    uint32_t marks; /* of all its vertices together */
-    bool too_large; /* for its box to be compared with coarse ones */
-    bool flagged;   /* one of its vertices is flagged */
+    int32_t first_points; /* in `points` */
+    uint64_t stale_faces; /* blocks whose rows have moved since they were fitted, as in Topology.faces_at */
+    MovingBox box;        /* around all that was searched in this step */
+    Box bounds;           /* the same, at rest and in metres */
+    Box observed;         /* of all searches of the slice */
+    double work;          /* what its pairs have cost, in vertices */
+    int32_t share;        /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
+    uint32_t marks;       /* of all its vertices together */
+    bool too_large;       /* for its box to be compared with coarse ones */
+    bool flagged;         /* one of its vertices is flagged */
 } PatchBounds;
+
+typedef struct {
+    int32_t row[BATCH];
+} PointRows;
 
 /* A zeroed one is ready for broad_phase_reset. */
 typedef struct {
@@ -58,18 +72,30 @@ typedef struct {
     ARRAY(FixedRow) end;  /* the end of the move as last searched; w is all ones if the row is flagged, else 0 */
     ARRAY(uint8_t) flags; /* the same flags, for loops that read nothing else */
     ARRAY(float) slack;   /* how far the move may stray from what was searched */
-    bool flagged;         /* some owned row is flagged */
+    ARRAY(SlantRow) slants;
+    bool flagged; /* some owned row is flagged */
 
     ARRAY(PatchBounds) patches;
-    Bvh patch_tree; /* built by the slice's first search, and refitted by the others */
+    Bvh patch_tree;          /* built by the slice's first search, and refitted by the others */
+    ARRAY(PointRows) points; /* the blocks of vertices and then of the rim of each patch, close together */
     ARRAY(BlockGroup) groups;
     ARRAY(BlockBounds) blocks;
     ARRAY(FeatureBoxes) feature_boxes; /* by block */
+    uint64_t layout_key;               /* the same for layouts with the same rows and search ranges */
     int coarse_shift;                  /* the bits of a position that coarse boxes leave out */
 } BroadPhase;
 
 void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout);
 void broad_phase_free(BroadPhase *broad);
+
+/* At most 16, or slants would wrap later than positions do. */
+static inline int slant_shift(const BroadPhase *broad) { return broad->coarse_shift + 1; }
+
+static inline bool batch_is_flagged(const uint8_t *flags) {
+    uint64_t halves[2];
+    memcpy(halves, flags, sizeof halves);
+    return halves[0] | halves[1];
+}
 
 /* Two moving boxes are apart if one face parts them both at the start and at the end. */
 static inline bool moving_boxes_meet(const MovingBox *a, const MovingBox *b) {
@@ -94,16 +120,32 @@ BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout,
                                   bool fit_all);
 
 /* Its two parts. The first notes whether a patch has a flagged row, and its marks; if it has one, or `anyway`, it fits
- * the patch's own box. The second fits the boxes of its edges and triangles, if they need it. */
+ * the patch's own box. The second sets the slants of flagged rows. */
 SIMD_DECLARE(void, broad_phase_fit_patch, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
              int32_t patch, bool anyway);
+SIMD_DECLARE(void, broad_phase_fit_slants, BroadPhase *broad, const IslandState *state);
+
+/* Before the calls below, for both patches of each pair: fits the boxes of edges and triangles, if they need it. */
 SIMD_DECLARE(void, broad_phase_fit_faces, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
              int32_t patch);
 
+/* Some pairs of patches, all from the same two garments. */
+enum { MOST_PATCH_PAIRS = 16 };
+typedef struct {
+    BvhPair items[MOST_PATCH_PAIRS];
+    int64_t hits[MOST_PATCH_PAIRS]; /* a search adds the features of each whose boxes met some */
+    int count;
+    float margin; /* metres to search beyond the range */
+} PatchPairs;
+
+/* With the margin. */
+float patch_pairs_range(const IslandLayout *layout, const PatchPairs *patches);
+
 /* Replaces `candidates` by the pairs of a feature of each patch that share no vertex, and of which at least one has a
- * flagged row. Within one patch, a pair of edges comes once. */
+ * flagged row. Within one patch, a pair of edges comes once. With `swapped`, the second patch gives the first feature,
+ * and a patch does not meet itself. */
 SIMD_DECLARE(void, broad_phase_find_pairs, Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
-             PairKind kind, BvhPair patches);
+             PairKind kind, PatchPairs *patches, bool swapped);
 /* The same for an edge and a triangle that both have a flagged row. Each is given as block * BATCH + lane. */
 SIMD_DECLARE(void, broad_phase_find_piercings, Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
              BvhPair patches);

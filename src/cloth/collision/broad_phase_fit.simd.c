@@ -33,6 +33,37 @@ void WIDE_NAME(broad_phase_flag_rows)(BroadPhase *broad, const IslandLayout *lay
         broad->flagged |= flag_rows(broad, state, garment->first_row, garment->first_ghost, all);
 }
 
+WIDE_INLINE WideInt along_slant(WideRow at, int axis) {
+    const WideInt parts[] = {wide_bits(at.x), wide_bits(at.y), wide_bits(at.z)};
+    WideInt sum = wide_int_all(0);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        if (SLANTED_AXIS[axis][k]) sum = SLANTED_AXIS[axis][k] > 0 ? sum + parts[k] : sum - parts[k];
+    return sum;
+}
+
+WIDE_INLINE void fit_slants(SlantRow *rows, WideRow start, WideRow end, int shift) {
+    static const int32_t in_order[BATCH] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Wide along[SLANTED_AXES];
+#pragma GCC unroll 8
+    for (int axis = 0; axis < SLANTED_AXES; axis++)
+        along[axis] = wide_of_bits((along_slant(start, axis) >> shift & 0xffff) |
+                                   (along_slant(end, axis) << (16 - shift) & 0xffff0000U));
+#pragma GCC unroll 2
+    for (int axis = 0; axis < SLANTED_AXES; axis += 4)
+        wide_scatter_spaced(rows->along[axis], in_order, sizeof *rows,
+                            (WideRow){along[axis], along[axis + 1], along[axis + 2], along[axis + 3]});
+}
+
+void WIDE_NAME(broad_phase_fit_slants)(BroadPhase *broad, const IslandState *state) {
+    for (int64_t first = 0; first < broad->slants.count; first += BATCH) {
+        if (!batch_is_flagged(broad->flags.items + first)) continue;
+        for (int64_t row = first; row < first + BATCH; row += WIDE_LANES)
+            fit_slants(broad->slants.items + row, wide_load_rows(state->start.items + row),
+                       wide_load_rows(broad->end.items + row), slant_shift(broad));
+    }
+}
+
 /* One patch that is being fitted. */
 typedef struct {
     BroadPhase *broad;
@@ -40,26 +71,45 @@ typedef struct {
     const FixedRow *start;
     const IslandPatch *patch;
     PatchBounds *bounds;
+    const uint64_t *faces_at;
     uint32_t radius; /* of the search, in fixed point */
 } Fit;
 
 WIDE_INLINE Fit fit_of(BroadPhase *broad, const IslandLayout *layout, const IslandState *state, int32_t patch) {
     float radius = search_radius(layout->settings, layout_patch_garment(layout, patch));
+    const Topology *topology = layout_patch_garment(layout, patch)->model->topology;
     return (Fit){broad,
                  layout->blocks.items,
                  state->start.items,
                  &layout->patches.items[patch],
                  &broad->patches.items[patch],
+                 topology->faces_at.items + topology->patches.items[layout->patches.items[patch].index].first_point,
                  (uint32_t)(radius * FIXED_PER_METRE)};
 }
 
+/* The place of a block of vertices or of the rim among those of its patch. */
+WIDE_INLINE int32_t points_index(const Fit *fit, int32_t block, FeatureKind kind) {
+    const int32_t *first = fit->patch->first_block;
+    return block - first[kind] + (kind == FEATURE_RIM ? first[FEATURE_VERTEX + 1] - first[FEATURE_VERTEX] : 0);
+}
+
+/* The rows of a block's corners, a batch each. */
+WIDE_INLINE const int32_t *rows_of(const Fit *fit, int32_t block, FeatureKind kind) {
+    if (feature_corners(kind) > 1) return (const int32_t *)fit->blocks[block].corner;
+    return fit->broad->points.items[fit->bounds->first_points + points_index(fit, block, kind)].row;
+}
+
 WIDE_INLINE unsigned blocks_with_flagged_row(const Fit *fit, const BlockGroup *group, FeatureKind kind) {
+    if (feature_corners(kind) > 1) {
+        int shift = (group->first_block - fit->patch->first_block[kind]) % 32 + (kind == FEATURE_EDGE ? 0 : 32);
+        return (unsigned)(fit->bounds->stale_faces >> shift) & group->used;
+    }
     unsigned lanes = 0;
     EACH_BIT (lane, group->used) {
-        const int32_t *rows = (const int32_t *)fit->blocks[group->first_block + (int32_t)lane].corner;
+        const int32_t *rows = rows_of(fit, group->first_block + (int32_t)lane, kind);
         uint8_t flags = 0;
-#pragma GCC unroll 48
-        for (int i = 0; i < feature_corners(kind) * BATCH; i++) flags |= fit->broad->flags.items[rows[i]];
+#pragma GCC unroll 16
+        for (int i = 0; i < BATCH; i++) flags |= fit->broad->flags.items[rows[i]];
         lanes |= (unsigned)(flags != 0) << lane;
     }
     return lanes;
@@ -80,9 +130,8 @@ typedef struct {
     Quad origin, motion;
 } BlockFrame;
 
-WIDE_INLINE BlockFrame frame_of(const Fit *fit, const FeatureBlock *block) {
-    Quad from = ((const Quad *)fit->start)[block->corner[0][0]],
-         to = ((const Quad *)fit->broad->end.items)[block->corner[0][0]];
+WIDE_INLINE BlockFrame frame_of(const Fit *fit, int32_t row) {
+    Quad from = ((const Quad *)fit->start)[row], to = ((const Quad *)fit->broad->end.items)[row];
     return (BlockFrame){from, (to - from) & ~0U << fit->broad->coarse_shift};
 }
 
@@ -91,15 +140,15 @@ typedef struct {
     WideInt low[4], high[4], flags[4];
 } Extents;
 
-WIDE_INLINE Extents fit_features(const Fit *fit, const FeatureBlock *block, int corners, int at, BlockFrame frame) {
+WIDE_INLINE Extents fit_features(const Fit *fit, const int32_t *rows, int corners, BlockFrame frame) {
     Extents extents;
 #pragma GCC unroll 4
     for (int part = 0; part < 4; part++) {
         WideInt from = wide_part_all(frame.origin, part), to = wide_part_all(frame.origin + frame.motion, part);
 #pragma GCC unroll 3
         for (int k = 0; k < corners; k++) {
-            WideInt start = wide_bits(wide_gather_part(fit->start, block->corner[k] + at, sizeof(Row), part)),
-                    end = wide_bits(wide_gather_part(fit->broad->end.items, block->corner[k] + at, sizeof(Row), part));
+            WideInt start = wide_bits(wide_gather_part(fit->start, rows + k * BATCH, sizeof(Row), part)),
+                    end = wide_bits(wide_gather_part(fit->broad->end.items, rows + k * BATCH, sizeof(Row), part));
             WideInt low = wide_int_min(start - from, end - to), high = wide_int_max(start - from, end - to);
             extents.low[part] = k ? wide_int_min(extents.low[part], low) : low;
             extents.high[part] = k ? wide_int_max(extents.high[part], high) : high;
@@ -128,15 +177,17 @@ WIDE_INLINE void store_boxes(FeatureBoxes *boxes, int at, const Extents *extents
 
 /* Fits the features' boxes, and returns the block's. */
 WIDE_INLINE MovingBox fit_block(const Fit *fit, int32_t block, FeatureKind kind) {
-    BlockFrame frame = frame_of(fit, &fit->blocks[block]);
+    const int32_t *rows = rows_of(fit, block, kind);
+    BlockFrame frame = frame_of(fit, rows[0]);
     Quad below = frame.origin - fit->radius, above = frame.origin + fit->radius;
     WideInt low[4], not_high[4]; /* the complement turns the order round, so the least of it is the highest */
     unsigned flagged = 0;
 #pragma GCC unroll 2
     for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        Extents own = fit_features(fit, &fit->blocks[block], feature_corners(kind), at, frame);
+        Extents own = fit_features(fit, rows + at, feature_corners(kind), frame);
         flagged |= mask_bits(wide_int_negative(wide_bits(unpacked(own.flags).w))) << at;
-        store_boxes(&fit->broad->feature_boxes.items[block], at, &own, below, above, fit->broad->coarse_shift);
+        if (kind != FEATURE_RIM)
+            store_boxes(&fit->broad->feature_boxes.items[block], at, &own, below, above, fit->broad->coarse_shift);
 #pragma GCC unroll 4
         for (int part = 0; part < 4; part++) {
             low[part] = at ? wide_int_min(low[part], own.low[part]) : own.low[part];
@@ -192,6 +243,19 @@ static void clear_flags(BroadPhase *broad, const PatchBounds *patch) {
     }
 }
 
+/* The blocks of a few garments are already too many for the nearest caches. */
+WIDE_INLINE void fetch_later_block(const Fit *fit, int32_t block, FeatureKind kind) {
+    int64_t later = MIN(block + 3, fit->broad->blocks.count - 1);
+    if (kind != FEATURE_VERTEX && kind != FEATURE_RIM)
+        wide_fetch((const char *)&fit->blocks[later], (size_t)feature_corners(kind) * sizeof(PointRows));
+    if (kind != FEATURE_RIM) wide_fetch((const char *)&fit->broad->feature_boxes.items[later], sizeof(FeatureBoxes));
+}
+
+WIDE_INLINE void note_stale_faces(const Fit *fit, int32_t block, FeatureKind kind) {
+    const uint64_t *faces_at = fit->faces_at + points_index(fit, block, kind) * BATCH;
+    EACH_BIT (lane, fit->broad->blocks.items[block].flagged) fit->bounds->stale_faces |= faces_at[lane];
+}
+
 /* Fits all the blocks, or those with a flagged row. Returns whether there is one. Vertices widen the patch's box. */
 WIDE_INLINE bool fit_blocks(const Fit *fit, FeatureKind kind, bool all_blocks) {
     PatchBounds *patch = fit->bounds;
@@ -200,10 +264,12 @@ WIDE_INLINE bool fit_blocks(const Fit *fit, FeatureKind kind, bool all_blocks) {
         BlockGroup *group = &fit->broad->groups.items[index];
         EACH_BIT (lane, all_blocks ? group->used : blocks_with_flagged_row(fit, group, kind)) {
             int32_t block = group->first_block + (int32_t)lane;
+            if (all_blocks) fetch_later_block(fit, block, kind);
             MovingBox box = fit_block(fit, block, kind);
             note_block(&fit->broad->blocks.items[block], group, lane, &box, fit->broad->coarse_shift);
             if (kind == FEATURE_VERTEX && all_blocks && block == fit->patch->first_block[kind]) patch->box = box;
             if (feature_corners(kind) == 1) widen(&patch->box, &box);
+            if (feature_corners(kind) == 1 && !all_blocks) note_stale_faces(fit, block, kind);
         }
         flagged |= group->flagged;
     }
@@ -234,7 +300,7 @@ void WIDE_NAME(broad_phase_fit_patch)(BroadPhase *broad, const IslandLayout *lay
     patch->marks =
         marked ? marks_of(layout, state, fit.patch, FEATURE_VERTEX) | marks_of(layout, state, fit.patch, FEATURE_RIM)
                : 0;
-    patch->stale = anyway ? 2 : patch->stale + 1;
+    if (anyway) patch->stale_faces = UINT64_MAX;
     patch->too_large = is_too_large(&patch->box, broad->coarse_shift);
     measure_bounds(patch, fit.patch->anchor);
 }
@@ -242,10 +308,9 @@ void WIDE_NAME(broad_phase_fit_patch)(BroadPhase *broad, const IslandLayout *lay
 void WIDE_NAME(broad_phase_fit_faces)(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
                                       int32_t index) {
     PatchBounds *patch = &broad->patches.items[index];
-    if (!patch->stale) return;
+    if (!patch->stale_faces) return;
     const Fit fit = fit_of(broad, layout, state, index);
-    bool all_blocks = patch->stale > 1 || !patch->flagged;
-    patch->stale = 0;
-    fit_blocks(&fit, FEATURE_EDGE, all_blocks);
-    fit_blocks(&fit, FEATURE_TRIANGLE, all_blocks);
+    fit_blocks(&fit, FEATURE_EDGE, patch->stale_faces == UINT64_MAX);
+    fit_blocks(&fit, FEATURE_TRIANGLE, patch->stale_faces == UINT64_MAX);
+    patch->stale_faces = 0;
 }

@@ -39,18 +39,23 @@ static inline void contact_set_free(ContactSet *contacts) {
     ARRAY_FREE(contacts->border_rows);
 }
 
+/* Even cloth with no thickness repels a little, so that the guard is left with gaps to work in. */
+#define LEAST_DISTANCE (6 * SURE_GAP)
+
 /* What holds between the first and the second feature of all pairs from two garments. */
 typedef struct {
     float distance, range;
     float layer_weight;
     float first_friction_share;
     bool one_garment;
-    float least_rest_gap; /* within one garment, pairs that are closer than this at rest do not repel */
-    float rest_gap_share; /* and the others keep no more than this share of their gap at rest */
+    float least_rest_gap;  /* within one garment, pairs that are closer than this at rest do not repel */
+    float rest_gap_share;  /* and the others keep no more than this share of their gap at rest */
+    const Topology *rings; /* if not NULL, parts that are an edge apart in it keep only LEAST_DISTANCE */
+    float ring_reach;      /* at rest, no such parts lie further apart */
 } ContactRule;
 
 /* Turns the near pairs that repel into contacts. */
-SIMD_DECLARE(void, contacts_add, Columns *contacts, Columns *near, const Row *rest, PairKind kind,
+SIMD_DECLARE(void, contacts_add, Columns *contacts, Columns *near, const IslandLayout *layout, PairKind kind,
              const ContactRule *rule);
 
 typedef enum {

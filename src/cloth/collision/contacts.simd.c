@@ -2,6 +2,8 @@
 
 #include "cloth/collision/pair_wide.h"
 
+/* Metres. Parts that keep only the least distance get a contact when they are expected to come this close. */
+static const float RING_RANGE = 0.002f;
 /* An overlap of this share of the target distance is left alone. */
 static const float SLOP = 0.01f;
 /* The share of an overlap that one pass opens in a fold, or under a load that is not from above. More would keep stiff
@@ -52,21 +54,51 @@ WIDE_INLINE WideWeights gather_pair(PairKind kind, const Columns *table, int64_t
     return pair_weights(kind, (WideShares){column_load(table, NEAR_S, line), column_load(table, NEAR_T, line)});
 }
 
-WIDE_INLINE void add_contacts(PairKind kind, Columns near, const Row *rest_rows, ContactRule rule, Columns *table) {
+WIDE_INLINE bool an_edge_apart(PairKind kind, const Columns *near, int64_t line, const int32_t *slot_of_row,
+                               const Topology *topology) {
+    int32_t slot[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) slot[k] = slot_of_row[*columns_int(near, k, line)];
+    bool found = false;
+#pragma GCC unroll 2
+    for (int k = 0; k < pair_first_corners(kind); k++)
+        for (int32_t i = topology->first_neighbour[slot[k]]; i < topology->first_neighbour[slot[k] + 1]; i++) {
+            int32_t other = topology->neighbours[i];
+            found |= (other == slot[2]) | (other == slot[3]) | (other == slot[pair_first_corners(kind)]);
+        }
+    return found;
+}
+
+WIDE_INLINE WideMask lanes_an_edge_apart(PairKind kind, const Columns *near, int64_t line, WideMask lanes,
+                                         const IslandLayout *layout, const Topology *topology) {
+    unsigned found = 0;
+    EACH_BIT (lane, mask_bits(lanes))
+        found |= (unsigned)an_edge_apart(kind, near, line + lane, layout->slot.items, topology) << lane;
+    return mask_from_bits(found);
+}
+
+WIDE_INLINE void add_contacts(PairKind kind, Columns near, const IslandLayout *layout, ContactRule rule,
+                              Columns *table) {
     Columns contacts = *table;
     for (int64_t line = 0; line < near.count; line += WIDE_LANES) {
         WideRow rows[4];
-        WideWeights weights = gather_pair(kind, &near, line, rest_rows, rows);
+        WideWeights weights = gather_pair(kind, &near, line, layout->rest.items, rows);
         Weighed rest = weigh_rows(kind, rows, &weights);
         WideMask chosen = mask_first(near.count - line);
-        Wide target = wide_all(rule.distance);
+        Wide target = wide_all(rule.distance), rest_gap = wide3_length(rest.vector),
+             distance = column_load(&near, NEAR_DISTANCE, line);
         if (rule.one_garment) {
-            Wide rest_gap = wide3_length(rest.vector);
             target = wide_min(rule.rest_gap_share * rest_gap, target);
             chosen = mask_and(chosen, wide_at_most(wide_all(rule.least_rest_gap), rest_gap));
         }
-        chosen =
-            mask_and(chosen, wide_less(column_load(&near, NEAR_DISTANCE, line) * rule.distance, target * rule.range));
+        chosen = mask_and(chosen, wide_less(distance * rule.distance, target * rule.range));
+        if (rule.rings) {
+            WideMask ring =
+                lanes_an_edge_apart(kind, &near, line, mask_and(chosen, wide_less(rest_gap, wide_all(rule.ring_reach))),
+                                    layout, rule.rings);
+            target = wide_select(ring, wide_min(target, wide_all(LEAST_DISTANCE)), target);
+            chosen = mask_and(chosen, mask_or(mask_not(ring), wide_less(distance, wide_all(RING_RANGE))));
+        }
         if (!mask_any(chosen)) continue;
         columns_append_lanes(&contacts, CONTACT_GAP, chosen, &near, line);
         column_append(&contacts, CONTACT_GAP, chosen, column_load(&near, NEAR_START, line) - target);
@@ -86,14 +118,14 @@ WIDE_INLINE void add_contacts(PairKind kind, Columns near, const Row *rest_rows,
     table->count = contacts.count;
 }
 
-void WIDE_NAME(contacts_add)(Columns *contacts, Columns *near, const Row *rest, PairKind kind,
+void WIDE_NAME(contacts_add)(Columns *contacts, Columns *near, const IslandLayout *layout, PairKind kind,
                              const ContactRule *rule) {
     columns_pad(near, PAIR_COLUMNS);
     columns_reserve(contacts, CONTACT_COLUMNS, near->count);
     if (kind == PAIR_EDGE_EDGE)
-        add_contacts(PAIR_EDGE_EDGE, *near, rest, *rule, contacts);
+        add_contacts(PAIR_EDGE_EDGE, *near, layout, *rule, contacts);
     else
-        add_contacts(PAIR_VERTEX_TRIANGLE, *near, rest, *rule, contacts);
+        add_contacts(PAIR_VERTEX_TRIANGLE, *near, layout, *rule, contacts);
 }
 
 typedef struct {
@@ -153,15 +185,17 @@ WIDE_INLINE void scatter(PairKind kind, Relaxation what, const Pass *pass, int64
         Wide scale = now->weights.of[k] * now->rows[k].w * FIXED_PER_METRE;
         if (k < pair_first_corners(kind)) scale *= now->layer_weight;
         if (what == RELAX_WEIGH) scale = wide_abs(now->weights.of[k]) * FIXED_PER_METRE;
-        wide_store_rows(shares[k], (WideRow){wide_of_bits(wide_round(impulse.x * scale)),
-                                             wide_of_bits(wide_round(impulse.y * scale)),
-                                             wide_of_bits(wide_round(impulse.z * scale)),
-                                             wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
+        wide_store_packed(shares[k],
+                          (WideRow){wide_of_bits(wide_round(impulse.x * scale)),
+                                    wide_of_bits(wide_round(impulse.y * scale)),
+                                    wide_of_bits(wide_round(impulse.z * scale)),
+                                    wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
     }
     Quad *sums = (Quad *)pass->sums;
     EACH_BIT (lane, mask_bits(now->active)) {
 #pragma GCC unroll 4
-        for (int k = 0; k < 4; k++) sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][lane];
+        for (int k = 0; k < 4; k++)
+            sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][packed_place(lane)];
     }
 }
 
@@ -169,7 +203,10 @@ WIDE_INLINE void scatter(PairKind kind, Relaxation what, const Pass *pass, int64
 WIDE_INLINE WideMask impact(const Pass *pass, int64_t line, const Measured *now, WideMask live, Wide gap,
                             Wide3 *change) {
     const Columns *contacts = &pass->contacts;
-    Wide before = column_load(contacts, CONTACT_IMPULSE, line), per_give = 1 / (now->give + TINY);
+    Wide before = column_load(contacts, CONTACT_IMPULSE, line), tolerance = tolerance_of(pass, line);
+    WideMask started = mask_and(live, mask_or(wide_less(wide_zero(), before), wide_less(gap, -tolerance)));
+    if (!mask_any(started)) return started;
+    Wide per_give = 1 / (now->give + TINY);
     Wide impulse = wide_max(wide_fma(-gap, per_give, before), wide_zero());
     Wide3 tangent_before = column_load3(contacts, CONTACT_TANGENT_IMPULSE, line);
     Wide3 tangent = wide3_along(tangent_before, wide3_along(now->motion, now->normal, -now->opening), -per_give);
@@ -178,9 +215,7 @@ WIDE_INLINE WideMask impact(const Pass *pass, int64_t line, const Measured *now,
                           wide_all(1)));
     *change = wide3_along(wide3_sub(tangent, tangent_before), now->normal, impulse - before);
     Wide3 shift = wide3_scale(*change, now->give);
-    Wide tolerance = tolerance_of(pass, line);
-    WideMask started = mask_or(wide_less(wide_zero(), before), wide_less(gap, -tolerance));
-    WideMask active = mask_and(mask_and(live, started), wide_less(tolerance * tolerance, wide3_dot(shift, shift)));
+    WideMask active = mask_and(started, wide_less(tolerance * tolerance, wide3_dot(shift, shift)));
     tangent = wide3_select(active, tangent, tangent_before);
     const Wide cells[] = {wide_select(active, impulse, before), tangent.x, tangent.y, tangent.z};
 #pragma GCC unroll 4

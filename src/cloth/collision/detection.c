@@ -3,9 +3,10 @@
 #include "cloth/collision/ccd.h"
 #include "cloth/collision/rules.h"
 #include "cloth/collision/sides.h"
+#include "core/sort.h"
 
-/* The cost of a candidate pair and of a contact, in vertices. */
-static const double CANDIDATE_WORK = 0.07, CONTACT_WORK = 0.3;
+/* The costs, in vertices, of a feature whose box meets others, of a pair in a kept list, and of a contact. */
+static const double HIT_WORK = 0.1, LISTED_WORK = 0.03, CONTACT_WORK = 0.3;
 
 typedef struct {
     PairLists *lists;
@@ -61,48 +62,129 @@ static void note_rows(const Columns *contacts, int64_t first_line, uint8_t *in_c
     }
 }
 
-static bool both_marked(const BroadPhase *broad, BvhPair patches, uint32_t bits) {
-    return broad->patches.items[patches.a].marks & bits && broad->patches.items[patches.b].marks & bits;
-}
+/* What some pairs of patches have in common, as one kind of pair is searched for between them. */
+typedef struct {
+    PairKind kind;
+    const IslandGarment *garment, *other;
+    bool at_border;
+    uint32_t marks; /* of all their vertices together */
+} Encounter;
 
 /* Returns how many contacts the candidates gave. */
-static int64_t classify_candidates(const Detector *detector, PairKind kind, BvhPair patches) {
+static int64_t classify_candidates(const Detector *detector, Encounter met) {
     const IslandLayout *layout = detector->layout;
     PairLists *lists = detector->lists;
-    const IslandGarment *garment = layout_patch_garment(layout, patches.a);
-    ContactRule rule = contact_rule(layout->settings, garment, layout_patch_garment(layout, patches.b));
-    NarrowPhaseOutput output = {rule.distance, rule.range, &lists->watched[kind], &lists->near, &lists->unsure};
+    PairKind kind = met.kind;
+    ContactRule rule = contact_rule(layout->settings, met.garment, met.other);
+    bool repels = detector->what != DETECT_FOR_GUARD &&
+                  (kind != PAIR_EDGE_EDGE || layout->settings->edge_edge || layout->meeting.others_only);
+    NarrowPhaseOutput output = {
+        rule.distance,         rule.range,   fminf(SLACK_SHARE * rule.range + 2 * SURE_GAP, rule.range),
+        &lists->watched[kind], &lists->near, &lists->unsure};
     lists->near.count = lists->unsure.count = 0;
     SIMD_PICK(layout->simd, narrow_phase_classify)
     (kind, &lists->candidates, detector->state->start.items, detector->broad->end.items, &output);
-    bool repels = kind != PAIR_EDGE_EDGE || layout->settings->edge_edge || layout->meeting.others_only;
-    if (detector->what == DETECT_FOR_GUARD || !repels) return 0;
+    if (!repels) return 0;
     resolve_unsure(detector, kind, rule.range);
     if (!lists->near.count) return 0;
-    if (both_marked(detector->broad, patches, MARK_SIDE_AGE)) sides_restore(&lists->near, detector->state, kind);
-    bool at_border = layout->patches.items[patches.a].has_ghost || layout->patches.items[patches.b].has_ghost;
-    Columns *contacts = &detector->contacts->tables[at_border ? PART_BORDER : PART_INNER][kind];
+    if (met.marks & MARK_SIDE_AGE) sides_restore(&lists->near, detector->state, kind);
+    Columns *contacts = &detector->contacts->tables[met.at_border ? PART_BORDER : PART_INNER][kind];
     int64_t before = contacts->count;
-    SIMD_PICK(layout->simd, contacts_add)(contacts, &lists->near, layout->rest.items, kind, &rule);
-    if (garment->model->garment->paint.thickness ||
-        layout_patch_garment(layout, patches.b)->model->garment->paint.thickness)
+    SIMD_PICK(layout->simd, contacts_add)(contacts, &lists->near, layout, kind, &rule);
+    if (met.garment->model->garment->paint.thickness || met.other->model->garment->paint.thickness)
         apply_painted_thickness(contacts, before, layout, kind);
-    if (rule.one_garment) exclude_neighbours(contacts, before, layout, kind, garment);
-    if (at_border) note_rows(contacts, before, detector->contacts->border_rows.items);
+    if (rule.one_garment) exclude_neighbours(contacts, before, layout, kind, met.garment);
+    if (met.at_border) note_rows(contacts, before, detector->contacts->border_rows.items);
     return contacts->count - before;
 }
 
-static void detect_between(const Detector *detector, PairKind kind, BvhPair patches) {
+static bool lies_at_border(const IslandLayout *layout, BvhPair pair) {
+    return layout->patches.items[pair.a].has_ghost || layout->patches.items[pair.b].has_ghost;
+}
+
+/* Pairs of patches that are alike: those to search, and those that have a list. */
+typedef struct {
+    PatchPairs searched, listed;
+    KeptList lists[MOST_PATCH_PAIRS];
+    BvhPair any;
+    uint32_t marks;
+} Alike;
+
+/* For one of the KEPT_LISTS searches. Returns how many contacts it found. */
+static int64_t detect_kind(const Detector *detector, Alike *alike, int which) {
+    const IslandLayout *layout = detector->layout;
+    bool swapped = which == KEPT_SWAPPED_VERTICES;
+    Encounter met = {which == KEPT_EDGES ? PAIR_EDGE_EDGE : PAIR_VERTEX_TRIANGLE,
+                     layout_patch_garment(layout, swapped ? alike->any.b : alike->any.a),
+                     layout_patch_garment(layout, swapped ? alike->any.a : alike->any.b),
+                     lies_at_border(layout, alike->any), alike->marks};
+    Columns *candidates = &detector->lists->candidates;
+    candidates->count = 0;
+    if (alike->searched.count) SIMD_PICK(layout->simd, broad_phase_find_pairs)
+    (candidates, detector->broad, layout, met.kind, &alike->searched, swapped);
+    for (int i = 0; i < alike->listed.count; i++) kept_list_append(candidates, &alike->lists[i], which);
+    if (met.marks & MARK_TANGLED) excuse_tangled(candidates, detector->state, met.kind);
+    return candidates->count ? classify_candidates(detector, met) : 0;
+}
+
+static void share_work(const Detector *detector, const Alike *alike, int64_t contacts) {
+    const IslandPatch *of_layout = detector->layout->patches.items;
+    const PatchPairs *both[] = {&alike->searched, &alike->listed};
+    int64_t hits = 1;
+    for (int k = 0; k < 2; k++)
+        for (int i = 0; i < both[k]->count; i++) hits += both[k]->hits[i];
+    for (int k = 0; k < 2; k++)
+        for (int i = 0; i < both[k]->count; i++) {
+            BvhPair pair = both[k]->items[i];
+            double work = (double)both[k]->hits[i] *
+                          ((k ? LISTED_WORK : HIT_WORK) + CONTACT_WORK * (double)contacts / (double)hits);
+            detector->broad->patches.items[pair.a].work += of_layout[pair.b].row_count ? work / 2 : work;
+            detector->broad->patches.items[pair.b].work += of_layout[pair.a].row_count ? work / 2 : work;
+        }
+}
+
+static void add_alike(const Detector *detector, Alike *alike, BvhPair pair) {
     const IslandLayout *layout = detector->layout;
     BroadPhase *broad = detector->broad;
-    Columns *candidates = &detector->lists->candidates;
-    SIMD_PICK(layout->simd, broad_phase_find_pairs)(candidates, broad, layout, kind, patches);
-    if (both_marked(broad, patches, MARK_TANGLED)) excuse_tangled(candidates, detector->state, kind);
-    if (!candidates->count) return;
-    int64_t contacts = classify_candidates(detector, kind, patches);
-    double work = CANDIDATE_WORK * (double)candidates->count + CONTACT_WORK * (double)contacts;
-    broad->patches.items[patches.a].work += layout->patches.items[patches.b].row_count ? work / 2 : work;
-    broad->patches.items[patches.b].work += layout->patches.items[patches.a].row_count ? work / 2 : work;
+    const KeptList *list = detector->what == DETECT_ALL
+                               ? kept_pairs_between(&detector->lists->kept, broad, layout, detector->state, pair)
+                               : NULL;
+    alike->any = pair;
+    alike->marks |= broad->patches.items[pair.a].marks | broad->patches.items[pair.b].marks;
+    PatchPairs *patches = list ? &alike->listed : &alike->searched;
+    patches->items[patches->count] = pair;
+    patches->hits[patches->count] = list ? list->first[KEPT_LISTS] : 0;
+    if (list) alike->lists[patches->count] = *list;
+    patches->count++;
+    if (list) return;
+    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, detector->state, pair.a);
+    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, detector->state, pair.b);
+}
+
+static uint64_t likeness_of(const Detector *detector, BvhPair pair) {
+    const IslandLayout *layout = detector->layout;
+    const PatchBounds *bounds = detector->broad->patches.items;
+    int64_t garments =
+        layout->patches.items[pair.a].garment * layout->garments.count + layout->patches.items[pair.b].garment;
+    return (uint64_t)(4 * garments + 2 * lies_at_border(layout, pair) +
+                      (bounds[pair.a].too_large || bounds[pair.b].too_large));
+}
+
+/* One pair of patches has too few candidates to fill the kernels' vectors, so those that are alike go together. */
+static void detect_among(const Detector *detector, BvhPairs pairs) {
+    Keyed *sorted = NEW(Keyed, pairs.count);
+    for (int64_t i = 0; i < pairs.count; i++) sorted[i] = (Keyed){likeness_of(detector, pairs.items[i]), i};
+    sort_keyed(sorted, pairs.count);
+    for (int64_t first = 0, end; first < pairs.count; first = end) {
+        Alike alike = {0};
+        for (end = first; end < MIN(first + MOST_PATCH_PAIRS, pairs.count) && sorted[end].key == sorted[first].key;
+             end++)
+            add_alike(detector, &alike, pairs.items[sorted[end].value]);
+        int64_t contacts = 0;
+        for (int which = 0; which < KEPT_LISTS; which++) contacts += detect_kind(detector, &alike, which);
+        share_work(detector, &alike, contacts);
+    }
+    free(sorted);
 }
 
 static void drop_flagged(Columns *pairs, const BroadPhase *broad, Detection what) {
@@ -127,12 +209,9 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
             drop_flagged(&contacts->tables[part][kind], broad, what);
     }
     const Detector detector = {lists, contacts, broad, layout, state, what};
+    if (what == DETECT_ALL) kept_pairs_follow(&lists->kept, broad, layout, state);
     BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, what == DETECT_ALL);
-    ARRAY_EACH (pair, pairs) {
-        detect_between(&detector, PAIR_EDGE_EDGE, *pair);
-        detect_between(&detector, PAIR_VERTEX_TRIANGLE, *pair);
-        if (pair->a != pair->b) detect_between(&detector, PAIR_VERTEX_TRIANGLE, (BvhPair){pair->b, pair->a});
-    }
+    detect_among(&detector, pairs);
     ARRAY_FREE(pairs);
     return true;
 }
@@ -156,4 +235,5 @@ void pair_lists_free(PairLists *lists) {
     columns_free(&lists->candidates);
     columns_free(&lists->near);
     columns_free(&lists->unsure);
+    kept_pairs_free(&lists->kept);
 }

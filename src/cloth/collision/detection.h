@@ -2,13 +2,14 @@
  * CCD, to the pairs that the guard must watch and the contacts that repel. */
 #pragma once
 
-#include "cloth/collision/broad_phase.h"
 #include "cloth/collision/contacts.h"
+#include "cloth/collision/kept_pairs.h"
 
 /* A zeroed one is ready. */
 typedef struct {
     Columns watched[PAIR_KINDS];      /* all pairs that come within the search range */
-    Columns candidates, near, unsure; /* scratch, for one pair of patches at a time */
+    Columns candidates, near, unsure; /* scratch, for a few pairs of patches at a time */
+    KeptPairs kept;
 } PairLists;
 
 void pair_lists_free(PairLists *lists);

@@ -12,7 +12,8 @@
 /* Tables to append to. */
 typedef struct {
     float distance, range;
-    Columns *watched; /* pairs that may come within the range; NULL if neither they nor the near ones are wanted */
+    float watched_range;
+    Columns *watched; /* pairs that may come within watched_range; NULL if neither they nor the near ones are wanted */
     Columns *near;    /* pairs that are surely apart all the way, and end within the range */
     Columns *unsure;  /* pairs that need CCD */
 } NarrowPhaseOutput;

@@ -132,10 +132,11 @@ WIDE_INLINE void file_pairs(PairKind kind, const Columns *pairs, int64_t line, c
         columns_reserve(tables->unsure, PAIR_COLUMNS, BATCH);
         append_pairs(tables->unsure, unsure, pairs, line);
     }
-    WideMask watched = mask_and(real, wide_less(found->clearance, wide_all(tables->range)));
-    if (!tables->watched || !mask_any(watched)) return;
-    append_pairs(tables->watched, watched, pairs, line);
-    append_near(tables->near, mask_and(mask_and(watched, sure), worth_a_contact(kind, found, tables)), pairs, line,
+    WideMask close = mask_and(real, wide_less(found->clearance, wide_all(MAX(tables->range, tables->watched_range))));
+    if (!tables->watched || !mask_any(close)) return;
+    append_pairs(tables->watched, mask_and(real, wide_less(found->clearance, wide_all(tables->watched_range))), pairs,
+                 line);
+    append_near(tables->near, mask_and(mask_and(close, sure), worth_a_contact(kind, found, tables)), pairs, line,
                 found);
 }
 

@@ -18,6 +18,14 @@ WIDE_INLINE WideWeights pair_weights(PairKind kind, WideShares at) {
     return (WideWeights){{wide_all(1), at.s + at.t - 1, -at.s, -at.t}};
 }
 
+/* Stores whole rows in the order that costs the fewest shuffles. */
+WIDE_INLINE void wide_store_packed(Quad *rows, WideRow row) {
+    WideRow packed = wide_transposed(row);
+    memcpy(rows, &packed, sizeof packed);
+}
+
+WIDE_INLINE unsigned packed_place(unsigned lane) { return lane % 4 * (WIDE_LANES / 4) + lane / 4; }
+
 WIDE_INLINE Wide column_load(const Columns *table, int column, int64_t line) {
     return wide_load(columns_float(table, column, line));
 }

@@ -1,7 +1,5 @@
 #include "cloth/collision/rules.h"
 
-/* Even cloth with no thickness repels a little, so that the guard is left with gaps to work in. */
-static const float LEAST_DISTANCE = 6 * SURE_GAP;
 /* Under this, the least correction would call for a new search. */
 static const double LEAST_SEARCH_RADIUS = 0.0005;
 
@@ -25,6 +23,8 @@ static void set_exclusion(ContactRule *rule, const SelfCollision *settings, cons
     } else {
         rule->least_rest_gap = rule->distance / 10;
         rule->rest_gap_share = settings->mode == COLLISION_BASIC ? 0.995f : 0.5f;
+        rule->rings = garment->model->topology;
+        rule->ring_reach = 3.01f * garment->model->coarsest * garment->scale;
     }
 }
 
@@ -47,15 +47,6 @@ static int32_t slot_of(const IslandLayout *layout, const Columns *contacts, int 
     return layout->slot.items[*columns_int(contacts, corner, line)];
 }
 
-static bool an_edge_apart(const IslandLayout *layout, PairKind kind, const Topology *topology, const Columns *contacts,
-                          int64_t line) {
-    for (int a = 0; a < pair_first_corners(kind); a++)
-        for (int b = pair_first_corners(kind); b < 4; b++)
-            if (topology_adjacent(topology, slot_of(layout, contacts, a, line), slot_of(layout, contacts, b, line)))
-                return true;
-    return false;
-}
-
 /* Two points that are close at rest because they lie in one fine sheet, and not because they face each other. */
 static bool near_in_one_sheet(const IslandLayout *layout, PairKind kind, const IslandGarment *garment,
                               const Columns *contacts, int64_t line) {
@@ -67,14 +58,10 @@ static bool near_in_one_sheet(const IslandLayout *layout, PairKind kind, const I
 
 void exclude_neighbours(Columns *contacts, int64_t first_line, const IslandLayout *layout, PairKind kind,
                         const IslandGarment *garment) {
-    if (layout->settings->exclusion != EXCLUSION_MESH_RING) return;
-    bool has_substeps = collision_substeps(layout->settings) > 1;
+    if (layout->settings->exclusion != EXCLUSION_MESH_RING || collision_substeps(layout->settings) == 1) return;
     for (int64_t line = first_line; line < contacts->count; line++) {
         float *target = columns_float(contacts, CONTACT_TARGET, line);
-        if (*target <= LEAST_DISTANCE) continue;
-        if (!an_edge_apart(layout, kind, garment->model->topology, contacts, line) &&
-            !(has_substeps && near_in_one_sheet(layout, kind, garment, contacts, line)))
-            continue;
+        if (*target <= LEAST_DISTANCE || !near_in_one_sheet(layout, kind, garment, contacts, line)) continue;
         *columns_float(contacts, CONTACT_GAP, line) += *target - LEAST_DISTANCE;
         *target = LEAST_DISTANCE;
     }

@@ -3,13 +3,16 @@
 
 #include "cloth/collision/contacts.h"
 
+/* The share of its search radius by which a vertex may stray before it is searched again. */
+#define SLACK_SHARE 0.85f
+
 /* Half of the search range between two vertices of this garment. */
 float search_radius(const SelfCollision *settings, const IslandGarment *garment);
 bool garments_meet(const IslandLayout *layout, const IslandGarment *first, const IslandGarment *second);
 ContactRule contact_rule(const SelfCollision *settings, const IslandGarment *first, const IslandGarment *second);
 
-/* Takes the thickness from those of the contacts within one garment, from `first_line` on, that `mesh_ring` excludes.
- * They still keep a fold from closing altogether. */
+/* Takes the thickness from those of the contacts within one garment, from `first_line` on, that `mesh_ring` excludes
+ * in advanced mode, beyond those an edge apart. They still keep a fold from closing altogether. */
 void exclude_neighbours(Columns *contacts, int64_t first_line, const IslandLayout *layout, PairKind kind,
                         const IslandGarment *garment);
 

@@ -211,6 +211,7 @@ Topology topology_create(const Mesh *mesh, GraphCutter *cut, void *context) {
     ARRAY_FREE(edges);
     find_stencils(&topology);
     topology_make_blocks(&topology);
+    topology_find_adjacent_blocks(&topology);
     return topology;
 }
 
@@ -223,7 +224,11 @@ Tables topology_tables(Topology *topology) {
                      TABLE(topology->edges.items, topology->edges.count), TABLE(topology->edges.first, patches + 1),
                      TABLE(topology->ropes.items, topology->ropes.count), TABLE(topology->ropes.first, patches + 1),
                      TABLE(topology->patches.items, patches), TABLE(topology->blocks.items, topology->blocks.count),
-                     TABLE(topology->block_sizes.items, topology->block_sizes.count)}};
+                     TABLE(topology->block_sizes.items, topology->block_sizes.count),
+                     TABLE(topology->faces_at.items, topology->faces_at.count),
+                     TABLE(topology->borders.items, topology->borders.count),
+                     TABLE(topology->adjacent_blocks.items, topology->adjacent_blocks.count),
+                     TABLE(topology->excluded_lanes.items, topology->excluded_lanes.count)}};
 }
 
 void topology_free(Topology *topology) {

@@ -39,7 +39,30 @@ typedef struct {
 typedef struct {
     int32_t first_slot, slot_count;
     int32_t first_block[FEATURE_KINDS + 1];
+    int32_t first_border, border_count;
+    int32_t first_point; /* in faces_at */
 } Patch;
+
+/* For each lane of one block, the lanes of another that it makes no pair with: those that share a vertex with it, and
+ * within one block those that do not come later. The topology's first two are for blocks that share nothing, and for a
+ * block against itself with no regard to vertices. */
+typedef struct {
+    uint16_t of[BATCH];
+} ExcludedLanes;
+
+enum { MOST_TABULATED_BLOCKS = 64 };
+
+/* The blocks of one patch and kind that share a vertex with some block, a bit each. Their ExcludedLanes follow each
+ * other. */
+typedef struct {
+    uint64_t blocks;
+    int32_t first_excluded;
+} AdjacentBlocks;
+
+/* Toward a patch nearby, or itself: the AdjacentBlocks of a patch's first blocks, or NONE. */
+typedef struct {
+    int32_t patch, first_of_vertices, first_of_edges;
+} PatchBorder;
 
 typedef struct {
     const Mesh *mesh;
@@ -53,6 +76,12 @@ typedef struct {
     ARRAY(Patch) patches;
     ARRAY(FeatureBlock) blocks;
     ARRAY(uint8_t) block_sizes;
+    /* For each lane of a patch's blocks of vertices and then of its rim, the patch's blocks that have that vertex. Bit
+     * i % 32 stands for the i-th of edges in the lower half, and of triangles in the upper. */
+    ARRAY(uint64_t) faces_at;
+    ARRAY(PatchBorder) borders;
+    ARRAY(AdjacentBlocks) adjacent_blocks;
+    ARRAY(ExcludedLanes) excluded_lanes;
 } Topology;
 
 /* Gives each vertex of a graph, in compressed rows, one of `parts` numbers. */
@@ -75,3 +104,9 @@ bool quad_of_triangles(const Triangle halves[2], int32_t quad[4]);
 
 /* Fills in the blocks of a topology that has its patches and edges. */
 void topology_make_blocks(Topology *topology);
+/* Then its borders. */
+void topology_find_adjacent_blocks(Topology *topology);
+/* For each of a patch's blocks of vertices, those of the other's triangles; or for its edges, those of the other's, if
+ * that is no earlier patch. NULL for patches that lie apart, and for some around a vertex with very many edges. */
+const AdjacentBlocks *topology_adjacent_blocks(const Topology *topology, int32_t patch, FeatureKind kind,
+                                               int32_t other);
