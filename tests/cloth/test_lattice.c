@@ -151,5 +151,31 @@ static void tiles_and_rings_change_no_bit(void) {
     }
 }
 
-SUITE(TEST(regular_meshes_fill_the_lattice), TEST(a_strained_mesh_pulls_by_its_area),
-      TEST(tiles_and_rings_change_no_bit))
+static void fold_rows(const Piece *piece, const MaterialSolve *solve) {
+    for (int32_t row = 0; row < solve->local->owned_count; row++) {
+        Vec3 at = vec_scale(piece->model.rest[solve->local->slots.items[row]], UNITS);
+        solve->scratch.stretch_at.items[row].x = (uint32_t)lround(at.x + 0.9 * at.z);
+        solve->scratch.stretch_at.items[row].z = (uint32_t)lround(0.4 * at.z);
+    }
+}
+
+/* With the law of its shape at rest, it would be too stiff for the iterations, which would then diverge. */
+static void cloth_that_is_sheared_within_a_step_stays_stable(void) {
+    Piece *piece = make_piece(ONE_DIAGONAL, 11, 1000);
+    MaterialSolve solve = {
+        .local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1), .scale = 1, .step_seconds = 1.0f / 120};
+    material_prepare(&solve, &piece->model);
+    place_rows(piece, &solve, 0);
+    material_iterate(&solve, simd_best(), 0, 0);
+    fold_rows(piece, &solve);
+    material_iterate(&solve, simd_best(), 1, 0);
+    const Row *offsets = solve.scratch.offsets.after[(solve.schedule.iterations - 1) % 2].items;
+    for (int32_t row = 0; row < solve.local->owned_count; row++)
+        CU_ASSERT(vec_length(row_vec(offsets[row])) < 0.05 * UNITS);
+    local_partition_destroy((LocalPartition *)solve.local);
+    material_release(&solve);
+    free_piece(piece);
+}
+
+SUITE(TEST(cloth_that_is_sheared_within_a_step_stays_stable), TEST(regular_meshes_fill_the_lattice),
+      TEST(a_strained_mesh_pulls_by_its_area), TEST(tiles_and_rings_change_no_bit))

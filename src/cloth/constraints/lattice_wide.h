@@ -12,9 +12,9 @@ WIDE_INLINE Wide3 units_apart(Wide3 a, Wide3 b) {
     return units_between(wide3_row(a, wide_zero()), wide3_row(b, wide_zero()));
 }
 
-/* The length that the laws go by. `blur2` keeps it from zero, where an edge would have no direction. */
-WIDE_INLINE Wide blurred_length(Wide3 edge, Wide blur2) {
-    return wide_sqrt(wide_fma(edge.z, edge.z, wide_fma(edge.y, edge.y, wide_fma(edge.x, edge.x, blur2))));
+/* The square of the length that the laws go by. `blur2` keeps it from zero, where an edge would have no direction. */
+WIDE_INLINE Wide blurred_square(Wide3 edge, Wide blur2) {
+    return wide_fma(edge.z, edge.z, wide_fma(edge.y, edge.y, wide_fma(edge.x, edge.x, blur2)));
 }
 
 WIDE_INLINE Wide blur_squared(const MaterialSolve *solve) {

@@ -23,6 +23,7 @@ static void renew_site_scratch(PassScratch *scratch, LatticeTiles tiles) {
         all += tile->length + CELL_REACH;
     }
     ARRAY_RENEW(scratch->laws, all);
+    ARRAY_RENEW(scratch->cell_laws, all + LATTICE_WIDTH);
     ARRAY_RENEW(scratch->site_origins, most);
     ARRAY_RENEW(scratch->site_shares, most);
     for (int k = 0; k < 2; k++) ARRAY_RENEW(scratch->site_offsets[k], most);
@@ -53,7 +54,7 @@ static void load_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *
     bool begins = pass == 0 && first == 0, inflated = solve->pressure > 0;
     if (first == 0 || solve->local->tiles.count > 1) SIMD_PICK(simd, sites_take)
     (scratch->site_origins.items, begins ? scratch->site_shares.items : NULL, tile, scratch->stretch_at.items);
-    if (begins) SIMD_PICK(simd, stretch_set_laws)(solve, tile);
+    if (first == 0) SIMD_PICK(simd, stretch_set_laws)(solve, tile, begins);
     if (!solve->schedule.passes_per_bend || (first == 0 && (inflated || material_loads_change(solve, pass)))) {
         SIMD_PICK(simd, sites_take_loads)(scratch->laws.items + tile->first_law, tile, scratch->load.items);
         if (inflated) SIMD_PICK(simd, pressure_add_loads)(solve, tile);
@@ -81,10 +82,10 @@ void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
 
 void material_release(MaterialSolve *solve) {
     PassScratch *scratch = &solve->scratch;
-    void *blocks[] = {scratch->stretch_at.items,   scratch->bend_at.items,     scratch->bend_force.items,
-                      scratch->load.items,         scratch->iterations.items,  scratch->laws.items,
-                      scratch->site_origins.items, scratch->site_shares.items, scratch->bend.items,
-                      scratch->edges.items};
+    void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items,      scratch->bend_force.items,
+                      scratch->load.items,       scratch->iterations.items,   scratch->laws.items,
+                      scratch->cell_laws.items,  scratch->site_origins.items, scratch->site_shares.items,
+                      scratch->bend.items,       scratch->edges.items};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     for (int k = 0; k < 2; k++) {
         free(scratch->offsets.after[k].items);

@@ -24,6 +24,13 @@ typedef struct {
     float inverse_mass[BATCH];
 } SiteLaw;
 
+/* A cell's own parts of the laws of its sides, and what they were made from. */
+typedef struct {
+    float length2[5][BATCH]; /* of its sides and its diagonal; infinite for an empty cell */
+    EdgeLaw level[2], left, right;
+    float unloaded[BATCH]; /* the largest of its corners' SiteShares */
+} CellLaw;
+
 /* The share of each site's mass that is its own, and no load's. */
 typedef struct {
     float own[BATCH];
@@ -59,6 +66,7 @@ typedef struct {
     ARRAY(Iteration) iterations;
     /* By batch of sites: those of all tiles, and then those of one at a time. */
     ARRAY(SiteLaw) laws;
+    ARRAY(CellLaw) cell_laws; /* after LATTICE_WIDTH spare ones */
     ARRAY(Lanes3) site_origins, site_offsets[2];
     ARRAY(SiteShares) site_shares;
     /* By batch. */
@@ -132,7 +140,7 @@ SIMD_DECLARE(void, material_advance, const MaterialSolve *solve);
 /* The parts of material_iterate, for one tile. `fourths` may be NULL. */
 SIMD_DECLARE(void, sites_take, Lanes3 *sites, SiteShares *fourths, const LatticeTile *tile, const void *rows);
 SIMD_DECLARE(void, sites_take_loads, SiteLaw *laws, const LatticeTile *tile, const Row *loads);
-SIMD_DECLARE(void, stretch_set_laws, const MaterialSolve *solve, const LatticeTile *tile);
+SIMD_DECLARE(void, stretch_set_laws, const MaterialSolve *solve, const LatticeTile *tile, bool begins);
 SIMD_DECLARE(void, pressure_add_loads, const MaterialSolve *solve, const LatticeTile *tile);
 SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTile *tile, int index);
 SIMD_DECLARE(void, sites_give, Row *rows, const LatticeTile *tile, const Lanes3 *sites);

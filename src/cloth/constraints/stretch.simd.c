@@ -48,7 +48,7 @@ WIDE_INLINE void set_edge(const Sweep *sweep, Wide3 along, EdgeNow *edge) {
     edge->along.x = along.x;
     edge->along.y = along.y;
     edge->along.z = along.z;
-    edge->length = blurred_length(along, sweep->blur2);
+    edge->length = wide_sqrt(blurred_square(along, sweep->blur2));
 }
 
 WIDE_INLINE void measure_cell(const Sweep *sweep, int32_t site, int at, bool first, Trail *trail) {

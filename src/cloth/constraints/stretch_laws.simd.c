@@ -1,6 +1,6 @@
-/* The law of stretch and shear for one step. A triangle's stresses follow from the lengths of its warp and weft, and
- * the cosine between them. Those depend on the lengths of its sides alone, so at the start of each step the law is made
- * linear in them. Damping is a spring to the strain at that moment, so it leaves rigid motion alone. */
+/* The law of stretch and shear. A triangle's stresses follow from the lengths of its warp and weft, and the cosine
+ * between them. Those depend on the lengths of its sides alone, so at the start of each step the law is made linear in
+ * them. Damping is a spring to the strain at that moment, so it leaves rigid motion alone. */
 #include "cloth/constraints/lattice_wide.h"
 
 /* A thread that is crushed below this share of its length pushes less, which keeps its stiffness bounded. */
@@ -18,6 +18,9 @@ static const float BUCKLED_SHARE = 0.9f;
 static const float MOST_TENSION = 10;
 /* The least strain up to which cloth is elastic, whatever its stretch limit. */
 static const float LEAST_ELASTIC = 0.01f;
+/* In another shape than it was made for, a linear law can be too stiff for the schedule. So a cell's is made anew in
+ * any pass in which the square of one of its lengths has changed by this share. */
+static const float STALE_CHANGE = 0.1f;
 
 enum { LEVEL, UPRIGHT, DIAGONAL, SIDES };
 
@@ -110,56 +113,127 @@ WIDE_INLINE TriangleLaw linear_law(const MaterialSolve *solve, const StretchLane
     return law;
 }
 
-WIDE_INLINE void set_edge(EdgeLaw *edge, int at, Wide at_zero, Wide stiffness) {
-    wide_store(edge->at_zero + at, at_zero);
-    wide_store(edge->stiffness + at, stiffness);
+WIDE_INLINE void store_lanes(float *to, WideMask lanes, Wide value) {
+    wide_store(to, wide_select(lanes, value, wide_load(to)));
 }
 
-WIDE_INLINE void add_to_edge(EdgeLaw *edge, int at, Wide at_zero, Wide stiffness) {
-    set_edge(edge, at, wide_load(edge->at_zero + at) + at_zero, wide_load(edge->stiffness + at) + stiffness);
+WIDE_INLINE void store_side(EdgeLaw *edge, int at, WideMask lanes, const TriangleLaw *law, int side) {
+    store_lanes(edge->at_zero + at, lanes, law->at_zero[side]);
+    store_lanes(edge->stiffness + at, lanes, law->stiffness[side][side]);
 }
 
-/* A cell's lower and right edges are begun here, and finished by the cells whose upper and left ones they are. */
-WIDE_INLINE void share_out_laws(SiteLaw *site, int at, WideMask rising, const TriangleLaw half[2]) {
-    const TriangleLaw *upper = &half[0], *lower = &half[1];
-    add_to_edge(&site->upper, at, upper->at_zero[LEVEL], upper->stiffness[LEVEL][LEVEL]);
-    set_edge(&site[LATTICE_WIDTH].upper, at, lower->at_zero[LEVEL], lower->stiffness[LEVEL][LEVEL]);
-    add_to_edge(&site->left, at, wide_select(rising, upper->at_zero[UPRIGHT], lower->at_zero[UPRIGHT]),
-                wide_select(rising, upper->stiffness[UPRIGHT][UPRIGHT], lower->stiffness[UPRIGHT][UPRIGHT]));
-    set_edge(&site[1].left, at, wide_select(rising, lower->at_zero[UPRIGHT], upper->at_zero[UPRIGHT]),
-             wide_select(rising, lower->stiffness[UPRIGHT][UPRIGHT], upper->stiffness[UPRIGHT][UPRIGHT]));
-    set_edge(&site->diagonal, at, upper->at_zero[DIAGONAL] + lower->at_zero[DIAGONAL],
-             upper->stiffness[DIAGONAL][DIAGONAL] + lower->stiffness[DIAGONAL][DIAGONAL]);
+WIDE_INLINE void store_laws(SiteLaw *site, CellLaw *cell, int at, WideMask lanes, WideMask rising,
+                            const TriangleLaw half[2]) {
+    store_lanes(site->diagonal.at_zero + at, lanes, half[0].at_zero[DIAGONAL] + half[1].at_zero[DIAGONAL]);
+    store_lanes(site->diagonal.stiffness + at, lanes,
+                half[0].stiffness[DIAGONAL][DIAGONAL] + half[1].stiffness[DIAGONAL][DIAGONAL]);
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {
-        wide_store(site->half[k].level_upright + at, half[k].stiffness[LEVEL][UPRIGHT]);
-        wide_store(site->half[k].level_diagonal + at, half[k].stiffness[LEVEL][DIAGONAL]);
-        wide_store(site->half[k].upright_diagonal + at, half[k].stiffness[UPRIGHT][DIAGONAL]);
+        WideMask on_left = k ? mask_not(rising) : rising;
+        store_side(&cell->level[k], at, lanes, &half[k], LEVEL);
+        store_side(&cell->left, at, mask_and(lanes, on_left), &half[k], UPRIGHT);
+        store_side(&cell->right, at, mask_and(lanes, mask_not(on_left)), &half[k], UPRIGHT);
+        store_lanes(site->half[k].level_upright + at, lanes, half[k].stiffness[LEVEL][UPRIGHT]);
+        store_lanes(site->half[k].level_diagonal + at, lanes, half[k].stiffness[LEVEL][DIAGONAL]);
+        store_lanes(site->half[k].upright_diagonal + at, lanes, half[k].stiffness[UPRIGHT][DIAGONAL]);
     }
 }
 
-void WIDE_NAME(stretch_set_laws)(const MaterialSolve *shared, const LatticeTile *tile) {
-    const MaterialSolve solve = *shared;
-    SiteLaw *laws = solve.scratch.laws.items + tile->first_law;
-    const Lanes3 *origins = solve.scratch.site_origins.items;
-    float per_rest_length = 1 / (solve.scale * units_per_metre(&solve));
-    Wide blur2 = blur_squared(&solve);
-    CLEAR(laws, LATTICE_WIDTH);
+WIDE_INLINE void join_sides(EdgeLaw *edge, int at, const EdgeLaw *one, const EdgeLaw *other) {
+    wide_store(edge->at_zero + at, wide_load(one->at_zero + at) + wide_load(other->at_zero + at));
+    wide_store(edge->stiffness + at, wide_load(one->stiffness + at) + wide_load(other->stiffness + at));
+}
+
+WIDE_INLINE void join_upper(SiteLaw *site, const CellLaw *cell, int at) {
+    join_sides(&site->upper, at, &cell[-LATTICE_WIDTH].level[1], &cell->level[0]);
+}
+
+WIDE_INLINE void join_left(SiteLaw *site, const CellLaw *cell, int at) {
+    join_sides(&site->left, at, &cell[-1].right, &cell->left);
+}
+
+enum { CELL_EDGES = 5, CELL_DIAGONAL = 4 };
+
+/* In the order of CellLaw: the level sides, the upright ones, and the diagonal. */
+WIDE_INLINE void square_edges(const CellSides *sides, Wide blur2, Wide length2[CELL_EDGES]) {
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        length2[k] = blurred_square(sides->level[k], blur2);
+        length2[2 + k] = blurred_square(sides->upright[k], blur2);
+    }
+    length2[CELL_DIAGONAL] = blurred_square(sides->diagonal, blur2);
+}
+
+WIDE_INLINE CellLaw *cell_law(const MaterialSolve *solve, const LatticeTile *tile, int32_t index) {
+    return solve->scratch.cell_laws.items + LATTICE_WIDTH + tile->first_law + index;
+}
+
+WIDE_INLINE void make_laws(const MaterialSolve *solve, const LatticeTile *tile, int32_t index, int at, WideMask lanes) {
+    const StretchLanes *triangles = tile->cells[index].half;
+    SiteLaw *site = solve->scratch.laws.items + tile->first_law + index;
+    CellLaw *cell = cell_law(solve, tile, index);
+    WideMask rising = lanes_flagged(tile->flags[index].rising, at);
+    CellSides sides = cell_sides(solve->scratch.site_origins.items + index, at, rising);
+    Wide length2[CELL_EDGES];
+    square_edges(&sides, blur_squared(solve), length2);
+    WideMask filled = wide_less(wide_zero(), wide_load(triangles[0].stiffness[WARP] + at) +
+                                                 wide_load(triangles[1].stiffness[WARP] + at));
+    TriangleLaw half[2];
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        Strains now = {.side = {wide_sqrt(length2[k]), wide_sqrt(length2[2 + k]), wide_sqrt(length2[CELL_DIAGONAL])}};
+        measure_strains(&triangles[k], at, sides.level[k], sides.upright[k],
+                        1 / (solve->scale * units_per_metre(solve)), &now);
+        half[k] = linear_law(solve, &triangles[k], at, &now, wide_load(cell->unloaded + at));
+    }
+#pragma GCC unroll 5
+    for (int k = 0; k < CELL_EDGES; k++)
+        store_lanes(cell->length2[k] + at, lanes, wide_select(filled, length2[k], wide_all(INFINITY)));
+    store_laws(site, cell, at, lanes, rising, half);
+    join_upper(site, cell, at);
+    join_left(site, cell, at);
+}
+
+static void make_all_laws(const MaterialSolve *solve, const LatticeTile *tile) {
     for (int32_t i = 0; i < tile->length; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            WideMask rising = lanes_flagged(tile->flags[i].rising, at);
-            CellSides sides = cell_sides(origins + i, at, rising);
-            Wide diagonal = blurred_length(sides.diagonal, blur2), unloaded = wide_all(1e-6f);
+            Wide unloaded = wide_all(1e-6f);
             for (int k = 0; k < CELL_CORNERS; k++)
-                unloaded = wide_max(unloaded, wide_load(solve.scratch.site_shares.items[corner_site(i, k)].own + at));
-            TriangleLaw half[2];
-#pragma GCC unroll 2
-            for (int k = 0; k < 2; k++) {
-                Strains now = {
-                    .side = {blurred_length(sides.level[k], blur2), blurred_length(sides.upright[k], blur2), diagonal}};
-                measure_strains(&tile->cells[i].half[k], at, sides.level[k], sides.upright[k], per_rest_length, &now);
-                half[k] = linear_law(&solve, &tile->cells[i].half[k], at, &now, unloaded);
-            }
-            share_out_laws(laws + i, at, rising, half);
+                unloaded = wide_max(unloaded, wide_load(solve->scratch.site_shares.items[corner_site(i, k)].own + at));
+            wide_store(cell_law(solve, tile, i)->unloaded + at, unloaded);
+            make_laws(solve, tile, i, at, mask_first(WIDE_LANES));
         }
+}
+
+static __attribute__((noinline)) void remake_laws(const MaterialSolve *solve, const LatticeTile *tile, int32_t index,
+                                                  int at, unsigned lanes) {
+    SiteLaw *site = solve->scratch.laws.items + tile->first_law + index;
+    const CellLaw *cell = cell_law(solve, tile, index);
+    make_laws(solve, tile, index, at, mask_from_bits(lanes));
+    join_upper(site + LATTICE_WIDTH, cell + LATTICE_WIDTH, at);
+    join_left(site + 1, cell + 1, at);
+}
+
+static void remake_stale_laws(const MaterialSolve *solve, const LatticeTile *tile) {
+    const Lanes3 *origins = solve->scratch.site_origins.items;
+    const CellLaw *cells = cell_law(solve, tile, 0);
+    Wide blur2 = blur_squared(solve);
+    for (int32_t i = 0; i < tile->length; i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            CellSides sides = cell_sides(origins + i, at, lanes_flagged(tile->flags[i].rising, at));
+            Wide length2[CELL_EDGES];
+            square_edges(&sides, blur2, length2);
+            unsigned stale = 0;
+#pragma GCC unroll 5
+            for (int k = 0; k < CELL_EDGES; k++) {
+                Wide was = wide_load(cells[i].length2[k] + at);
+                stale |= mask_bits(wide_less(STALE_CHANGE * was, wide_abs(length2[k] - was)));
+            }
+            if (stale) remake_laws(solve, tile, i, at, stale);
+        }
+}
+
+void WIDE_NAME(stretch_set_laws)(const MaterialSolve *shared, const LatticeTile *tile, bool begins) {
+    const MaterialSolve solve = *shared;
+    (begins ? make_all_laws : remake_stale_laws)(&solve, tile);
 }

@@ -5,6 +5,8 @@
 
 /* Radians a second. Slower bouncing can be seen, and gets all of its damping even if that takes more iterations. */
 static const double SLOW_BOUNCE = 60;
+/* Metres. Cloth without pins hangs by friction, which damps it too. So no more of it than this asks for iterations. */
+static const double LONGEST_UNPINNED = 2;
 
 static void moduli_of(const Material *material, double moduli[STRAINS]) {
     const double wanted[STRAINS] = {material->stretch.warp, material->stretch.weft, material->shear};
@@ -12,9 +14,9 @@ static void moduli_of(const Material *material, double moduli[STRAINS]) {
     for (int k = 0; k < STRAINS; k++) moduli[k] = fmin(wanted[k], k == SHEAR ? most / 2 : most);
 }
 
-/* Of the slowest vibration along the cloth: a quarter of a wave over the garment's span. */
-static double bounce_frequency(const ElementSource *source, const Material *material) {
-    return PI / 2 * sqrt(fmin(material->stretch.warp, material->stretch.weft) / material->density) / source->span;
+/* Of the slowest vibration along the cloth: a quarter of a wave over a span. */
+static double bounce_frequency(double span, const Material *material) {
+    return PI / 2 * sqrt(fmin(material->stretch.warp, material->stretch.weft) / material->density) / span;
 }
 
 /* How each corner's position counts in the warp and in the weft. */
@@ -32,7 +34,9 @@ static void thread_weights(const Facet *facet, double weights[2][3]) {
 /* Whichever way a triangle is turned or strained, it is no stiffer than if its threads were springs of no length. */
 static LinearElement stiffest_form(const ElementSource *source, const Facet *facet) {
     const Material *material = facet_material(source, facet);
-    double weights[2][3], moduli[STRAINS], bounce = bounce_frequency(source, material);
+    double weights[2][3], moduli[STRAINS];
+    double bounce =
+        bounce_frequency(source->garment->pins.count ? source->span : fmin(source->span, LONGEST_UNPINNED), material);
     thread_weights(facet, weights);
     moduli_of(material, moduli);
     LinearElement element = {.area = facet_is_held(source, facet) ? 0 : (float)facet->area,
@@ -67,7 +71,7 @@ static StretchTriangle make_half(const ElementSource *source, const FacetPair *p
     const Facet *facet = &source->facets.items[pair->facet[which]];
     const Material *material = facet_material(source, facet);
     StretchTriangle half = {.frequency2 = (float)fmin(linear->frequency2 * stiffening_when_opened(facet), 1e30),
-                            .relaxation = (float)(2 * material->damping / bounce_frequency(source, material)),
+                            .relaxation = (float)(2 * material->damping / bounce_frequency(source->span, material)),
                             .limit = (float)material->stretch_limit};
     int start = corner_with(facet, pair->slot[pair->rising ? LOWER_LEFT : UPPER_LEFT]),
         end = corner_with(facet, pair->slot[pair->rising ? UPPER_RIGHT : LOWER_RIGHT]);
