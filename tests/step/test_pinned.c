@@ -40,23 +40,23 @@ static void draped_cloth(void) {
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x9c2d2011efd66384, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x0db7282f6b8876e8, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0x171fc7d3803f6b76, 2,
+    expect_hash(0x2f56eb49946b15e8, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x1f8ffe86487fe6fb, 2,
+    expect_hash(0x1562dfad7c1ada3a, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x0258a0969d41c7a2, 6,
+    expect_hash(0x17ed469a6bcf1384, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",
@@ -73,7 +73,7 @@ static void beads_in_a_turning_jar(void) {
 }
 
 static void air_cloth_and_beads_together(void) {
-    expect_hash(0xa00accf2021a9e33, 10, scratch_read(scene_of_everything()));
+    expect_hash(0x9fe382c9b59d3a26, 10, scratch_read(scene_of_everything()));
 }
 
 SUITE(TEST(draped_cloth), TEST(cloth_that_starts_crossed), TEST(impact_with_the_guard), TEST(impact_without_the_guard),

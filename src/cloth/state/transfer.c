@@ -49,7 +49,7 @@ void transfer_out(OwnedPatch *owned, const IslandLayout *layout, const IslandSta
         FixedRow at = state->start.items[row];
         ClothVertex *vertex = &owned->next[i];
         *vertex = (ClothVertex){fixed_unwrap(at, owned->vertices[i].position),
-                                tracks_get(&state->skin.items[row / BATCH], row % BATCH),
+                                .skin = tracks_get(&state->skin.items[row / BATCH], row % BATCH),
                                 .marks = *state_marks(state, row), .preload = state->preload.items[row]};
         floats_set(vertex->velocity, lanes_get(&state_batch(state, garment, row)->velocity, row % BATCH));
         floats_set(vertex->mean_velocity,

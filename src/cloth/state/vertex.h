@@ -15,7 +15,10 @@ enum {
 /* Also the record of a checkpoint, so its layout is part of the file format. */
 typedef struct {
     FixedPoint position;
-    SkinMemory skin;
+    union {
+        SkinMemory skin;
+        uint64_t still_slices; /* in the first vertex of a free patch; see step/cloth/sleep.h */
+    };
     float velocity[3];
     uint32_t marks;
     float mean_velocity[3]; /* over the last step, for the output: contacts leave `velocity` a step behind */

@@ -88,13 +88,13 @@ void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
 
 unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t *levels) {
     const Scene *scene = cloth->world->scene;
-    if (is_set(scene->substeps) || !scene->agents.count) return 1;
-    int64_t used[LEVEL_IMPOSSIBLE] = {0};
+    if (is_set(scene->substeps) && !scene->garments.count) return 1;
+    int64_t used[LEVEL_ASLEEP + 1] = {0};
     ARRAY_EACH (patch, cloth->owned)
         if (simulated[cloth_instance_id(cloth, patch->instance)]) used[levels[patch->instance->outfit]] = true;
-    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, used, LEVEL_IMPOSSIBLE);
+    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, used, COUNT_OF(used));
     unsigned bits = 0;
-    for (int level = 0; level < LEVEL_IMPOSSIBLE; level++) bits |= (unsigned)used[level] << level;
+    for (int level = 0; level < COUNT_OF(used); level++) bits |= (unsigned)used[level] << level;
     return bits;
 }
 
@@ -124,14 +124,15 @@ bool levels_join(Cloth *cloth, const SliceJob *job, uint8_t *levels, Probe when)
         bool met = next < border.count && border.items[next] == outfit->id;
         next += met;
         outfit->on_border |= met;
-        outfit->peak = levels[outfit->id];
+        outfit->peak = levels[outfit->id] == LEVEL_ASLEEP ? 0 : levels[outfit->id] + 1;
         link_stitched(cloth, job->simulated, outfit, &links);
     }
     Components joined = components_find(cloth->world->ranks, outfits, links);
     bool raised = false;
     for (int64_t i = 0; i < outfits.count; i++) {
-        levels[outfits.items[i].id] = (uint8_t)joined.all.items[joined.of_node[i]].peak;
-        raised |= levels[outfits.items[i].id] > outfits.items[i].peak;
+        int32_t peak = joined.all.items[joined.of_node[i]].peak;
+        if (peak > 0) levels[outfits.items[i].id] = (uint8_t)(peak - 1);
+        raised |= peak > outfits.items[i].peak;
     }
     components_free(&joined);
     void *blocks[] = {outfits.items, links.items, touching.items, border.items};

@@ -10,6 +10,8 @@
 
 /* Wanted for motion that no count of steps can follow. Such an outfit is rescued without a try. */
 enum { LEVEL_IMPOSSIBLE = 6 };
+/* No steps at all. It counts as the lowest; see step/cloth/sleep.h. */
+enum { LEVEL_ASLEEP = LEVEL_IMPOSSIBLE + 1 };
 
 int level_multiple(int level);
 /* In a frame. */

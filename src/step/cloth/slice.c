@@ -6,6 +6,7 @@
 #include "step/cloth/phases.h"
 #include "step/cloth/rehearsal.h"
 #include "step/cloth/rescue.h"
+#include "step/cloth/sleep.h"
 
 static void step_island(Cloth *cloth, const SliceJob *job, const Island *island, int level) {
     StepContext *context = cloth->context;
@@ -45,11 +46,16 @@ typedef struct {
     Cloth *cloth;
     const SliceJob *job;
     uint8_t *levels; /* by outfit */
-    unsigned in_use; /* a bit for each level */
+    unsigned in_use; /* a bit for each level that takes steps */
+    bool any_asleep;
     Rehearsed *rehearsed;
 } Attempt;
 
 static bool has_several(unsigned levels) { return __builtin_popcount(levels) > 1; }
+
+static bool levels_may_rise(const Attempt *attempt) {
+    return __builtin_popcount(attempt->in_use) + attempt->any_asleep > 1;
+}
 
 /* An island that an earlier plan for this slice has stepped, with the same members, is not stepped again. Returns
  * whether it was stepped. */
@@ -120,7 +126,7 @@ static bool step_levels(const Attempt *attempt) {
 static bool settle_levels(const Attempt *attempt) {
     for (int64_t raised = true; raised;) {
         if (step_levels(attempt)) return false;
-        if (!has_several(attempt->in_use)) break;
+        if (!levels_may_rise(attempt)) break;
         raised = levels_join(attempt->cloth, attempt->job, attempt->levels, PROBE_THROUGH_SLICE);
         ranks_reduce_integers(attempt->cloth->world->ranks, REDUCE_MAX, &raised, 1);
     }
@@ -132,7 +138,8 @@ static void rehearse(const Attempt *attempt, const Plan *plans) {
     Rehearsal rehearsal;
     rehearsal_begin(&rehearsal, attempt->cloth, plans, attempt->in_use);
     uint8_t *levels = memory_duplicate(attempt->levels, attempt->cloth->instances.count, sizeof *levels);
-    settle_levels(&(Attempt){&rehearsal.cloth, attempt->job, levels, attempt->in_use, attempt->rehearsed});
+    settle_levels(
+        &(Attempt){&rehearsal.cloth, attempt->job, levels, attempt->in_use, attempt->any_asleep, attempt->rehearsed});
     free(levels);
     rehearsal_end(&rehearsal);
 }
@@ -148,7 +155,8 @@ static void prepare_bodies(Cloth *cloth, const SliceJob *job) {
         nearby_prepare(cloth->context->solids.nearby, time.from, time.to);
 }
 
-static void accept_outcome(Cloth *cloth, OwnedPatch *patch) {
+static void accept_outcome(Cloth *cloth, const SliceJob *job, OwnedPatch *patch) {
+    sleep_note_motion(cloth, job, patch);
     ClothVertex *before = patch->vertices;
     patch->vertices = patch->next;
     patch->next = before;
@@ -163,14 +171,17 @@ void solve_slice(Cloth *cloth, const SliceJob *job) {
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
     Rehearsed rehearsed = {0};
-    Attempt attempt = {cloth, job, levels, levels_in_use(cloth, job->simulated, levels), &rehearsed};
-    if (has_several(attempt.in_use)) levels_join(cloth, job, levels, PROBE_AT_START);
+    sleep_choose(cloth, job, levels);
+    unsigned in_use = levels_in_use(cloth, job->simulated, levels), asleep = 1U << LEVEL_ASLEEP;
+    Attempt attempt = {cloth, job, levels, in_use & ~asleep, in_use & asleep, &rehearsed};
+    if (levels_may_rise(&attempt)) levels_join(cloth, job, levels, PROBE_AT_START);
+    sleep_hold(cloth, levels);
     while (!settle_levels(&attempt)) {
         rescue_first_failures(cloth, job);
         rehearsed_free(&rehearsed);
     }
     rehearsed_free(&rehearsed);
     ARRAY_EACH (patch, cloth->owned)
-        if (job->simulated[cloth_instance_id(cloth, patch->instance)]) accept_outcome(cloth, patch);
+        if (job->simulated[cloth_instance_id(cloth, patch->instance)]) accept_outcome(cloth, job, patch);
     free(levels);
 }
