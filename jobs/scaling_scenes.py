@@ -11,7 +11,6 @@ import sys
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-WARM_UP_FRAMES = 2
 WALKERS_A_TILE, PARTIES_A_TILE = 4, 5
 SHEET_SIDE, SHEET_SPACING = 64, 0.02
 PILE_SIDE, PILE_DEPTH, BEAD = 32, 8, 0.01
@@ -96,16 +95,17 @@ def pile(folder: Path, tiles: int) -> dict:
 
 class Scene(NamedTuple):
     make: Callable[[Path, int], dict]
+    warm_up: int  # frames that are not timed
     times_output: bool  # whether the writing of its frames counts
 
 
-SCENES = {"street": Scene(street, True), "crowd": Scene(crowd, False), "sheet": Scene(sheet, False),
-          "pile": Scene(pile, False)}
+SCENES = {"street": Scene(street, 2, True), "crowd": Scene(crowd, 1, False), "sheet": Scene(sheet, 1, False),
+          "pile": Scene(pile, 2, False)}
 
 
-def write_scene(name: str, folder: Path, tiles: int, frames: int) -> Path:
+def write_scene(name: str, folder: Path, tiles: int, timed_frames: int) -> Path:
     """With its input files."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}.yaml"
-    path.write_text(json.dumps(SCENES[name].make(folder, tiles) | {"frames": frames}))
+    path.write_text(json.dumps(SCENES[name].make(folder, tiles) | {"frames": SCENES[name].warm_up + timed_frames}))
     return path

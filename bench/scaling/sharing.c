@@ -1,11 +1,18 @@
 /* Every rank builds the same constant tables for each distinct mesh. On a cluster each has its own memory for them, but
  * here a thousand ranks share one process, so the linker sends those calls here and the tables are built once. This
  * only affects set-up, which is not timed. SimGrid switches ranks only inside MPI calls, so no lock is needed. */
+#include "body/cast.h"
 #include "cloth/model/model.h"
 #include "wraps.h"
 
 static ARRAY(Topology) topologies;
 static ARRAY(ClothModel) models;
+
+WRAPS(Cast *, cast_create, const Scene *scene, Simd simd) {
+    static Cast *cast;
+    if (!cast) cast = real_cast_create(scene, simd);
+    return cast;
+}
 
 WRAPS(Topology, topology_create, const Mesh *mesh, GraphCutter *cut, void *context) {
     ARRAY_EACH (topology, topologies)

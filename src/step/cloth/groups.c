@@ -7,8 +7,8 @@
 /* The most of a rank's work that a small group may be. It is less with few ranks, which leave few ways to pack them. */
 static const double LARGEST_GROUP = 0.8;
 
-/* The work that is set aside for each vertex and multiple of steps that a rise of levels would add, for each doubling
- * of the ranks: the more there are, the surer it is that one has the worst case. */
+/* The work that is set aside for stepping a group again, for each vertex and multiple of steps, and for each doubling of
+ * the ranks: the more there are, the surer it is that one has the worst case. */
 static const double RISK_WORK = 0.25;
 
 /* A node's peak says that its outfit may be split over ranks. */
@@ -22,17 +22,16 @@ static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
 
 /* A group of several levels may be stepped again at the highest. Only the lots of this rank alone are changed. */
 static void add_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, Lot *lots) {
-    int *highest = NEW(int, groups->all.count);
+    unsigned *levels = NEW(unsigned, groups->all.count);
     double price = RISK_WORK * log2(ranks_count(cloth->world->ranks));
-    for (int pass = 0; pass < 2; pass++)
-        ARRAY_EACH (patch, cloth->owned) {
-            int32_t group = group_of_owned[patch - cloth->owned.items];
-            int multiple = level_multiple(cloth->wanted_level[patch->instance->outfit]);
-            highest[group] = MAX(highest[group], multiple);
-            if (pass && group >= groups->border_count && lots[group].weight > 0)
-                lots[group].weight += price * patch->vertex_count * (highest[group] - multiple);
-        }
-    free(highest);
+    ARRAY_EACH (patch, cloth->owned)
+        levels[group_of_owned[patch - cloth->owned.items]] |= 1U << cloth->wanted_level[patch->instance->outfit];
+    ARRAY_EACH (patch, cloth->owned) {
+        int32_t group = group_of_owned[patch - cloth->owned.items];
+        if (__builtin_popcount(levels[group]) > 1 && group >= groups->border_count && lots[group].weight > 0)
+            lots[group].weight += price * patch->vertex_count * level_multiple(31 - __builtin_clz(levels[group]));
+    }
+    free(levels);
 }
 
 static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Components *groups) {
