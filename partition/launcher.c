@@ -49,6 +49,9 @@ static void tune_open_mpi(void) {
         /* On one node, probing for network cards is most of the start-up. */
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self,vader", 0);
+        /* Much of the rest is hwloc's search for devices, and its visit to each processor. */
+        setenv("HWLOC_PLUGINS_PATH", "", 0);
+        setenv("HWLOC_COMPONENTS", "-x86,-linuxio", 0);
     }
     /* A longer message within a node waits for its receiver, and most halos are shorter than this. */
     setenv("OMPI_MCA_btl_vader_eager_limit", "32768", 0);
