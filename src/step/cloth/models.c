@@ -8,13 +8,15 @@ static bool builds_here(const Cloth *cloth, const Mesh *mesh) {
     return !mesh_is_in_common(mesh) || node_shared_built_here(cloth->world->ranks);
 }
 
+/* All build at once, so that none waits. One whose cut turns out to differ from rank 0's builds again. */
 static void make_topology(Cloth *cloth, const Mesh *mesh, Topology *topology) {
     const World *world = cloth->world;
-    bool first = ranks_self(world->ranks) == 0;
     PatchCutter cutter = {mesh, world->derived};
-    if (first) *topology = topology_create(mesh, cut_patches, &cutter);
-    world_share_derived(world);
-    if (!first && builds_here(cloth, mesh)) *topology = topology_create(mesh, cut_patches, &cutter);
+    if (builds_here(cloth, mesh)) *topology = topology_create(mesh, cut_patches, &cutter);
+    if (world_share_derived(world) && builds_here(cloth, mesh)) {
+        topology_free(topology);
+        *topology = topology_create(mesh, cut_patches, &cutter);
+    }
     if (!mesh_is_in_common(mesh)) return;
     node_broadcast(cloth->world->ranks, topology, sizeof *topology);
     topology->mesh = mesh;
