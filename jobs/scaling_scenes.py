@@ -1,4 +1,4 @@
-"""The four scenes that measure scaling: on a real cluster by jobs/sweep, and on a modelled one by bench/scaling.
+"""The scenes that measure scaling: on a real cluster by jobs/sweep, and on a modelled one by bench/scaling.
 
 Each grows with a count of tiles, and a rank is given one tile unless more are asked for.
 """
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-WALKERS_A_TILE, PARTIES_A_TILE = 4, 5
+WALKERS_A_TILE, PARTIES_A_TILE, PAIRS_A_TILE = 4, 5, 50
 SHEET_SIDE, SHEET_SPACING = 64, 0.02
 PILE_SIDE, PILE_DEPTH, BEAD = 32, 8, 0.01
 # Metres between agents side by side: at first, when their skirts are just apart, and once they have closed up.
@@ -67,6 +67,17 @@ def street(folder: Path, tiles: int) -> dict:
     return dressed_mannequin(folder) | {"output": {"format": "compact"}, "crowds": crowds}
 
 
+def multitude(folder: Path, tiles: int) -> dict:
+    """As many agents as can be had: bodies of one triangle in a ribbon of one quad, in pairs from two crowds."""
+    (folder / "body.obj").write_text("v -0.2 0 0\nv 0.2 0 0\nv 0 1.7 0\nf 1 2 3\n")
+    (folder / "ribbon.obj").write_text("v 0 1 0.02\nv 0.05 1 0.02\nv 0.05 1.05 0.02\nv 0 1.05 0.02\nf 1 2 3 4\n")
+    ribbon = {"name": "ribbon", "mesh": "ribbon.obj", "pins": [{"vertices": [2, 3]}]}
+    grid = {"count": rectangle(PAIRS_A_TILE * tiles), "spacing": [1.5, 1.5]}
+    return {"characters": [{"name": "peg", "body": "body.obj", "wears": [ribbon]}], "output": {"format": "compact"},
+            "crowds": [{"name": name, "character": "peg", "speed": 1, "grid": grid, "position": [x, 0, 0]}
+                       for name, x in [("left", 0), ("right", 0.06)]]}
+
+
 def sheet(folder: Path, tiles: int) -> dict:
     """One sheet, sliding over a floor."""
     across, deep = (SHEET_SIDE * side for side in rectangle(tiles))
@@ -100,7 +111,8 @@ class Scene(NamedTuple):
 
 
 SCENES = {"street": Scene(street, 2, True), "crowd": Scene(crowd, 1, False), "sheet": Scene(sheet, 1, False),
-          "pile": Scene(pile, 2, False)}
+          "pile": Scene(pile, 2, False), "multitude": Scene(multitude, 1, True)}
+STANDARD = ["street", "crowd", "sheet", "pile"]
 
 
 def write_scene(name: str, folder: Path, tiles: int, timed_frames: int) -> Path:

@@ -29,7 +29,8 @@ static Keyed *sample_ids(Ranks *ranks, const Keyed *sorted, int64_t count, int64
 }
 
 static void choose_slabs(Ranks *ranks, Order *order, const Keyed *sorted) {
-    int64_t slabs = MAX(1, MIN((order->total + LEAST_SLAB_ROWS - 1) / LEAST_SLAB_ROWS, ranks_count(ranks))), sample_count = 0;
+    int64_t slabs = MAX(1, MIN((order->total + LEAST_SLAB_ROWS - 1) / LEAST_SLAB_ROWS, ranks_count(ranks))),
+            sample_count = 0;
     int64_t stride = order->total / (slabs * SAMPLES_A_SLAB);
     Keyed *samples = slabs > 1 ? sample_ids(ranks, sorted, order->given, stride, &sample_count) : NULL;
     for (int64_t slab = 0, first = 0; slab < slabs; slab++) {

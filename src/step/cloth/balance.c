@@ -34,6 +34,10 @@ bool outfit_stays_whole(const Cloth *cloth, int64_t outfit) {
     return ranks_count(cloth->world->ranks) == 1 || outfit_work(cloth, outfit) <= cloth->largest_whole;
 }
 
+bool owners_are_known_to_all(const Cloth *cloth, const GarmentInstance *instance) {
+    return !outfit_stays_whole(cloth, instance->outfit) || (!instance->agent && cloth->world->scene->has_stitches);
+}
+
 Nodes owned_outfits(const Cloth *cloth) {
     Nodes nodes = {0};
     ARRAY_EACH (patch, cloth->owned) {
@@ -53,14 +57,16 @@ void cloth_share_out(Cloth *cloth) {
     ARRAY_EACH (instance, cloth->instances) {
         if (instance->outfit == instance - cloth->instances.items)
             outfit_middle = before + outfit_work(cloth, instance->outfit) / 2;
-        bool whole = outfit_stays_whole(cloth, instance->outfit);
+        bool whole = outfit_stays_whole(cloth, instance->outfit), known = owners_are_known_to_all(cloth, instance);
         cloth->any_whole |= whole;
         for (int64_t index = 0; index < instance_topology(instance)->patches.count; index++) {
             double work = expected_work(instance) * instance_topology(instance)->patches.items[index].slot_count;
             int64_t id = instance->first_patch + index;
-            cloth->owner[id] = (int32_t)fmin((whole ? outfit_middle : before + work / 2) / share, last_rank);
+            int32_t owner = (int32_t)fmin((whole ? outfit_middle : before + work / 2) / share, last_rank);
             before += work;
-            if (cloth->owner[id] != ranks_self(cloth->world->ranks)) continue;
+            /* What is never written takes no memory. */
+            if (known || owner == ranks_self(cloth->world->ranks)) cloth->owner[id] = owner;
+            if (owner != ranks_self(cloth->world->ranks)) continue;
             ARRAY_PUSH(cloth->owned, owned_create(cloth->instances, id));
             cloth->owned.items[cloth->owned.count - 1].work = work;
         }

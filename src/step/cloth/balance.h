@@ -6,6 +6,8 @@
 
 /* Whether the outfit is always on one rank. */
 bool outfit_stays_whole(const Cloth *cloth, int64_t outfit);
+/* Any rank may have a part of a split outfit, or a garment that is stitched to a free one. */
+bool owners_are_known_to_all(const Cloth *cloth, const GarmentInstance *instance);
 /* A new node for each outfit that this rank has a patch of, with their work. One that may be split is `on_border`. */
 Nodes owned_outfits(const Cloth *cloth);
 

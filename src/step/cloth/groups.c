@@ -7,8 +7,8 @@
 /* The most of a rank's work that a small group may be. It is less with few ranks, which leave few ways to pack them. */
 static const double LARGEST_GROUP = 0.8;
 
-/* The work that is set aside for stepping a group again, for each vertex and multiple of steps, and for each doubling of
- * the ranks: the more there are, the surer it is that one has the worst case. */
+/* The work that is set aside for stepping a group again, for each vertex and multiple of steps, and for each doubling
+ * of the ranks: the more there are, the surer it is that one has the worst case. */
 static const double RISK_WORK = 0.25;
 
 /* A node's peak says that its outfit may be split over ranks. */

@@ -55,11 +55,6 @@ static void sort_owned(Cloth *cloth) {
     free(sorted);
 }
 
-/* Any rank may have a part of a split outfit, or a garment that is stitched to a free one. */
-static bool concerns_all(const Cloth *cloth, const GarmentInstance *instance) {
-    return !outfit_stays_whole(cloth, instance->outfit) || (!instance->agent && cloth->world->scene->has_stitches);
-}
-
 static void note_handovers(Cloth *cloth, const Handover *own, int64_t own_count) {
     int64_t count;
     int self = ranks_self(cloth->world->ranks);
@@ -85,7 +80,7 @@ void cloth_migrate(Cloth *cloth, const int32_t *rank_of_owned) {
             cloth->owned.items[kept++] = *patch;
             continue;
         }
-        if (concerns_all(cloth, patch->instance))
+        if (owners_are_known_to_all(cloth, patch->instance))
             ARRAY_PUSH(handovers, (Handover){patch->id, rank_of_owned[i]});
         else
             cloth->owner[patch->id] = rank_of_owned[i];
