@@ -151,31 +151,49 @@ static void tiles_and_rings_change_no_bit(void) {
     }
 }
 
-static void fold_rows(const Piece *piece, const MaterialSolve *solve) {
+/* By a random map of the plane, with a ripple to set off any vibration. */
+static void distort_rows(const Piece *piece, const MaterialSolve *solve, uint64_t *draw) {
+    double size = hash_draw(draw, 0, 1), map[4];
+    for (int k = 0; k < 4; k++) map[k] = (k % 3 == 0) + hash_draw(draw, -size, size);
     for (int32_t row = 0; row < solve->local->owned_count; row++) {
         Vec3 at = vec_scale(piece->model.rest[solve->local->slots.items[row]], UNITS);
-        solve->scratch.stretch_at.items[row].x = (uint32_t)lround(at.x + 0.9 * at.z);
-        solve->scratch.stretch_at.items[row].z = (uint32_t)lround(0.4 * at.z);
+        solve->scratch.stretch_at.items[row].x =
+            (uint32_t)lround(map[0] * at.x + map[1] * at.z + UNITS * hash_draw(draw, 0, 1e-4));
+        solve->scratch.stretch_at.items[row].y = (uint32_t)lround(UNITS * hash_draw(draw, 0, 1e-4));
+        solve->scratch.stretch_at.items[row].z = (uint32_t)lround(map[2] * at.x + map[3] * at.z);
     }
 }
 
-/* With the law of its shape at rest, it would be too stiff for the iterations, which would then diverge. */
-static void cloth_that_is_sheared_within_a_step_stays_stable(void) {
-    Piece *piece = make_piece(ONE_DIAGONAL, 11, 1000);
-    MaterialSolve solve = {
-        .local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1), .scale = 1, .step_seconds = 1.0f / 120};
-    material_prepare(&solve, &piece->model);
-    place_rows(piece, &solve, 0);
-    material_iterate(&solve, simd_best(), 0, 0);
-    fold_rows(piece, &solve);
-    material_iterate(&solve, simd_best(), 1, 0);
-    const Row *offsets = solve.scratch.offsets.after[(solve.schedule.iterations - 1) % 2].items;
-    for (int32_t row = 0; row < solve.local->owned_count; row++)
-        CU_ASSERT(vec_length(row_vec(offsets[row])) < 0.05 * UNITS);
-    local_partition_destroy((LocalPartition *)solve.local);
-    material_release(&solve);
-    free_piece(piece);
+static double largest_offset(const MaterialSolve *solve) {
+    const Row *offsets = solve->scratch.offsets.after[(solve->schedule.iterations - 1) % 2].items;
+    double largest = 0;
+    for (int32_t row = 0; row < solve->local->owned_count; row++) {
+        double metres = vec_length(row_vec(offsets[row])) / UNITS;
+        largest = metres <= largest ? largest : metres;
+    }
+    return largest;
 }
 
-SUITE(TEST(cloth_that_is_sheared_within_a_step_stays_stable), TEST(regular_meshes_fill_the_lattice),
+/* A law that is too stiff for the schedule would make the iterations diverge. */
+static void cloth_that_is_knocked_out_of_shape_stays_stable(void) {
+    uint64_t draw = 3;
+    for (Kind kind = QUADS; kind <= TANGLED; kind++) {
+        Piece *piece = make_piece(kind, 9, 1000);
+        LocalPartition *local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1);
+        MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
+        material_prepare(&solve, &piece->model);
+        for (int trial = 0; trial < 300; trial++) {
+            place_rows(piece, &solve, 0);
+            material_iterate(&solve, simd_best(), 0, 0);
+            distort_rows(piece, &solve, &draw);
+            material_iterate(&solve, simd_best(), 1, 0);
+            CU_ASSERT(largest_offset(&solve) < 0.05);
+        }
+        material_release(&solve);
+        local_partition_destroy(local);
+        free_piece(piece);
+    }
+}
+
+SUITE(TEST(cloth_that_is_knocked_out_of_shape_stays_stable), TEST(regular_meshes_fill_the_lattice),
       TEST(a_strained_mesh_pulls_by_its_area), TEST(tiles_and_rings_change_no_bit))

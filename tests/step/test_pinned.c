@@ -40,17 +40,17 @@ static void draped_cloth(void) {
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x0db7282f6b8876e8, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x421ab3614df0732d, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0x2f56eb49946b15e8, 2,
+    expect_hash(0x5be45d852428f1c1, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x1562dfad7c1ada3a, 2,
+    expect_hash(0xb21a66bdf3de5845, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }

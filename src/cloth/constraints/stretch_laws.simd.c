@@ -70,11 +70,20 @@ WIDE_INLINE void measure_strains(const StretchLanes *lanes, int at, Wide3 level,
     }
 }
 
+/* The largest strain of a thread, or that which would give the stiffer thread the stress of the shear. */
+WIDE_INLINE Wide worst_strain(const StretchLanes *lanes, int at, const Wide strain[STRAINS]) {
+    Wide shear = wide_load(lanes->stiffness[SHEAR] + at);
+    Wide stiffest = wide_max(wide_max(wide_load(lanes->stiffness[WARP] + at), wide_load(lanes->stiffness[WEFT] + at)),
+                             shear + shear);
+    return wide_max(wide_max(wide_abs(strain[WARP]), wide_abs(strain[WEFT])),
+                    wide_abs(strain[SHEAR]) * shear / (stiffest + TINY));
+}
+
 /* A triangle that a solid or the guard has forced past its limit pulls no harder than at the limit, and leaves the rest
  * to the ropes. At its full stiffness it would whip its neighbours into a worse state than its own. `unloaded` is the
  * largest share of a corner's mass that is its own. */
-WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const StretchLanes *lanes, int at, const Wide strain[2],
-                                Wide unloaded) {
+WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const StretchLanes *lanes, int at,
+                                const Wide strain[STRAINS], Wide unloaded) {
     Wide relaxation = wide_load(lanes->relaxation + at);
     relaxation = wide_max(relaxation, wide_min(relaxation / unloaded, wide_all(LOADED_RELAXATION)));
     Wide damping = wide_max(relaxation * (2 / solve->step_seconds), wide_all(LEAST_DAMPING));
@@ -84,7 +93,7 @@ WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const StretchLanes *
     float pass_seconds = solve->step_seconds / (MATERIAL_PASSES * solve->scale);
     Wide turn2 = wide_load(lanes->frequency2 + at) * gains.elastic * unloaded * (pass_seconds * pass_seconds);
     Wide limit = wide_min(wide_load(lanes->limit + at) + LEAST_ELASTIC, MOST_TENSION / (turn2 + TINY));
-    Wide kept = limit / wide_max(wide_max(wide_abs(strain[WARP]), wide_abs(strain[WEFT])), limit);
+    Wide kept = limit / wide_max(worst_strain(lanes, at, strain), limit);
     return (Gains){gains.elastic * kept, gains.total * kept};
 }
 
