@@ -17,12 +17,21 @@ typedef struct {
     StoredCloth stored;
     Shot shot;
     Names garments;
+    int samples_apart; /* how many of its sub-frames there are to each of the scene's */
 } StoredShot;
 
-static bool read_garment(StoredCloth *stored, const char *name, int64_t frame, Points *points, Error *error) {
+static bool read_garment(StoredCloth *stored, const char *name, int64_t frame, int sample, Points *points,
+                         Error *error) {
     StoredShot *own = (StoredShot *)stored;
     const Moment *moment = shot_find_frame(&own->shot, frame, error);
     if (!moment) return false;
+    int wanted = sample * own->samples_apart;
+    while (moment->frame == frame && moment->sample < wanted &&
+           moment + 1 < own->shot.moments.items + own->shot.moments.count)
+        moment++;
+    if (moment->frame != frame || moment->sample != wanted)
+        return error_set(error, STATUS_BAD_INPUT, "%s lacks sub-frame %d of frame %" PRId64, stored->folder, wanted,
+                         frame);
     MomentReader reader = moment_open(&own->shot, moment);
     points->count = 0;
     moment_positions(&reader, &own->shot.cloth.parts.items[names_find_exact(&own->garments, name)], points);
@@ -35,6 +44,10 @@ static bool check_fit(const Scene *scene, const Shot *shot, Error *error) {
     if (shot->fps != scene->fps || shot->up != scene->up)
         return error_set(error, STATUS_BAD_INPUT, "it has %g fps and %s up, and the scene %g fps and %s up", shot->fps,
                          up_name(shot->up), scene->fps, up_name(scene->up));
+    if (shot->samples % scene->output.samples)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it has `output.samples: %d`, so not the sub-frames of the scene's %d", shot->samples,
+                         scene->output.samples);
     return (first == 0 && last >= scene->frames) ||
            error_set(error, STATUS_BAD_INPUT, "it has frames %" PRId64 " to %" PRId64 ", and the scene needs 0 to %d",
                      first, last, scene->frames);
@@ -51,6 +64,7 @@ bool against_open(Scene *scene, const char *folder, const bool *garments, Error 
               shot_read_record(folder, &record, error);
     texts_free(&record.only);
     if (!ok) return error_prefix(error, "--against %s: ", folder);
+    own->samples_apart = own->shot.samples / scene->output.samples;
     own->stored.last_frame = own->shot.moments.items[own->shot.moments.count - 1].frame;
     ARRAY_EACH (part, own->shot.cloth.parts) names_add(&own->garments, part->name);
     char *comment = against_comment(record.own), *resolved = memory_format("%s%s", comment, scene->resolved);

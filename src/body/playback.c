@@ -139,11 +139,19 @@ int playback_takes(const Cast *cast, int64_t agent, double time, PlayedTake play
     double left = 1;
     for (int32_t cue = last; cue >= first; cue--) {
         const Cue *own = &list.cues[cue];
-        played[last - cue] =
-            (PlayedTake){own->take, cue_time(own, time), cue == first ? left : left * blend_share(own, time)};
+        played[last - cue] = (PlayedTake){own->take, cue_time(own, time), own->rate,
+                                          cue == first ? left : left * blend_share(own, time)};
         left -= played[last - cue].share;
     }
     return last + 1 - first;
+}
+
+bool playback_blends(const Cast *cast, int64_t agent, double from, double to) {
+    Playlist list;
+    open_playlist(cast, agent, &list);
+    for (int32_t cue = leading_cue(&list, from) + 1; cue < list.count && list.cues[cue].at < to; cue++)
+        if (list.cues[cue].blend > 0) return true;
+    return false;
 }
 
 static Affine placed(const Cast *cast, int64_t agent, double time, Affine root) {

@@ -19,11 +19,14 @@ enum { MOST_BLENDED = 4 };
 typedef struct {
     int32_t take;
     double clip_time; /* before looping */
-    double share;
+    double rate, share;
 } PlayedTake;
 
 /* For an agent that plays takes: those of the clips that it is blending, with shares that add up to 1. */
 int playback_takes(const Cast *cast, int64_t agent, double time, PlayedTake played[MOST_BLENDED]);
+
+/* Whether it blends clips at some moment between two times. */
+bool playback_blends(const Cast *cast, int64_t agent, double from, double to);
 
 /* For making the cast: studies the clips that the agent plays, and anchors each of its cues where the one before has
  * brought it. `anchors` are its crowd's. */

@@ -14,9 +14,9 @@ typedef struct Take {
 } Take;
 
 /* For a take that is simulated for this long. Each step is a sample, since the guard keeps the straight way through
- * one step free of crossings. A long take has fewer, down to 24 a second. */
+ * one step free of crossings. */
 static inline double take_samples_at(double seconds, double steps_a_second) {
-    return ceil(fmax(fmax(fmin(steps_a_second * seconds, 2048), 24 * seconds), 4));
+    return ceil(fmax(fmax(steps_a_second, 24) * seconds, 4));
 }
 
 /* Before its steps are known: at those of a brisk walk. */
@@ -33,6 +33,8 @@ typedef struct {
 
 /* The agent must have a take, and the cast its takes. */
 TakeMix take_mix(const Cast *cast, int64_t agent, double time);
+/* Only the take with the greatest share at a time, as it is some seconds `later`. */
+TakeMix take_chief(const Cast *cast, int64_t agent, double time, double later);
 
 /* Relative to the agent's root. */
 static inline Vec3 take_point(const TakeMix *mix, int64_t slot) {

@@ -10,6 +10,8 @@ typedef struct Cloth Cloth;
 
 /* Steps in a frame: `substeps`, or else the base count, of which fast agents take a multiple. */
 int cloth_steps_per_frame(const Scene *scene);
+/* In a retake the stored cloth changes course at each sub-frame, so a frame's slices come in as many parts. */
+static inline int stored_parts(const Scene *scene) { return scene->against ? scene->output.samples : 1; }
 
 /* Collective. The cloth as it is at the start of `first`, the first slice of the run, pre-roll included. A scene
  * with no cloth gets one that does nothing. */

@@ -31,9 +31,10 @@ static bool advance_particles(Simulation *simulation, Slice slice, Error *error)
     return grains_advance(simulation->grains, slice, simulation->air, NULL, error);
 }
 
-/* Particles and cloth that meet take turns at the cloth's base rate. Otherwise a frame is one slice. */
+/* Particles and cloth that meet take turns at the cloth's base rate. Otherwise a frame is one slice, but for retakes.
+ */
 static int slices_in_frame(const Scene *scene, int64_t frame, bool coupled) {
-    return frame > 0 && coupled ? cloth_steps_per_frame(scene) : 1;
+    return frame <= 0 ? 1 : coupled ? cloth_steps_per_frame(scene) : stored_parts(scene);
 }
 
 static bool advance_frame(Simulation *simulation, int64_t frame, Error *error) {

@@ -2,6 +2,7 @@
 #include "support/launch.h"
 #include "support/mannequin.h"
 #include "support/scratch.h"
+#include "support/sheets.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -60,6 +61,32 @@ static void a_retake_rests_on_the_stored_cloth_and_merges_back(void) {
         "needs 0 to 9"));
 }
 
+/* At 6 fps the hammock bounces well off the straight way between two frames. */
+static void sub_frames_follow_the_stored_ones_and_do_not_cross_them(void) {
+    const char *scene = hammock(), *shot = scratch_path("blurred"), *fix = scratch_path("blurred_fix");
+#define BLURRED(samples) "run", scene, "--set", "frames=3", "--set", "fps=6", "--set", samples
+    CU_ASSERT(ended_with(THRONG(1, BLURRED("output.samples=3"), "-o", shot), 0));
+    CU_ASSERT(ended_with(THRONG(1, BLURRED("output.samples=3"), "--set", "garments.top.position=[0.02, 0.01, 0]",
+                                "--only", "top", "--against", shot, "-o", fix),
+                         0));
+    for (int moment = 0; moment < 6; moment++) {
+        const char *file = scratch_text("frame_%06d.%03d.h5", moment / 2, 1 + moment % 2);
+        int64_t total = 0;
+        double *stored = read_numbers(shot, file, "cloth/position", &total),
+               *retaken = read_numbers(fix, file, "cloth/position", &total);
+        double most = 0;
+        for (int i = 0; i < SHEET; i++) most = fmax(most, fabs(retaken[i] - stored[i]));
+        CU_ASSERT(most < 1e-5);
+        memcpy(retaken, stored, SHEET * sizeof *stored);
+        CU_ASSERT_EQUAL(sheet_crossings((const Vec3 *)retaken, total / 3, SIDE), 0);
+        free(stored);
+        free(retaken);
+    }
+    CU_ASSERT(
+        refused(THRONG(1, BLURRED("output.samples=2"), "--only", "top", "--against", shot, "-o", scratch_path("no")),
+                "not the sub-frames"));
+}
+
 static void a_retake_far_from_the_others_is_the_agent_alone(void) {
     const char *scene =
         scratch_write("far.yaml", scratch_text("frames: 1\n%s\ncrowds: [{name: c, character: dressed, wears: [skirt], "
@@ -75,4 +102,6 @@ static void a_retake_far_from_the_others_is_the_agent_alone(void) {
     CU_ASSERT(same_frames(merged, shot));
 }
 
-SUITE(TEST(a_retake_rests_on_the_stored_cloth_and_merges_back), TEST(a_retake_far_from_the_others_is_the_agent_alone))
+SUITE(TEST(a_retake_rests_on_the_stored_cloth_and_merges_back),
+      TEST(sub_frames_follow_the_stored_ones_and_do_not_cross_them),
+      TEST(a_retake_far_from_the_others_is_the_agent_alone))

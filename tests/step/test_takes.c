@@ -1,5 +1,5 @@
 /* Agents that play takes. */
-#include "body/playback.h"
+#include "body/take.h"
 #include "support/launch.h"
 #include "support/mannequin.h"
 #include "support/play.h"
@@ -50,11 +50,26 @@ static void a_take_loops_with_no_jump_wherever_its_agent_is(void) {
     throng_close(throng);
 }
 
-static void takes_are_the_same_on_any_ranks(void) {
-    const char *yaml = scratch_text("frames: 2\nsubsteps: 1\noutput: {samples: 2}\n%s",
-                                    scene_with("takes: 1, agents: [{}, {position: [2, 0, 0], phase: 0.3}]"));
-    CU_ASSERT(same_frames(run_scene(1, yaml), run_scene(2, yaml)));
+/* The first blend is under way at frame 0, and the second is too quick to follow. Both ranks have a part of the agent.
+ */
+static void blends_are_uncrossed_and_the_same_on_any_ranks_and_after_a_restart(void) {
+    const char *scene = scratch_write(
+        "blend.yaml",
+        scratch_text("frames: 10\nsubsteps: 3\noutput: {samples: 2}\n%s\ncrowds: [{name: c, character: dressed, "
+                     "wears: [skirt, shirt], takes: 1, agents: [{play: [{clip: jog, at: -1}, {clip: jog, at: -0.05, "
+                     "phase: 0.6}, "
+                     "{clip: jog, at: 0.35, blend: 0.001, phase: 0.6}]}]}]",
+                     mannequin_characters()));
+    const char *whole = scratch_path("whole"), *resumed = scratch_path("resumed");
+    CU_ASSERT(ended_with(THRONG(1, "run", scene, "-o", whole), 0));
+    CU_ASSERT(ended_with(THRONG(1, "check", whole, "--fail-on", "crossings>0"), 0));
+    CU_ASSERT(ended_with(THRONG(2, "run", scene, "-o", resumed, "--set", "frames=2"), 0));
+    CU_ASSERT(ended_with(THRONG(1, "run", scene, "-o", resumed, "--resume"), 0));
+    CU_ASSERT(same_frames(whole, resumed));
 }
 
+static void a_take_of_any_length_keeps_every_step(void) { CU_ASSERT_EQUAL(take_samples_at(60, 360), 60 * 360); }
+
 SUITE(TEST(takes_go_by_clip_outfit_and_speed), TEST(a_take_loops_with_no_jump_wherever_its_agent_is),
-      TEST(takes_are_the_same_on_any_ranks))
+      TEST(blends_are_uncrossed_and_the_same_on_any_ranks_and_after_a_restart),
+      TEST(a_take_of_any_length_keeps_every_step))

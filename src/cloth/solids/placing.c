@@ -1,8 +1,7 @@
 #include "cloth/solids/placing.h"
 
-#include "body/cuts.h"
-#include "body/take.h"
 #include "cloth/solids/skin.h"
+#include "cloth/solids/take_placing.h"
 #include "core/closest.h"
 
 static const Binding *binding_of(const Cast *cast, const GarmentInstance *instance) {
@@ -42,61 +41,9 @@ static const int32_t *vertices_of(const OwnedPatch *patch) {
     return instance_topology(patch->instance)->vertex_of_slot + owned_first_slot(patch);
 }
 
-/* An agent's take a step before a time, and at it. */
-typedef struct {
-    TakeMix mixes[2];
-    Affine roots[2];
-    int64_t first_slot; /* of the garment, in the take */
-    double step_seconds;
-} TakePose;
-
-static bool plays_take(const Cast *cast, const GarmentInstance *instance) {
-    return instance->agent && instance->agent->take != NONE && cast->takes;
-}
-
-static TakePose take_pose(const Staging *staging, const GarmentInstance *instance, double time, double step_seconds) {
-    const Cast *cast = staging->cast;
-    int64_t agent = instance_agent(cast->scene, instance);
-    TakePose pose = {.step_seconds = step_seconds};
-    for (int k = 0; k < 2; k++) {
-        pose.mixes[k] = take_mix(cast, agent, time - (1 - k) * step_seconds);
-        pose.roots[k] = root_seen_from(cast, agent, staging->frame, time - (1 - k) * step_seconds);
-    }
-    pose.first_slot =
-        cast->takes[instance->agent->take]
-            .first_slots[instance_garment(instance) - agent_character(cast->scene, instance->agent)->wears.items];
-    return pose;
-}
-
-static ClothVertex take_vertex(const TakePose *pose, int32_t slot) {
-    Vec3 at[2];
-    for (int k = 0; k < 2; k++)
-        at[k] = affine_point(&pose->roots[k], take_point(&pose->mixes[k], pose->first_slot + slot));
-    ClothVertex placed = {.position = fixed_point(at[1])};
-    floats_set(placed.mean_velocity, vec_scale(vec_sub(at[1], at[0]), 1 / pose->step_seconds));
-    return placed;
-}
-
-/* Sample 0 stands for the vertices themselves. */
-static void place_from_take(OwnedPatches patches, const Staging *staging, double time, double step_seconds,
-                            int sample) {
-    TakePose pose = take_pose(staging, patches.items->instance, time, step_seconds);
-    ARRAY_EACH (patch, patches) {
-        int32_t first = owned_first_slot(patch);
-        VertexSample *samples = sample ? owned_samples(patch, staging->cast->scene->output.samples, sample) : NULL;
-        for (int32_t i = 0; i < patch->vertex_count; i++) {
-            ClothVertex at = take_vertex(&pose, first + i);
-            if (samples)
-                samples[i] = vertex_sample(&at);
-            else
-                patch->vertices[i] = at;
-        }
-    }
-}
-
 void place_patches(OwnedPatches patches, const Staging *staging, double time, double step_seconds) {
     if (plays_take(staging->cast, patches.items->instance)) {
-        place_from_take(patches, staging, time, step_seconds, 0);
+        place_from_takes(patches, staging, time, step_seconds, 0);
         return;
     }
     Pose poses[2] = {0};
@@ -116,7 +63,7 @@ void place_samples(OwnedPatches patches, const Staging *staging, double step_sec
     for (int sample = 1; sample < scene->output.samples; sample++) {
         double time = ((double)(staging->frame - 1) + (double)sample / scene->output.samples) / scene->fps;
         if (plays_take(staging->cast, instance)) {
-            place_from_take(patches, staging, time, step_seconds, sample);
+            place_from_takes(patches, staging, time, step_seconds, sample);
             continue;
         }
         if (follows) pose_twice(poses, staging, instance, time, step_seconds);

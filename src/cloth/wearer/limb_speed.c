@@ -30,7 +30,7 @@ typedef struct {
 
 static double air_speed(const Staging *staging, int64_t agent, double time, double seconds, Vec3 root_velocity) {
     const AirSettings *air = &staging->cast->scene->air;
-    if (air->density == 0 || staging->stage == STAGE_RESCUE) return 0;
+    if (air->density == 0 || !staging_is_of_scene(staging)) return 0;
     return vec_distance(air_settings_wind(air, time),
                         vec_add(root_velocity, staged_headwind(staging, agent, seconds))) +
            air->turbulence;
@@ -72,8 +72,8 @@ double peak_limb_speed(const Staging *staging, int64_t agent, int64_t first, int
     Follower follower = {0};
     for (int64_t frame = first; frame <= last; frame++) {
         Staging now = *staging;
-        if (now.stage == STAGE_SHOT) now.frame = frame;
-        if (now.stage == STAGE_SHOT && frame_has_cut(now.cast, agent, frame)) follower.has_velocity = false;
+        if (staging_is_seen(&now)) now.frame = frame;
+        if (staging_is_seen(&now) && frame_has_cut(now.cast, agent, frame)) follower.has_velocity = false;
         double speed = peak_in_frame(&follower, &now, agent, frame, SAMPLES_A_SECOND);
         follower.has_velocity &= speed <= WILD_SPEED;
         if (speed > WILD_SPEED)

@@ -29,6 +29,7 @@ int64_t staging_hidden_frames(const Staging *staging) {
 }
 
 double staging_fitted_time(const Staging *staging, const Agent *agent, const Garment *garment) {
+    if (staging->stage == STAGE_BLEND) return -INFINITY;
     if (staging->stage != STAGE_SHOT) return staging_arrival(staging) - hidden_seconds(staging) / 2;
     double start = fmax(garment->active.from, agent ? agent->active.from : 0);
     bool was_dressed = start > 0 ? agent != NULL : agent_preroll(staging->cast->scene, agent) > 0;
@@ -37,7 +38,7 @@ double staging_fitted_time(const Staging *staging, const Agent *agent, const Gar
 
 void staged_pose(Pose *pose, const Staging *staging, int64_t agent, double time) {
     const Cast *cast = staging->cast;
-    if (staging->stage == STAGE_SHOT) {
+    if (staging_is_seen(staging)) {
         pose_set_eased(pose, cast, agent, time, 1);
         pose->place = root_seen_from(cast, agent, staging->frame, time);
         return;

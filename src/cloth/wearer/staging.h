@@ -8,6 +8,7 @@
 
 typedef enum {
     STAGE_SHOT,
+    STAGE_BLEND,   /* as in the shot, for clothes that are steered from take to take and meet only their wearer */
     STAGE_PREROLL, /* before frame 0, or out of sight before a late entry */
     STAGE_RESCUE   /* the same in still air and with no colliders, into the pose of the arrival, which is held */
 } Stage;
@@ -26,13 +27,22 @@ int64_t preroll_first_frame(const Scene *scene);
 /* The frames that a pre-roll out of sight takes. */
 int64_t staging_hidden_frames(const Staging *staging);
 
+static inline bool staging_is_seen(const Staging *staging) {
+    return staging->stage == STAGE_SHOT || staging->stage == STAGE_BLEND;
+}
+
+/* Whether the cloth meets colliders and air, and a failure is a rescue. */
+static inline bool staging_is_of_scene(const Staging *staging) {
+    return staging->stage == STAGE_SHOT || staging->stage == STAGE_PREROLL;
+}
+
 static inline double staging_arrival(const Staging *staging) {
     return (double)staging->frame / staging->cast->scene->fps;
 }
 
 /* Whatever is active when a pre-roll arrives is so all through it. */
 static inline double staging_active_time(const Staging *staging, double time) {
-    return staging->stage == STAGE_SHOT ? time : staging_arrival(staging);
+    return staging_is_seen(staging) ? time : staging_arrival(staging);
 }
 
 /* When a garment has been sewn and shrunk: half way through its pre-roll, or with none a moment after it starts. It is

@@ -3,6 +3,7 @@
 #include "cloth/solids/placing.h"
 #include "cloth/wearer/carry.h"
 #include "step/cloth/balance.h"
+#include "step/cloth/blends.h"
 #include "step/cloth/dress.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/overlaps.h"
@@ -48,7 +49,6 @@ static bool begin_frame(Cloth *cloth, Slice slice, const Staging *staging, const
     EACH_OWNED_INSTANCE (patches, cloth->owned)
         if (slice.frame > 0 && patches.items->instance->agent && is_simulated(cloth, patches))
             carry_over_cut(patches, cloth->world->cast, slice.frame, cloth_step_seconds(cloth));
-    stored_begin_frame(cloth, slice.frame);
     if (slice.frame > 0) overlaps_follow_frame(cloth, slice.frame);
     timers_enter(timers, PHASE_AIR);
     sample_winds(cloth, air);
@@ -77,7 +77,8 @@ static void finish_slice(Cloth *cloth, Slice slice) {
 static void place_idle_clothes(Cloth *cloth, int64_t frame) {
     Staging staging = {cloth->world->cast, STAGE_SHOT, frame};
     EACH_OWNED_INSTANCE (patches, cloth->owned)
-        if (patches.items->instance->agent && !is_simulated(cloth, patches))
+        if (patches.items->instance->agent && !is_simulated(cloth, patches) &&
+            !is_blending(cloth, patches.items->instance, frame))
             place_patches(patches, &staging, cloth->time, cloth_step_seconds(cloth));
 }
 
@@ -105,6 +106,7 @@ static void finish_frame(Cloth *cloth, int64_t frame) {
             carry_on_arrival(patches, cast, 0, cloth_step_seconds(cloth));
     stored_release(cloth);
     place_idle_clothes(cloth, frame);
+    if (frame > 0) blends_advance(cloth, frame);
     dress_entrants(cloth, frame, true, cloth->winds.uniform);
     if (rescues_of_frame(cloth, frame).count) {
         dress_rescued(cloth, frame);
@@ -112,7 +114,7 @@ static void finish_frame(Cloth *cloth, int64_t frame) {
     }
     stored_end_frame(cloth, frame);
     EACH_OWNED_INSTANCE (patches, cloth->owned)
-        if (frame > 0 && !is_simulated(cloth, patches))
+        if (frame > 0 && !is_simulated(cloth, patches) && !is_blending(cloth, patches.items->instance, frame))
             place_samples(patches, &(Staging){cast, STAGE_SHOT, frame}, cloth_step_seconds(cloth));
 }
 
@@ -142,6 +144,7 @@ void cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air) {
     SliceJob job = {slice, cloth_staging(cloth, slice.frame), cloth->simulated, cloth->wanted_level,
                     .winds = &cloth->winds};
     if (slice_starts_frame(slice)) job.suspect = begin_frame(cloth, slice, &job.staging, air);
+    stored_begin_slice(cloth, slice);
     if (job.suspect || is_first(cloth, slice)) job.tangles = &tangles;
     timers_enter(timers, PHASE_SEARCH);
     solve_slice(cloth, &job);

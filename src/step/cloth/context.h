@@ -22,7 +22,7 @@ typedef struct {
 
 /* The stored moments in the step's frame. A pre-roll has no sub-frames. */
 static inline int step_samples(Step step) {
-    return step.staging->stage == STAGE_SHOT ? step.staging->cast->scene->output.samples : 1;
+    return staging_is_seen(step.staging) ? step.staging->cast->scene->output.samples : 1;
 }
 
 /* A garment with owned rows, on its way through the material passes. */

@@ -9,7 +9,8 @@ static const double DEFAULT_STEPS_PER_SECOND = 120;
 
 int cloth_steps_per_frame(const Scene *scene) {
     int steps = is_set(scene->substeps) ? scene->substeps : (int)ceil(DEFAULT_STEPS_PER_SECOND / scene->fps - 0.05);
-    return MAX(steps, 1);
+    int parts = stored_parts(scene);
+    return (MAX(steps, 1) + parts - 1) / parts * parts;
 }
 
 static void add_instance(Cloth *cloth, const GarmentUse *use) {

@@ -26,8 +26,8 @@ static uint8_t level_for(const Cloth *cloth, double speed) {
 
 static bool is_chosen(const Cloth *cloth, int64_t outfit, const bool *only, double from, double to) {
     const Agent *agent = cloth->instances.items[outfit].agent;
-    if (!agent || !agent->simulate) return false;
-    if (!only) return agent->active.from <= fmax(to, 0) && agent->active.to >= from;
+    if (!agent) return false;
+    if (!only) return agent->simulate && agent->active.from <= fmax(to, 0) && agent->active.to >= from;
     for (int64_t i = outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == outfit; i++)
         if (only[i]) return true;
     return false;

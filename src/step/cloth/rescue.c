@@ -31,7 +31,7 @@ static void choose_remedy(Cloth *cloth, const SliceJob *job, int64_t outfit, Gar
 
 static void take_out(Cloth *cloth, const SliceJob *job, int64_t outfit) {
     for (int64_t i = outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == outfit; i++) {
-        if (job->simulated[i] && job->staging.stage != STAGE_RESCUE)
+        if (job->simulated[i] && staging_is_of_scene(&job->staging))
             ARRAY_PUSH(cloth->rescues, (Rescue){i, job->staging.frame});
         job->simulated[i] = false;
     }

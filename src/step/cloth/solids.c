@@ -127,7 +127,7 @@ static bool find_planes(StepContext *context, const IslandGarment *garment, Step
 
 void phase_find_solids(StepContext *context, Step step) {
     SolidsScratch *solids = &context->solids;
-    solids->meets_colliders = step.staging->stage != STAGE_RESCUE;
+    solids->meets_colliders = staging_is_of_scene(step.staging);
     walls_set(solids->walls, step.from, step.to);
     ARRAY_RENEW(solids->corners, solids->meets_faces ? layout_rows(&context->layout) : 0);
     ARRAY_EACH (each, context->material.garments)

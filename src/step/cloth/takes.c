@@ -3,6 +3,7 @@
 #include "body/take.h"
 #include "cloth/solids/placing.h"
 #include "collider/colliders.h"
+#include "step/cloth/blends.h"
 #include "step/cloth/levels.h"
 
 /* Seconds of the simulation: to dress, to settle into the stride, and to be steered back onto the start of a loop. */
@@ -198,14 +199,19 @@ static bool *find_played(const Scene *scene) {
     return played;
 }
 
-/* The one rank that has simulated it gives it to all. */
-static void share(Ranks *ranks, Take *take) {
+/* The one rank that has simulated it gives it to all, and each node keeps one copy. */
+static void share(Cloth *cloth, Take *take) {
+    Ranks *ranks = cloth->world->ranks;
     int64_t total = 0;
     Take *made = ranks_gather_all(ranks, take, take->points != NULL, sizeof *take, &total);
-    made->points = ranks_gather_all(ranks, take->points, take_point_count(take), sizeof *take->points, &total);
+    void *points = ranks_gather_all(ranks, take->points, take_point_count(take), sizeof *take->points, &total);
     free(take->points);
     *take = *made;
     free(made);
+    take->points = node_shared_built_here(ranks) ? points : NULL;
+    if (!take->points) free(points);
+    ARRAY_PUSH(cloth->tables.node_shared,
+               node_shared_create(ranks, (Tables){{TABLE(take->points, take_point_count(take))}}));
 }
 
 /* With no pre-roll, frame 0 shows the cloth as it is first placed. */
@@ -225,9 +231,10 @@ void takes_simulate(Cloth *cloth, Cast *cast) {
         if (played[t] && dealt++ % ranks_count(world->ranks) == ranks_self(world->ranks))
             takes[t] = simulate(world, &scene->performers.items[t]);
     for (int64_t t = 0; t < scene->performers.count; t++)
-        if (played[t]) share(world->ranks, &takes[t]);
+        if (played[t]) share(cloth, &takes[t]);
     cast->takes = takes;
     place_players(cloth);
+    blends_lead_in(cloth);
     free(played);
 }
 
