@@ -34,11 +34,24 @@ typedef struct {
     Wide impacts; /* the mean of the two sides' sums, weighted by inverse mass */
 } Contact;
 
+/* A spring and a damper against a motion, before they give way. */
+typedef struct {
+    Wide3 push;
+    Wide held; /* their limit over the size of the push */
+} Resistance;
+
+/* In changes of the relative velocity. */
+typedef struct {
+    Wide push;
+    Wide near; /* the integer 1 where the sides touch or soon will */
+    Resistance friction, rolling;
+} Loading;
+
+/* In a unit of the caller's choice. */
 typedef struct {
     Wide3 change; /* of the relative velocity */
-    Wide near;    /* the integer 1 where the sides touch or soon will */
     Wide3 torque; /* of friction, on each side, were it the only one to yield */
-    Wide3 roll;   /* the resistance to rolling, in the units of `change` */
+    Wide3 roll;   /* the resistance to rolling */
 } Response;
 
 WIDE_INLINE Wide inverse_mass_of(Wide packed) {
@@ -70,10 +83,13 @@ WIDE_INLINE Spacing spacing_of(const Pass *pass, const int32_t *a, const int32_t
     Wide parts[4];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
-        parts[k] = wide_from_int(wide_bits(wide_gather_part(pass->places, b, ONE_ROW, k)) -
-                                 wide_bits(wide_gather_part(pass->places, a, ONE_ROW, k)));
-    return (Spacing){wide3_of(wide_transposed((WideRow){parts[0], parts[1], parts[2], parts[3]})),
-                     wide_all(pass->radius), wide_all(2 * pass->radius)};
+        parts[k] = wide_of_bits(wide_bits(wide_gather_part(pass->places, b, ONE_ROW, k)) -
+                                wide_bits(wide_gather_part(pass->places, a, ONE_ROW, k)));
+    WideRow apart = wide_transposed((WideRow){parts[0], parts[1], parts[2], parts[3]});
+    return (Spacing){
+        {wide_from_int(wide_bits(apart.x)), wide_from_int(wide_bits(apart.y)), wide_from_int(wide_bits(apart.z))},
+        wide_all(pass->radius),
+        wide_all(2 * pass->radius)};
 }
 
 WIDE_INLINE void set_velocity(Contact *contact, Wide3 velocity) {
@@ -132,51 +148,73 @@ WIDE_INLINE Wide normal_push(const Pass *pass, Contact *contact, const Law *law,
     return wide_max(wide_fma(contact->share, closing, law->stiffness * squeeze), zero);
 }
 
-/* A spring and a damper against a motion, which together give way at `limit`. */
-WIDE_INLINE Wide3 resist(Wide3 spring, Wide3 motion, Wide stiffness, Wide damping, Wide limit, Lanes3 *kept, int lane) {
+WIDE_INLINE Resistance resist(Wide3 spring, Wide3 motion, Wide stiffness, Wide damping, Wide limit, Lanes3 *kept,
+                              int lane) {
     spring = wide3_along(spring, motion, -stiffness);
+    lanes_store(kept, lane, spring);
     Wide3 push = wide3_along(spring, motion, -damping);
-    Wide held = wide_min(limit / wide_sqrt(wide3_dot(push, push) + wide_all(1e-24F)), wide_all(1));
-    lanes_store(kept, lane, wide3_scale(spring, held));
-    return wide3_scale(push, held);
+    Wide square = wide_fma(push.z, push.z, wide_fma(push.y, push.y, wide_fma(push.x, push.x, wide_all(1e-24F))));
+    return (Resistance){push, limit / wide_sqrt(square)};
 }
 
-/* Rolling resistance acts on twisting too, or a bead on a floor would spin about the normal for ever. */
-WIDE_INLINE void respond(const Pass *pass, Contact *contact, const Law *law, CacheBatch *cached, int lane, bool spins,
-                         Response *response) {
-    Wide push = normal_push(pass, contact, law, cached->eased + lane);
+/* The first half of the law, which ends in divisions. Rolling resistance acts on twisting too, or a bead on a floor
+ * would spin about the normal for ever. */
+WIDE_INLINE void load_contact(const Pass *pass, Contact *contact, const Law *law, CacheBatch *cached, int lane,
+                              bool spins, Loading *loading) {
+    Wide push = loading->push = normal_push(pass, contact, law, cached->eased + lane);
     Wide3 spring = lanes_load(&cached->spring, lane);
     spring = wide3_along(spring, contact->normal, -wide3_dot(spring, contact->normal));
-    Wide3 friction =
+    loading->friction =
         resist(spring, contact->slip, wide_all(SHEAR_SPRING(spins) * pass->softness),
                contact->share * wide_all(SHEAR_DAMPER(spins)), law->friction * push, &cached->spring, lane);
     Wide gap_soon = wide_fma(wide_min(contact->parting, wide_zero()), wide_all(2), contact->gap);
-    response->near = wide_or_zero(wide_less(gap_soon, wide_all(pass->easing_speed)), wide_of_bits(wide_int_all(1)));
-    response->change = wide3_along(friction, contact->normal, push);
+    loading->near = wide_or_zero(wide_less(gap_soon, wide_all(pass->easing_speed)), wide_of_bits(wide_int_all(1)));
     if (!spins) return;
-    response->torque = wide3_cross(friction, contact->normal);
-    response->roll = resist(lanes_load(&cached->roll, lane), contact->roll, wide_all(ROLL_SPRING * pass->softness),
-                            contact->share * wide_all(ROLL_DAMPER), law->rolling * push, &cached->roll, lane);
+    loading->rolling = resist(lanes_load(&cached->roll, lane), contact->roll, wide_all(ROLL_SPRING * pass->softness),
+                              contact->share * wide_all(ROLL_DAMPER), law->rolling * push, &cached->roll, lane);
 }
 
-WIDE_INLINE WideRow in_kick_units(Wide3 change, Wide share, Wide count) {
-    Wide scale = share * wide_all(1 / KICK_UNIT);
-    return (WideRow){wide_of_bits(wide_round(change.x * scale)), wide_of_bits(wide_round(change.y * scale)),
-                     wide_of_bits(wide_round(change.z * scale)), count};
+WIDE_INLINE Wide3 give_way(Resistance resistance, Wide scale, Lanes3 *kept, int lane) {
+    Wide held = wide_min(resistance.held, wide_all(1));
+    lanes_store(kept, lane, wide3_scale(lanes_load(kept, lane), held));
+    return wide3_scale(resistance.push, held * scale);
+}
+
+/* The second half: the springs give way at their limits. The response comes multiplied by `scale`. */
+WIDE_INLINE Response respond(const Loading *loading, Wide3 normal, float scale, CacheBatch *cached, int lane,
+                             bool spins) {
+    Wide3 friction = give_way(loading->friction, wide_all(scale), &cached->spring, lane);
+    Response response = {.change = wide3_along(friction, normal, loading->push * wide_all(scale))};
+    if (!spins) return response;
+    response.torque = wide3_cross(friction, normal);
+    response.roll = give_way(loading->rolling, wide_all(scale), &cached->roll, lane);
+    return response;
+}
+
+/* Adds the slip that a spin makes. */
+WIDE_INLINE void add_spin(Contact *contact, Wide3 spin) {
+    Wide3 n = contact->normal, slip = contact->slip;
+    contact->slip = (Wide3){wide_fma(n.y, spin.z, wide_fma(-n.z, spin.y, slip.x)),
+                            wide_fma(n.z, spin.x, wide_fma(-n.x, spin.z, slip.y)),
+                            wide_fma(n.x, spin.y, wide_fma(-n.y, spin.x, slip.z))};
+}
+
+WIDE_INLINE WideRow kick_row(Wide3 change, Wide count) {
+    return (WideRow){wide_of_bits(wide_round(change.x)), wide_of_bits(wide_round(change.y)),
+                     wide_of_bits(wide_round(change.z)), count};
 }
 
 WIDE_INLINE Kick *kick_at(const Pass *pass, int32_t index, int unit) {
     return (Kick *)ROW_AT(pass->kicks, index, unit);
 }
 
-/* Adds a share of the change, and of `turn` to the spin, to each lane's bead. */
-WIDE_INLINE void kick(const Pass *pass, const int32_t *beads, int unit, const Response *response, Wide share,
-                      const Wide3 *turn) {
-    WideRow change = in_kick_units(response->change, share, response->near);
+/* Adds a share of a change in kick units, and of `turn` to the spin, to each lane's bead. */
+WIDE_INLINE void kick(const Pass *pass, const int32_t *beads, int unit, Wide3 whole, Wide share, const Wide3 *turn,
+                      Wide near) {
+    WideRow change = kick_row(wide3_scale(whole, share), turn ? wide_zero() : near);
     if (turn) {
-        twins_scatter(pass->kicks, beads, unit,
-                      (WideRows){change, in_kick_units(*turn, wide_abs(share) * wide_all(SPIN_GAIN), wide_zero())},
-                      true);
+        WideRow turned = kick_row(wide3_scale(*turn, wide_abs(share) * wide_all(SPIN_GAIN)), near);
+        twins_scatter(pass->kicks, beads, unit, (WideRows){change, turned}, TWINS_ADD);
         return;
     }
     Kick kicks[WIDE_LANES];

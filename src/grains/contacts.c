@@ -1,78 +1,90 @@
 #include "grains/contacts.h"
 
-static int64_t batches_for(int64_t count) { return (count + BATCH - 1) / BATCH; }
+/* Growing an array of batches copies it, and both copies would count towards the peak. Pages that are never touched
+ * cost nothing. */
+static void reserve_batches(Contacts *contacts, const Beads *beads) {
+    int64_t wanted = MAX(contacts->batches.count + contacts->batches.count / 4, batches_for(beads->owned));
+    contacts->batches.count = 0;
+    if (contacts->batches.items && wanted <= contacts->batches.capacity) return;
+    ARRAY_FREE(contacts->batches);
+    ARRAY_RESERVE(contacts->batches, 2 * wanted);
+}
 
-void contacts_begin(Contacts *contacts, Simd simd, const Beads *beads) {
-    PairList *inner = &contacts->inner, *border = &contacts->border;
-    inner->count = inner->batches.count = border->count = border->batches.count = 0;
-    border->near.a.count = border->near.b.count = contacts->walls.count = contacts->wall_count = 0;
-    if (beads->set->grains.count > beads->owned)
-        SIMD_PICK(simd, pairs_split_off_border)(&inner->near, beads->owned, &border->near);
-    ARRAY_RESIZE(contacts->room, beads->set->grains.count);
+PairList contacts_add_list(Contacts *contacts, const NearPairs *near) {
+    PairList list = {.first_near = contacts->near.a.count, .near_count = near->a.count};
+    int64_t end = list.first_near + batches_for(list.near_count) * BATCH;
+    COPY(ARRAY_RESIZE(contacts->near.a, end) + list.first_near, near->a.items, list.near_count);
+    COPY(ARRAY_RESIZE(contacts->near.b, end) + list.first_near, near->b.items, list.near_count);
+    return list;
+}
+
+void contacts_begin(Contacts *contacts, const Beads *beads) {
+    contacts->near.a.count = contacts->near.b.count = contacts->across.a.count = contacts->across.b.count = 0;
+    contacts->regions.count = contacts->walls.count = contacts->wall_count = 0;
+    reserve_batches(contacts, beads);
+    ARRAY_RESIZE(contacts->room, beads->spare + BATCH);
     CLEAR(contacts->room.items, contacts->room.count);
     contact_cache_resize(&beads->set->cache, beads->set->cache.rows.count);
-}
-
-static void put_pair(PairList *list, int32_t a, int32_t b) {
-    PairBatch *batch = &list->batches.items[(uint64_t)list->count / BATCH];
-    batch->a[(uint64_t)list->count % BATCH] = offset_of_bead(a);
-    batch->b[(uint64_t)list->count % BATCH] = offset_of_bead(b);
-}
-
-static void pad_pairs(PairList *list, const Beads *beads) {
-    int64_t count = list->count;
-    list->batches.count = batches_for(count);
-    for (; list->count % BATCH; list->count++) {
-        put_pair(list, beads->spare, beads->spare + 1);
-        if (!beads->model->plain) list->laws.items[list->count] = 0;
-    }
-    list->count = count;
 }
 
 static void order_by_id(const NearPairs *pairs, const BeadLabel *labels) {
     int32_t *a = pairs->a.items, *b = pairs->b.items;
     for (int64_t i = 0, count = pairs->a.count; i < count; i++) {
-        int32_t swap = (a[i] ^ b[i]) & -(labels[b[i]].id < labels[a[i]].id), second = b[i] ^ swap;
+        int32_t swap = (a[i] ^ b[i]) & -(label_at(labels, b[i])->id < label_at(labels, a[i])->id), second = b[i] ^ swap;
         a[i] ^= swap;
         b[i] = second;
     }
 }
 
-static inline void put_all(PairList *list, const NearPairs *pairs) {
-    const int32_t *a = pairs->a.items, *b = pairs->b.items;
-    for (int64_t i = 0, count = pairs->a.count; i < count; i++, list->count++) put_pair(list, a[i], b[i]);
+static int32_t law_of(const Beads *beads, int32_t a, int32_t b) {
+    return model_law(beads->model, label_at(beads->labels, a)->system, label_at(beads->labels, b)->system);
 }
 
-static inline void put_those_that_act(PairList *list, const NearPairs *pairs, const Beads *beads) {
-    const GrainModel *model = beads->model;
+static void keep_those_that_act(NearPairs *pairs, const Beads *beads) {
+    int64_t kept = 0;
     for (int64_t i = 0; i < pairs->a.count; i++) {
-        int32_t a = pairs->a.items[i], b = pairs->b.items[i];
-        put_pair(list, a, b);
-        bool acts = !(bead_is_asleep(beads, a) && bead_is_asleep(beads, b));
-        if (!model->plain) {
-            int32_t law = model_law(model, beads->labels[a].system, beads->labels[b].system);
-            list->laws.items[list->count] = 2 * law;
-            acts &= model->laws.items[law].meets != 0;
-        }
-        list->count += acts;
+        int32_t a = pairs->a.items[kept] = pairs->a.items[i], b = pairs->b.items[kept] = pairs->b.items[i];
+        kept += !(bead_is_asleep(beads, bead_at_offset(a)) && bead_is_asleep(beads, bead_at_offset(b))) &&
+                (beads->model->plain || beads->model->laws.items[law_of(beads, a, b)].meets);
     }
+    pairs->a.count = pairs->b.count = kept;
 }
 
-void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Beads *beads) {
+/* A list that outgrows its room moves to the end. Later looks seldom add more than it is given to spare. */
+static void make_room_for_pairs(Contacts *contacts, PairList *list, int64_t count, bool plain) {
+    if (count <= list->room) return;
+    int64_t first = contacts->batches.count, batches = batches_for(count + count / 16 + list->near_count / 64);
+    PairBatch *all = ARRAY_RESIZE(contacts->batches, first + batches);
+    COPY(all + first, all + list->first_batch, batches_for(list->count));
+    if (!plain) {
+        int32_t *laws = ARRAY_RESERVE(contacts->laws, (first + batches) * BATCH);
+        COPY(laws + first * BATCH, laws + list->first_batch * BATCH, list->count);
+    }
+    list->first_batch = first;
+    list->room = batches * BATCH;
+}
+
+/* Each is the first of its law's two rows. */
+static void append_laws(Contacts *contacts, const PairList *list, const Beads *beads) {
     const NearPairs *close = &contacts->close;
+    int32_t *laws = contacts->laws.items + list->first_batch * BATCH + list->count;
+    for (int64_t i = 0; i < close->a.count; i++) laws[i] = 2 * law_of(beads, close->a.items[i], close->b.items[i]);
+    for (int64_t i = close->a.count; (list->count + i) % BATCH; i++) laws[i] = 0;
+}
+
+void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Beads *beads, bool first) {
+    NearPairs *close = &contacts->close;
     const GrainModel *model = beads->model;
-    ARRAY_RESERVE(list->batches, batches_for(list->count + close->a.count));
-    if (!model->plain) ARRAY_RESERVE(list->laws, list->count + close->a.count + BATCH);
-    PairList made = *list;
     order_by_id(close, beads->labels);
-    for (int64_t i = 0; i < close->a.count; i++) contacts->room.items[close->a.items[i]]++;
-    if (model->plain && !model->sleeps)
-        put_all(&made, close);
-    else
-        put_those_that_act(&made, close, beads);
-    SIMD_PICK(simd, cache_recall)(beads, list->batches.items, list->count, made.count);
-    list->count = made.count;
-    pad_pairs(list, beads);
+    if (!model->plain || model->sleeps) keep_those_that_act(close, beads);
+    if (!close->a.count) return;
+    int32_t *room = contacts->room.items;
+    ARRAY_EACH (holder, close->a) room[bead_at_offset(*holder)]++;
+    make_room_for_pairs(contacts, list, list->count + close->a.count, model->plain);
+    if (!model->plain) append_laws(contacts, list, beads);
+    SIMD_PICK(simd, pairs_append)(batches_of(contacts, list), list->count, close, beads->spare, !first);
+    list->count += close->a.count;
+    if (first) SIMD_PICK(simd, cache_recall)(beads, batches_of(contacts, list), batches_for(list->count));
 }
 
 static void put_vector(Lanes3 *batch, int64_t lane, Vec3 a) {
@@ -131,9 +143,11 @@ void contacts_add_wall(Contacts *contacts, const Beads *beads, const WallPlane *
     put_wall(contacts, contacts->wall_count++, beads, &named, cached);
 }
 
-void contacts_close_walls(Contacts *contacts, const Beads *beads) {
+void contacts_close_walls(Contacts *contacts, const Beads *beads, Region *region) {
     WallPlane far = {.grain = beads->spare, .gap = 1};
-    for (int64_t i = contacts->wall_count; i % BATCH; i++) put_wall(contacts, i, beads, &far, cached_fresh());
+    while (contacts->wall_count % BATCH) put_wall(contacts, contacts->wall_count++, beads, &far, cached_fresh());
+    region->first_wall = region > contacts->regions.items ? region[-1].end_wall : 0;
+    region->end_wall = contacts->walls.count;
 }
 
 static inline void keep_contact(Contacts *contacts, int32_t holder, int32_t tag, CachedContact cached) {
@@ -167,29 +181,31 @@ static void swap_caches(ContactCache *a, ContactCache *b) {
     *b = kept;
 }
 
+static void keep_pairs(Contacts *contacts, const PairList *list, Simd simd, const Beads *beads) {
+    SIMD_PICK(simd, cache_keep_pairs)
+    (beads, batches_of(contacts, list), batches_for(list->count), contacts->room.items, &contacts->spare);
+}
+
 void contacts_cache(Contacts *contacts, Simd simd, const Beads *beads) {
     /* Only sleepers still need the old cache; without them the new one takes the same memory. */
     if (!beads->model->sleeps) swap_caches(&beads->set->cache, &contacts->spare);
     make_room(contacts, beads);
-    SIMD_PICK(simd, cache_keep_pairs)(beads, &contacts->inner, contacts->room.items, &contacts->spare);
-    SIMD_PICK(simd, cache_keep_pairs)(beads, &contacts->border, contacts->room.items, &contacts->spare);
+    ARRAY_EACH (region, contacts->regions) keep_pairs(contacts, &region->pairs, simd, beads);
+    keep_pairs(contacts, &contacts->border, simd, beads);
     SIMD_PICK(simd, cache_keep_walls)
     (contacts->walls.items, contacts->walls.count, contacts->room.items, &contacts->spare);
     swap_caches(&beads->set->cache, &contacts->spare);
 }
 
-static void pair_list_free(PairList *list) {
-    ARRAY_FREE(list->near.a);
-    ARRAY_FREE(list->near.b);
-    ARRAY_FREE(list->batches);
-    ARRAY_FREE(list->laws);
-}
-
 void contacts_free(Contacts *contacts) {
-    pair_list_free(&contacts->inner);
-    pair_list_free(&contacts->border);
-    ARRAY_FREE(contacts->close.a);
-    ARRAY_FREE(contacts->close.b);
+    NearPairs *pairs[] = {&contacts->near, &contacts->found, &contacts->across, &contacts->close};
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        ARRAY_FREE(pairs[i]->a);
+        ARRAY_FREE(pairs[i]->b);
+    }
+    ARRAY_FREE(contacts->regions);
+    ARRAY_FREE(contacts->batches);
+    ARRAY_FREE(contacts->laws);
     ARRAY_FREE(contacts->walls);
     ARRAY_FREE(contacts->room);
     contact_cache_free(&contacts->spare);

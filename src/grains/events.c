@@ -70,12 +70,13 @@ static bool fail_broken(const ParticleSystem *system, int64_t frame, double furt
 bool events_remove_broken(const GrainModel *model, GrainSet *set, int64_t frame, Error *error) {
     double furthest = model->packed ? FURTHEST_BEAD * model->size : FURTHEST_POINT;
     bool ok = true;
-    for (int64_t i = set->grains.count - 1; i >= 0; i--) {
+    for (int64_t i = 0; i < set->grains.count; i++) {
         const Grain *grain = &set->grains.items[i];
+        grain_fetch_ahead(grain);
         Vec3 at = grain->position;
         if (fabs(at.x) + fabs(at.y) + fabs(at.z) < furthest && vec_finite(grain_velocity(grain))) continue;
         ok = ok && fail_broken(system_of(model, grain), frame, furthest, error);
-        grain_set_remove(set, i);
+        grain_set_remove(set, i--);
     }
     return ok;
 }

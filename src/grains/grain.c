@@ -36,19 +36,22 @@ void grain_set_add(GrainSet *set, const GrainSet *from, const Grain *grain) {
         add_with_contacts(set, *grain, NULL, NULL);
 }
 
-/* In place, cycle by cycle: a second copy of the particles would be the largest thing in memory. */
-void grain_set_permute(GrainSet *set, int32_t *order) {
+/* In place, since a second copy of the particles would be the largest thing in memory, and from first to last, since
+ * few go far. */
+void grain_set_permute(GrainSet *set, int32_t first, int32_t end, int32_t *taken, int32_t *given) {
     Grain *grains = set->grains.items;
-    for (int32_t first = 0; first < set->grains.count; first++) {
-        if (order[first] == first) continue;
-        Grain displaced = grains[first];
-        int32_t at = first;
-        for (int32_t next = order[at]; next != first; at = next, next = order[at]) {
-            grains[at] = grains[next];
-            order[at] = at;
-        }
-        grains[at] = displaced;
-        order[at] = at;
+    for (int32_t i = first; i < end; i++) {
+        __builtin_prefetch(&grains[taken[i]].death);
+        __builtin_prefetch(&grains[taken[i]]);
+    }
+    for (int32_t i = first; i < end; i++) {
+        int32_t from = taken[i], goal = given[i];
+        if (from == i) continue;
+        Grain displaced = grains[i];
+        grains[i] = grains[from];
+        grains[from] = displaced;
+        taken[goal] = from;
+        given[from] = goal;
     }
 }
 

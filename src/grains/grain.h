@@ -30,6 +30,11 @@ typedef struct {
 /* A wall reaches the particle's centre in this frame, so measuring the clearance again would be wasted. */
 #define CLEARANCE_NONE (-1.0F)
 
+/* Asks for the place and velocity of a particle that a loop will soon come to. There need not be one. */
+static inline void grain_fetch_ahead(const Grain *grain) {
+    __builtin_prefetch((const void *)((uintptr_t)grain + 24 * sizeof *grain)); // NOLINT(performance-no-int-to-ptr)
+}
+
 static inline Vec3 grain_velocity(const Grain *grain) { return floats_vec(grain->velocity); }
 
 /* What a contact remembers from one substep to the next. */
@@ -65,8 +70,9 @@ void grain_set_add(GrainSet *set, const GrainSet *from, const Grain *grain);
 static inline void grain_set_remove(GrainSet *set, int64_t index) {
     set->grains.items[index] = set->grains.items[--set->grains.count];
 }
-/* Puts the particles in the order given by the indices in `order`, and spoils that. */
-void grain_set_permute(GrainSet *set, int32_t *order);
+/* Place i is to get the particle from taken[i], and the one from place i is to go to given[i]. Fills the places from
+ * `first` up to `end`, once those before are filled, and keeps both true for those after. */
+void grain_set_permute(GrainSet *set, int32_t first, int32_t end, int32_t *taken, int32_t *given);
 
 typedef ARRAY(Vec3) Places;
 

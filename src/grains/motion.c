@@ -39,9 +39,8 @@ void obstacles_end(Obstacles *obstacles) {
     if (surfaces) surfaces->finish(surfaces->context, &obstacles->substep, &obstacles->planes);
 }
 
-/* Rounded down, so that it stays a lower bound. */
 static void spend_clearance(Grain *grain, double way) {
-    if (grain->clearance > 0) grain->clearance = (float)MAX((grain->clearance - way) * (1 - 1e-6), 0);
+    if (grain->clearance > 0) grain->clearance = MAX(clearance_after(grain->clearance, way), 0);
 }
 
 void grain_renew_clearance(const Obstacles *obstacles, const GrainModel *model, Grain *grain, double limit) {

@@ -4,13 +4,18 @@
 #include "core/trig.h"
 #include "core/vec.h"
 
+/* In radians. Below the first a bead stays as it is, so that one at rest keeps its bits. Up to the second, a short
+ * series gives the sine and cosine. */
+#define LEAST_TURN_SQUARED 1e-14F
+#define SMALL_TURN_SQUARED 0.25F
+
 /* Turns a unit quaternion (x, y, z, w) further, about the scene's axes, by a rotation vector in radians. */
 static inline void orientation_turn(float q[4], const float turn[3]) {
     float squared = turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2];
-    if (squared < 1e-14F) return; /* so that a bead at rest keeps its bits */
+    if (squared < LEAST_TURN_SQUARED) return;
     float along = 0.5F - squared * (1.0F / 48 - squared * (1.0F / 3840));
     float w = 1 - squared * (0.125F - squared * (1.0F / 384));
-    if (squared > 0.25F) {
+    if (squared > SMALL_TURN_SQUARED) {
         double angle = sqrt((double)squared);
         SinCos half = trig_degrees(angle * (90 / PI));
         along = (float)(half.sin / angle);

@@ -7,7 +7,8 @@
 typedef struct {
     double start, seconds, pass_seconds;
     float shortening; /* a pass's length over that of a usual one */
-    bool fast;        /* beads may close by a good part of their size in one usual pass */
+    int passes;
+    bool fast; /* beads may close by a good part of their size in one usual pass */
 } PassTiming;
 
 /* A wall's tangent plane, and where it touches the wall. */
@@ -29,12 +30,13 @@ typedef struct {
     Lookahead lookahead;
     int passes_per_look; /* most near pairs never touch, so they get only a cheap look every few passes */
     PassTiming timing;
-    double margin; /* beyond their reach, in metres, within which beads may come to touch */
+    SearchQuery query;
     ARRAY(Row) rows, drive_rows;
     ARRAY(BeadLabel) labels;
-    ARRAY(float) leeway; /* by bead: at least this much of its clearance is left at its present velocity */
+    Indices near_walls; /* the owned beads whose clearance may not last, in ascending order */
     ARRAY(Kick) kicks;
     WallTangents tangents;
+    Indices given_walls; /* by plane of the surfaces: its place among the walls */
     ARRAY(uint32_t) impacts;
     ARRAY(ImpactAxes) impact_axes;
 } PackingScratch;
@@ -42,30 +44,22 @@ typedef struct {
 /* Leaves it ready for use. */
 void packing_free(PackingScratch *packing);
 
-/* Copies the particles, of which the first `owned` are this rank's, into the kernels' arrays. */
-void packing_load(PackingScratch *packing, const GrainModel *model, GrainSet *set, int32_t owned, PassTiming timing);
-/* Broad phase: leaves the pairs within the margin in `contacts.inner.near`. */
-void packing_find_pairs(PackingScratch *packing, double margin);
+/* Starts a substep of a set whose first `owned` particles are this rank's, in which beads may come to touch from
+ * `margin` metres beyond their reach. Returns the new place of each owned particle. */
+const int32_t *packing_sort(PackingScratch *packing, const GrainModel *model, const GrainSet *set, int32_t owned,
+                            double margin);
+/* Moves the particles to those places, and copies them into the kernels' arrays. */
+void packing_load(PackingScratch *packing, const GrainModel *model, GrainSet *set, PassTiming timing);
+/* Broad phase: makes the regions, and finds their near pairs and those of the border. */
+void packing_find_pairs(PackingScratch *packing);
 /* Adds a contact for each tangent plane of the colliders and surfaces that an owned bead may reach. */
 void packing_find_planes(PackingScratch *packing, const Obstacles *obstacles);
 /* Sets the passes' constants, once it is known who sleeps. */
 void packing_prepare_passes(PackingScratch *packing);
 
-/* Then weighing needs the ghosts' motions, and pushing needs their sums. */
-static inline bool packing_has_pair_impacts(const PackingScratch *packing) {
-    return packing->timing.fast || packing->beads.model->beads_bounce;
-}
-
-/* Narrow phase: adds to the list those of its near pairs that may touch before the next look. */
-void packing_look_ahead(PackingScratch *packing, PairList *list);
-/* Weighs each owned bead's impacts in this pass, if there can be any. */
-void packing_weigh_impacts(PackingScratch *packing, int passes_done);
-void packing_push_pairs(PackingScratch *packing, PairList *list);
-void packing_push_walls(PackingScratch *packing, int passes_done);
-void packing_move_owned(PackingScratch *packing);
-/* Once the ghosts have their owners' new velocities. */
-void packing_move_ghosts(PackingScratch *packing);
-
+/* Gives the particles from `first` up to `end` the spin that the passes left, and turns each by the mean of that and
+ * the one before. */
+SIMD_DECLARE(void, beads_turn, const Beads *beads, int32_t first, int32_t end, float seconds);
 /* Sweeps each owned bead to where the passes left it. */
 void packing_store(PackingScratch *packing, Obstacles *obstacles);
 /* Tells the surfaces' planes what they gave. */

@@ -15,10 +15,14 @@ typedef struct {
     float radius; /* in quanta, with half the gap */
 } BeadPlace;
 
-/* A row. Where beads spin, a second row with the spin follows each BeadMotion, each Kick and each drive. */
+/* A row. Where beads spin, a second row with the spin follows each BeadMotion, each Kick and each drive, and
+ * the count of contacts is that of the second row. */
 typedef struct {
     float x, y, z;
-    uint32_t packed; /* an inverse mass as a float, with the count of contacts in place of its last bits */
+    union {
+        uint32_t packed;     /* an inverse mass as a float, with the count of contacts in place of its last bits */
+        float contact_count; /* in a second row */
+    };
 } BeadMotion;
 
 enum { CONTACT_COUNT_MASK = 31 };
@@ -42,7 +46,7 @@ typedef struct {
     Lanes3 roll;
 } CacheBatch;
 
-/* Of beads. The arrays have room for a batch beyond the end. */
+/* Beads by their offsets. The arrays have room up to a whole batch. */
 typedef struct {
     Indices a, b;
 } NearPairs;
@@ -95,8 +99,7 @@ typedef struct {
     float fast;     /* any contact that closes at this speed is an impact; INFINITY unless beads meet very fast */
     float softness; /* of the springs: below 1 in a pass that is shorter than usual, so that they bear the same loads */
     bool spins;
-    bool alike;        /* all beads have one size and mass */
-    bool beyond_cache; /* they do not fit the cache */
+    bool alike; /* all beads have one size and mass */
 } Pass;
 
 /* How far ahead to look for contacts. */
@@ -104,16 +107,25 @@ typedef struct {
     float passes; /* at the present velocities */
     float slack;  /* for changes of velocity */
     float range;  /* of cohesion */
+    float margin; /* in quanta: pairs that are further beyond their range cannot touch in this substep any more */
 } Lookahead;
 
-/* Moves the pairs that may soon touch from `near` into `close`, in place of what that held. */
+/* Moves the pairs that may soon touch from `near` into `close`, in place of what that held, and drops those
+ * beyond the margin. */
 SIMD_DECLARE(void, pass_sift, const Pass *pass, Lookahead lookahead, NearPairs *near, NearPairs *close);
 /* `laws` has the first row of each pair's law, or is NULL for a plain model. */
 /* Both add to `impacts` and `impact_axes`, before the pushes of the pass. */
 SIMD_DECLARE(void, pass_weigh_pairs, const Pass *pass, const PairBatch *batches, const int32_t *laws,
              int64_t batch_count);
 SIMD_DECLARE(void, pass_weigh_walls, const Pass *pass, const WallBatch *batches, int64_t batch_count, int passes_done);
-SIMD_DECLARE(void, pass_push_pairs, const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count);
+
+/* Beads whose rows are to be asked for meanwhile. */
+typedef struct {
+    int64_t first, end;
+} Upcoming;
+
+SIMD_DECLARE(void, pass_push_pairs, const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count,
+             Upcoming upcoming);
 SIMD_DECLARE(void, pass_push_walls, const Pass *pass, WallBatch *batches, int64_t batch_count, int passes_done);
 
 /* What a pass does to each bead's motion: gravity, forces and drag, or sleep. It is scaled by `kept` and gains
@@ -123,7 +135,8 @@ typedef struct {
     bool shared; /* the first batch of rows holds for all beads */
 } Drives;
 
-/* Spends and clears the kicks, and moves the beads. It may spoil the motions of a batch beyond them. */
-SIMD_DECLARE(void, pass_move, const Pass *pass, Drives drives, int64_t count);
+/* Spends and clears the kicks, and moves the beads. `first` starts a batch. If `end` does not, the motions of the rest
+ * of its batch are spoilt. */
+SIMD_DECLARE(void, pass_move, const Pass *pass, Drives drives, int64_t first, int64_t end);
 /* Moves ghosts as pass_move has moved their originals, once they have those motions. */
 SIMD_DECLARE(void, pass_follow, const Pass *pass, int64_t first, int64_t end);

@@ -4,10 +4,10 @@
 static const double MOST_OVERLAP = 0.008;
 enum { STRAINED_FRAMES = 8, MOST_PASS_GROWTH = 5 };
 
-static void add_overlaps(const Beads *beads, const PairList *list, Overlaps *sums) {
+static void add_overlaps(const Beads *beads, const Contacts *contacts, const PairList *list, Overlaps *sums) {
     float slow = (float)(model_speed(beads->model) / 4);
     for (int64_t i = 0; i < list->count; i++) {
-        const PairBatch *batch = &list->batches.items[i / BATCH];
+        const PairBatch *batch = &batches_of(contacts, list)[i / BATCH];
         int32_t holder = bead_at_offset(batch->a[i % BATCH]), other = bead_at_offset(batch->b[i % BATCH]);
         if (batch->cached.eased[i % BATCH] != 0 || holder >= beads->owned) continue;
         BeadMotion u = *bead_motion(beads, holder), v = *bead_motion(beads, other);
@@ -21,8 +21,8 @@ static void add_overlaps(const Beads *beads, const PairList *list, Overlaps *sum
 
 Overlaps overlaps_of(const Beads *beads, const Contacts *contacts) {
     Overlaps sums = {0};
-    add_overlaps(beads, &contacts->inner, &sums);
-    add_overlaps(beads, &contacts->border, &sums);
+    ARRAY_EACH (region, contacts->regions) add_overlaps(beads, contacts, &region->pairs, &sums);
+    add_overlaps(beads, contacts, &contacts->border, &sums);
     return sums;
 }
 

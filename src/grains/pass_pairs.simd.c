@@ -10,7 +10,7 @@ typedef struct {
     Wide lever_a; /* its share of the two radii */
     Wide fewest_contacts;
     Wide beyond; /* the gap in contact distances */
-    Response response;
+    Loading loading;
 } Staged;
 
 /* What is known when a loop is compiled. */
@@ -39,34 +39,43 @@ WIDE_INLINE void measure(const Pass *pass, const int32_t *a, const int32_t *b, V
     if (variant.spins && !pass->alike) pairs->lever_a = spacing.radius_a / reach;
 }
 
-WIDE_INLINE void weigh(const Pass *pass, Wide packed_a, Wide packed_b, Staged *pairs) {
-    Wide count_a = contact_count_of(packed_a), count_b = contact_count_of(packed_b);
+WIDE_INLINE void weigh(const Pass *pass, const WideRows *one, const WideRows *other, bool spins, Staged *pairs) {
+    Wide count_a = spins ? one->second.w : contact_count_of(one->first.w);
+    Wide count_b = spins ? other->second.w : contact_count_of(other->first.w);
     pairs->fewest_contacts = wide_min(count_a, count_b);
     if (pass->alike) {
         pairs->contact.share = wide_all(2) / (count_a + count_b);
-        pairs->share_a = wide_all(0.5F);
         return;
     }
-    Wide inverse_a = inverse_mass_of(packed_a), inverse_b = inverse_mass_of(packed_b), both = inverse_a + inverse_b;
+    Wide inverse_a = inverse_mass_of(one->first.w), inverse_b = inverse_mass_of(other->first.w),
+         both = inverse_a + inverse_b;
     pairs->contact.share = both / wide_fma(count_a, inverse_a, count_b * inverse_b);
     pairs->share_a = inverse_a / both;
 }
 
 /* Rolling is the difference of the angular velocities times the radius r_a r_b / (r_a + r_b). */
-WIDE_INLINE void add_spins(const Pass *pass, Wide3 spin_a, Wide3 spin_b, Staged *pairs) {
+WIDE_INLINE void add_spins(Wide3 spin_a, Wide3 spin_b, Staged *pairs) {
     Contact *contact = &pairs->contact;
-    contact->slip = wide3_add(contact->slip, wide3_cross(contact->normal, wide3_add(spin_a, spin_b)));
-    if (pass->alike) {
-        contact->roll = wide3_scale(wide3_sub(spin_b, spin_a), wide_all(2 / SPIN_GAIN));
-        return;
-    }
+    add_spin(contact, wide3_add(spin_a, spin_b));
     Wide lever_a = pairs->lever_a, lever_b = wide_all(1) - lever_a;
     Wide yield = wide_fma(pairs->share_a, lever_b * lever_b, (wide_all(1) - pairs->share_a) * lever_a * lever_a);
     contact->roll =
         wide3_scale(wide3_along(wide3_scale(spin_b, lever_a), spin_a, -lever_b), wide_all(1 / SPIN_GAIN) / yield);
 }
 
+WIDE_INLINE void compare_alike_with_spin(const Pass *pass, const int32_t *a, const int32_t *b, Staged *pairs) {
+    TwinsCompared motions = twins_compare(pass->motions, a, b, TWO_ROWS);
+    set_velocity(&pairs->contact, motions.first);
+    add_spin(&pairs->contact, wide3_of(motions.second_sum));
+    pairs->contact.roll = wide3_scale(motions.second, wide_all(2 / SPIN_GAIN));
+    pairs->contact.share = wide_all(2) / motions.second_sum.w;
+}
+
 WIDE_INLINE void compare_motions(const Pass *pass, const int32_t *a, const int32_t *b, bool spins, Staged *pairs) {
+    if (spins && pass->alike) {
+        compare_alike_with_spin(pass, a, b, pairs);
+        return;
+    }
     WideRows one, other;
     if (spins) {
         one = twins_gather(pass->motions, a, TWO_ROWS);
@@ -76,8 +85,8 @@ WIDE_INLINE void compare_motions(const Pass *pass, const int32_t *a, const int32
         other.first = wide_gather_spaced(pass->motions, b, ONE_ROW);
     }
     set_velocity(&pairs->contact, wide3_sub(wide3_of(other.first), wide3_of(one.first)));
-    weigh(pass, one.first.w, other.first.w, pairs);
-    if (spins) add_spins(pass, wide3_of(one.second), wide3_of(other.second), pairs);
+    weigh(pass, &one, &other, spins, pairs);
+    if (spins) add_spins(wide3_of(one.second), wide3_of(other.second), pairs);
 }
 
 typedef struct {
@@ -112,19 +121,18 @@ WIDE_INLINE void press(const Pass *pass, PairBatch *batch, int lane, const int32
     if (pass->impacts) {
         Wide of_a = impacts_of(pass, wide_int_load(batch->a + lane) / BEAD_STRIDE);
         Wide of_b = impacts_of(pass, wide_int_load(batch->b + lane) / BEAD_STRIDE);
-        pairs->contact.impacts = wide_fma(pairs->share_a, of_a - of_b, of_b);
+        pairs->contact.impacts = wide_fma(pass->alike ? wide_all(0.5F) : pairs->share_a, of_a - of_b, of_b);
     }
-    respond(pass, &pairs->contact, &between.law, &batch->cached, lane, variant.spins, &pairs->response);
+    load_contact(pass, &pairs->contact, &between.law, &batch->cached, lane, variant.spins, &pairs->loading);
     if (variant.plain) return;
     Wide nearness = wide_clamp(wide_all(1) - pairs->beyond * between.falloff, wide_zero(), wide_all(1));
-    Wide pull = between.pull * nearness * wide_all(-pass->seconds);
-    pairs->response.change = wide3_along(pairs->response.change, pairs->contact.normal, pull);
+    pairs->loading.push = wide_fma(between.pull * nearness, wide_all(-pass->seconds), pairs->loading.push);
 }
 
-WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b, const Response *response) {
+WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b, const Response *half, Wide near) {
     const Kick reversed = {UINT32_MAX, UINT32_MAX, UINT32_MAX, 0};
     Kick kicks[WIDE_LANES];
-    wide_store_rows(kicks, in_kick_units(response->change, wide_all(0.5F), response->near));
+    wide_store_rows(kicks, kick_row(half->change, near));
 #pragma GCC unroll 16
     for (int lane = 0; lane < WIDE_LANES; lane++) {
         *kick_at(pass, a[lane], ONE_ROW) += (kicks[lane] ^ reversed) - reversed;
@@ -132,57 +140,50 @@ WIDE_INLINE void kick_alike(const Pass *pass, const int32_t *a, const int32_t *b
     }
 }
 
-/* Both get the same change of velocity but for its sign, so it is transposed once. */
-WIDE_INLINE void kick_alike_with_spin(const Pass *pass, const int32_t *a, const int32_t *b, const Response *response) {
-    WideRow change = wide_transposed(in_kick_units(response->change, wide_all(0.5F), response->near)), reversed;
-    Wide parts[] = {change.x, change.y, change.z, change.w};
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) {
-        WideInt flip = wide_part_all((Quad){UINT32_MAX, UINT32_MAX, UINT32_MAX, 0}, k);
-        parts[k] = wide_of_bits((wide_bits(parts[k]) ^ flip) - flip);
-    }
-    reversed = (WideRow){parts[0], parts[1], parts[2], parts[3]};
-    Wide gain = wide_all(SPIN_GAIN / 2);
-    WideRow turn_a = in_kick_units(wide3_along(response->torque, response->roll, wide_all(-0.5F)), gain, wide_zero());
-    twins_scatter_parts(pass->kicks, a, TWO_ROWS, (WideRows){reversed, wide_transposed(turn_a)}, true);
-    WideRow turn_b = in_kick_units(wide3_along(response->torque, response->roll, wide_all(0.5F)), gain, wide_zero());
-    twins_scatter_parts(pass->kicks, b, TWO_ROWS, (WideRows){change, wide_transposed(turn_b)}, true);
+/* The first bead loses the change of velocity that the second gains, so that is transposed once. */
+WIDE_INLINE void kick_alike_with_spin(const Pass *pass, const int32_t *a, const int32_t *b, const Response *half,
+                                      Wide near) {
+    WideRow change = wide_transposed(kick_row(half->change, wide_zero()));
+    Wide3 roll = wide3_scale(half->roll, wide_all(SPIN_GAIN / 2));
+    WideRow lost = kick_row(wide3_along(roll, half->torque, wide_all(-SPIN_GAIN)), wide_of_bits(-wide_bits(near)));
+    twins_scatter_parts(pass->kicks, a, TWO_ROWS, (WideRows){change, wide_transposed(lost)}, TWINS_SUBTRACT);
+    WideRow gained = kick_row(wide3_along(roll, half->torque, wide_all(SPIN_GAIN)), near);
+    twins_scatter_parts(pass->kicks, b, TWO_ROWS, (WideRows){change, wide_transposed(gained)}, TWINS_ADD);
 }
 
-WIDE_INLINE void kick_both(const Pass *pass, const int32_t *a, const int32_t *b, bool spins, const Staged *pairs) {
-    const Response *response = &pairs->response;
-    Wide share_b = wide_all(1) - pairs->share_a;
+WIDE_INLINE void kick_both(const Pass *pass, PairBatch *batch, int lane, bool spins, const Staged *pairs) {
+    const int32_t *a = batch->a + lane, *b = batch->b + lane;
+    float scale = (pass->alike ? 0.5F : 1) / KICK_UNIT;
+    Response response = respond(&pairs->loading, pairs->contact.normal, scale, &batch->cached, lane, spins);
+    Wide near = pairs->loading.near;
     if (spins && pass->alike) {
-        kick_alike_with_spin(pass, a, b, response);
+        kick_alike_with_spin(pass, a, b, &response, near);
     } else if (spins) {
         Wide lever_a = pairs->lever_a;
-        Wide3 turn_a = wide3_along(response->torque, response->roll, lever_a - wide_all(1));
-        Wide3 turn_b = wide3_along(response->torque, response->roll, lever_a);
-        kick(pass, a, TWO_ROWS, response, -pairs->share_a, &turn_a);
-        kick(pass, b, TWO_ROWS, response, share_b, &turn_b);
+        Wide3 turn_a = wide3_along(response.torque, response.roll, lever_a - wide_all(1));
+        Wide3 turn_b = wide3_along(response.torque, response.roll, lever_a);
+        kick(pass, a, TWO_ROWS, response.change, -pairs->share_a, &turn_a, near);
+        kick(pass, b, TWO_ROWS, response.change, wide_all(1) - pairs->share_a, &turn_b, near);
     } else if (pass->alike) {
-        kick_alike(pass, a, b, response);
+        kick_alike(pass, a, b, &response, near);
     } else {
-        kick(pass, a, ONE_ROW, response, -pairs->share_a, NULL);
-        kick(pass, b, ONE_ROW, response, share_b, NULL);
+        kick(pass, a, ONE_ROW, response.change, -pairs->share_a, NULL, near);
+        kick(pass, b, ONE_ROW, response.change, wide_all(1) - pairs->share_a, NULL, near);
     }
 }
 
 enum { STAGED_BATCHES = STAGED_LANES / BATCH };
 
-/* Asks for the rows of the pairs that will be staged next, while others are solved. */
-WIDE_INLINE void fetch_beads(const Pass *pass, const PairBatch *batch, int lane, bool spins) {
-    const PairBatch *next = batch + STAGED_BATCHES;
-#pragma GCC unroll 16
-    for (int i = 0; i < WIDE_LANES; i++) {
-        const int32_t beads[] = {next->a[lane + i], next->b[lane + i]};
-#pragma GCC unroll 2
-        for (int k = 0; k < 2; k++) {
-            __builtin_prefetch(ROW_AT(pass->places, beads[k], ONE_ROW));
-            __builtin_prefetch(ROW_AT(pass->motions, beads[k], spins ? TWO_ROWS : ONE_ROW));
-            __builtin_prefetch(ROW_AT(pass->kicks, beads[k], spins ? TWO_ROWS : ONE_ROW));
-        }
-    }
+/* A line of places, and the other rows of the same beads. */
+enum { FETCHED_BEADS = 4 };
+
+WIDE_INLINE void fetch_beads(const Pass *pass, Upcoming *upcoming, bool spins) {
+    if (upcoming->first >= upcoming->end) return;
+    const int64_t rows = spins ? 2 : 1;
+    wide_fetch((const char *)(pass->places + upcoming->first), FETCHED_BEADS * sizeof(Row));
+    wide_fetch((const char *)(pass->motions + rows * upcoming->first), (size_t)rows * FETCHED_BEADS * sizeof(Row));
+    wide_fetch((const char *)(pass->kicks + rows * upcoming->first), (size_t)rows * FETCHED_BEADS * sizeof(Row));
+    upcoming->first += FETCHED_BEADS;
 }
 
 /* The stages skip through the batches in a way that the processor does not foresee. */
@@ -191,50 +192,61 @@ WIDE_INLINE void fetch_batch(const PairBatch *batch, int lane, bool spins) {
     wide_fetch((const char *)batch + (size_t)lane * share, WIDE_LANES * share);
 }
 
-WIDE_INLINE void push_staged(const Pass *pass, PairBatch *batches, int64_t left, const int32_t *laws, Variant variant) {
+WIDE_INLINE void push_staged(const Pass *pass, PairBatch *batches, int64_t left, const int32_t *laws,
+                             Upcoming *upcoming, Variant variant) {
     Staged staged[STAGED_VECTORS];
     PairBatch *end = batches + MIN(left, STAGED_BATCHES);
-    bool fetches = left > 3L * STAGED_BATCHES;
-    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end)
-        measure(pass, batch->a + lane, batch->b + lane, variant, pairs);
-    // NOLINTBEGIN(clang-analyzer-core.*): it lets these loops run where the same one above did not
-    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end)
-        compare_motions(pass, batch->a + lane, batch->b + lane, variant.spins, pairs);
     EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
-        if (fetches) fetch_batch(batch + 2L * STAGED_BATCHES, lane, variant.spins);
-        if (fetches && pass->beyond_cache) fetch_beads(pass, batch, lane, variant.spins);
+        if (!lane) fetch_beads(pass, upcoming, variant.spins);
+        measure(pass, batch->a + lane, batch->b + lane, variant, pairs);
+    }
+    // NOLINTBEGIN(clang-analyzer-core.*): it lets these loops run where the same one above did not
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
+        if (!lane) fetch_beads(pass, upcoming, variant.spins);
+        compare_motions(pass, batch->a + lane, batch->b + lane, variant.spins, pairs);
+    }
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
+        if (batch + STAGED_BATCHES - batches < left) fetch_batch(batch + STAGED_BATCHES, lane, variant.spins);
         press(pass, batch, lane, variant.plain ? NULL : laws + (pairs - staged) * WIDE_LANES, variant, pairs);
     }
-    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end)
-        kick_both(pass, batch->a + lane, batch->b + lane, variant.spins, pairs);
+    EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
+        if (!lane) fetch_beads(pass, upcoming, variant.spins);
+        kick_both(pass, batch, lane, variant.spins, pairs);
+    }
     // NOLINTEND(clang-analyzer-core.*)
 }
 
-WIDE_INLINE void push_all(Pass pass, PairBatch *batches, const int32_t *laws, int64_t batch_count, Variant variant) {
+WIDE_INLINE void push_all(Pass pass, PairBatch *batches, const int32_t *laws, int64_t batch_count, Upcoming upcoming,
+                          Variant variant) {
+    for (int64_t i = 0; i < MIN(batch_count, STAGED_BATCHES); i++)
+        wide_fetch((const char *)&batches[i], sizeof *batches);
     for (int64_t i = 0; i < batch_count; i += STAGED_BATCHES)
-        push_staged(&pass, batches + i, batch_count - i, variant.plain ? NULL : laws + i * BATCH, variant);
+        push_staged(&pass, batches + i, batch_count - i, variant.plain ? NULL : laws + i * BATCH, &upcoming, variant);
 }
 
 /* The commonest case is compiled by itself, with its flags as constants. */
 WIDE_INLINE void push_variant(const Pass *shared, PairBatch *batches, const int32_t *laws, int64_t batch_count,
-                              bool spins) {
+                              Upcoming upcoming, bool spins) {
     Pass pass = *shared;
     if (laws) {
-        push_all(pass, batches, laws, batch_count, (Variant){.spins = spins});
+        push_all(pass, batches, laws, batch_count, upcoming, (Variant){.spins = spins});
     } else if (pass.alike && !pass.impacts) {
+        const PairLaw law = *pass.laws;
+        pass.laws = &law;
         pass.alike = true;
         pass.impacts = NULL;
-        push_all(pass, batches, NULL, batch_count, (Variant){spins, .plain = true});
+        push_all(pass, batches, NULL, batch_count, upcoming, (Variant){spins, .plain = true});
     } else {
-        push_all(pass, batches, NULL, batch_count, (Variant){spins, .plain = true});
+        push_all(pass, batches, NULL, batch_count, upcoming, (Variant){spins, .plain = true});
     }
 }
 
-void WIDE_NAME(pass_push_pairs)(const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count) {
+void WIDE_NAME(pass_push_pairs)(const Pass *pass, PairBatch *batches, const int32_t *laws, int64_t batch_count,
+                                Upcoming upcoming) {
     if (pass->spins)
-        push_variant(pass, batches, laws, batch_count, true);
+        push_variant(pass, batches, laws, batch_count, upcoming, true);
     else
-        push_variant(pass, batches, laws, batch_count, false);
+        push_variant(pass, batches, laws, batch_count, upcoming, false);
 }
 
 void WIDE_NAME(pass_weigh_pairs)(const Pass *shared, const PairBatch *batches, const int32_t *laws,

@@ -115,7 +115,7 @@ static void add_collider_planes(PackingScratch *packing, const Obstacles *obstac
     const GrainModel *model = packing->beads.model;
     Grain *grain = &packing->beads.set->grains.items[index];
     double radius = grain->radius, furthest = FURTHEST_PLANE * model->size;
-    double way = vec_length(grain_velocity(grain)) * packing->timing.seconds + packing->margin;
+    double way = MAX(vec_length(grain_velocity(grain)) * packing->timing.seconds, packing->query.margin);
     double reach = radius + MIN(way, furthest);
     if (grain->clearance < radius / 2) grain_renew_clearance(obstacles, model, grain, reach + furthest);
     if (grain->clearance > reach) return;
@@ -140,30 +140,51 @@ static void add_collider_planes(PackingScratch *packing, const Obstacles *obstac
     }
 }
 
-void packing_find_planes(PackingScratch *packing, const Obstacles *obstacles) {
-    const Beads *beads = &packing->beads;
-    for (int32_t i = 0; i < beads->owned; i++)
-        if (packing->leeway.items[i] <= 1.001 * packing->margin && !bead_is_asleep(beads, i))
-            add_collider_planes(packing, obstacles, i);
-    ARRAY_EACH (given, obstacles->planes) {
-        WallPlane plane = {.grain = given->particle,
-                           .tag = contact_tag_of_wall(hash_with(UINT64_MAX, given->tag)),
-                           .normal = given->normal,
-                           .velocity = given->velocity,
-                           .gap = given->gap / packing->timing.pass_seconds,
-                           .friction = given->friction,
-                           .stiffness = given->stiffness};
-        add_wall(packing, &plane);
-    }
-    contacts_close_walls(&packing->contacts, beads);
+static void add_given_plane(PackingScratch *packing, const GrainPlane *given) {
+    WallPlane plane = {.grain = given->particle,
+                       .tag = contact_tag_of_wall(hash_with(UINT64_MAX, given->tag)),
+                       .normal = given->normal,
+                       .velocity = given->velocity,
+                       .gap = given->gap / packing->timing.pass_seconds,
+                       .friction = given->friction,
+                       .stiffness = given->stiffness};
+    ARRAY_PUSH(packing->given_walls, (int32_t)packing->contacts.wall_count);
+    add_wall(packing, &plane);
 }
 
-/* The surfaces' planes are the last of the walls. */
+/* The beads near walls lie far apart in memory. Were it not inlined, the compiler would drop it as doing nothing. */
+static inline __attribute__((always_inline)) void fetch_ahead(const PackingScratch *packing, int64_t place) {
+    const Indices *near = &packing->near_walls;
+    const GrainSet *set = packing->beads.set;
+    if (place + 4 >= near->count) return;
+    __builtin_prefetch(&set->grains.items[near->items[place + 4]]);
+    int32_t first = set->grains.items[near->items[place + 2]].first_cached;
+    int32_t last = first + MAX(set->grains.items[near->items[place + 2]].cached_count - 1, 0);
+    __builtin_prefetch(&set->cache.tags.items[first]);
+    __builtin_prefetch(&set->cache.rows.items[last]);
+}
+
+void packing_find_planes(PackingScratch *packing, const Obstacles *obstacles) {
+    const Beads *beads = &packing->beads;
+    const GrainPlanes *given = &obstacles->planes;
+    const Indices *near = &packing->near_walls;
+    Indices *added = &packing->given_walls;
+    int64_t place = added->count = 0;
+    ARRAY_EACH (region, packing->contacts.regions) {
+        for (; place < near->count && near->items[place] < region->end; place++) {
+            fetch_ahead(packing, place);
+            if (!bead_is_asleep(beads, near->items[place])) add_collider_planes(packing, obstacles, near->items[place]);
+        }
+        while (added->count < given->count && given->items[added->count].particle < region->end)
+            add_given_plane(packing, &given->items[added->count]);
+        contacts_close_walls(&packing->contacts, beads, region);
+    }
+}
+
 void packing_report_impulses(const PackingScratch *packing, Obstacles *obstacles) {
-    int64_t wall = packing->contacts.wall_count - obstacles->planes.count;
     ARRAY_EACH (plane, obstacles->planes) {
+        int32_t wall = packing->given_walls.items[plane - obstacles->planes.items], lane = wall % BATCH;
         const Lanes3 *pushed = &packing->contacts.walls.items[wall / BATCH].pushed;
-        int64_t lane = wall++ % BATCH;
         plane->impulse = vec_scale((Vec3){pushed->x[lane], pushed->y[lane], pushed->z[lane]},
                                    obstacles->views.items[plane->particle].mass);
     }

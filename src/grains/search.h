@@ -13,39 +13,49 @@ enum { BINS_PER_CELL = 8 };
 
 /* Beads in sorted order. The arrays have room for a batch beyond the end. */
 typedef struct {
-    Indices bead, x, y, z, bin;
+    Indices bead; /* by its offset */
+    Indices x, y, z, bin;
     ARRAY(float) reach;   /* in quanta; two beads are near within the sum of theirs */
     ARRAY(Keyed) pencils; /* by z, then y: the first of each one's beads; the last is an end mark */
     int64_t origin[3];    /* the lowest bin, y and z */
 } Pencils;
 
-typedef struct {
-    ARRAY(uint64_t) pencils;
-    ARRAY(Keyed) spare;
-} SortSpace;
-
 /* A zeroed search is ready. It keeps its memory from call to call. */
 typedef struct {
     Pencils small, large; /* beads much larger than usual would make every cell too crowded */
-    ARRAY(Keyed) order;
-    SortSpace space;
+    ARRAY(Keyed) order, spare;
+    Indices places_taken; /* by new place: the old one */
+    Indices places_given; /* by old place: the new one */
+    int32_t owned_large;
+    const Keyed *next, *above; /* among the small pencils: the next to be searched, and the first that it may meet */
+    int32_t covered;           /* the owned beads before that one */
 } Search;
 
 typedef struct {
     const Grain *grains;
-    const BeadPlace *places;
-    int64_t count;
+    const ParticleSystem *systems;
+    int32_t count, owned;
     double quantum;
     double range;          /* in contact distances, */
     double margin;         /* and metres beyond that */
     double usual, largest; /* no usual pair, and no pair at all, is in range beyond these distances */
 } SearchQuery;
 
-void search_run(Search *search, Simd simd, const SearchQuery *query, NearPairs *pairs);
-void search_free(Search *search);
+/* Gives each owned bead a new place: the large ones first, and each kind in sorted order. Ghosts keep theirs. The
+ * caller must move them there before it goes on. */
+void search_sort(Search *search, const SearchQuery *query);
+void search_begin(Search *search, const SearchQuery *query, const BeadPlace *places);
 
-/* Fills `order` with the indices of the particles, sorted so that neighbours in space are mostly near in memory. */
-void search_order(Search *search, const Grain *grains, int64_t count, double cell, int32_t *order);
+/* How far a search has come, among the owned beads. */
+typedef struct {
+    int32_t covered; /* pairs that are yet to come have none before this one, */
+    int32_t reached; /* and those just found have none from this one on */
+    bool done;
+} SearchProgress;
+
+/* Replaces `pairs` by those of about `least` more beads. */
+SearchProgress search_next(Search *search, Simd simd, const SearchQuery *query, int32_t least, NearPairs *pairs);
+void search_free(Search *search);
 
 /* Sorted beads from `first` up to `end`. */
 typedef struct {

@@ -119,14 +119,18 @@ static bool disturbs(const GrainModel *model, const Grain *mover, const Grain *s
     return vec_distance(mover->position, sleeper->position) < reach + speed * seconds + MOST_DRIFT * model->size;
 }
 
-void sleep_mark_struck(const GrainModel *model, const GrainSet *set, const NearPairs *pairs, const GrainPlanes *planes,
-                       double seconds, bool *struck) {
+void sleep_mark_struck(const GrainModel *model, const GrainSet *set, const NearPairs *pairs, double seconds,
+                       bool *struck) {
     const Grain *all = set->grains.items;
     for (int64_t i = 0; i < pairs->a.count; i++) {
-        int32_t a = pairs->a.items[i], b = pairs->b.items[i], sleeper = all[a].asleep ? a : b;
+        int32_t a = bead_at_offset(pairs->a.items[i]), b = bead_at_offset(pairs->b.items[i]),
+                sleeper = all[a].asleep ? a : b;
         if (all[a].asleep == all[b].asleep) continue;
         struck[sleeper] |= disturbs(model, &all[a + b - sleeper], &all[sleeper], seconds);
     }
+}
+
+void sleep_mark_pushed(const GrainModel *model, const GrainPlanes *planes, bool *struck) {
     ARRAY_EACH (plane, *planes)
         struck[plane->particle] |= vec_length(plane->velocity) > MOST_SPEED * model_speed(model) / 8;
 }

@@ -21,6 +21,7 @@ void sleep_wake_columns(const GrainModel *model, GrainSet *set, Columns columns)
 
 /* Where a wall moves, opens, appears or leaves beside sleepers. */
 Places sleep_disturbed_by_walls(const GrainModel *model, const GrainSet *set, Walls *walls);
-/* Marks the sleepers that a near bead is about to strike or leave, or whose plane moves. */
-void sleep_mark_struck(const GrainModel *model, const GrainSet *set, const NearPairs *pairs, const GrainPlanes *planes,
-                       double seconds, bool *struck);
+/* Marks the sleepers that a near bead is about to strike or leave, and those whose plane moves. */
+void sleep_mark_struck(const GrainModel *model, const GrainSet *set, const NearPairs *pairs, double seconds,
+                       bool *struck);
+void sleep_mark_pushed(const GrainModel *model, const GrainPlanes *planes, bool *struck);

@@ -6,6 +6,7 @@ static const double LEAST_MARGIN = 0.02, MOST_CLOSING = 0.6;
 double top_speed(const GrainSet *set) {
     double top = -1;
     ARRAY_EACH (grain, set->grains) {
+        grain_fetch_ahead(grain);
         const float *v = grain->velocity;
         if (!grain->asleep) top = MAX(top, MAX(fabsf(v[0]), MAX(fabsf(v[1]), fabsf(v[2]))));
     }
@@ -17,6 +18,7 @@ static MotionGrid grid_of(const GrainSet *set, double edge) {
     MotionCell *motion = NULL;
     double per_cell = 1 / edge;
     ARRAY_EACH (grain, set->grains) {
+        grain_fetch_ahead(grain);
         Cell cell = cell_at(grain->position, per_cell);
         if (!motion || !cell_equal(motion->cell, cell)) motion = motion_grid_at(&grid, cell);
         motion->velocities = box_with(motion->velocities, grain_velocity(grain));
@@ -44,6 +46,15 @@ static MotionGrid corners_of(const MotionGrid *grid) {
 }
 
 static double widest(Box box) { return vec_axis(box_size(box), box_longest_axis(box)); }
+
+double speed_survey_top_speed(const SpeedSurvey *survey) {
+    double top = -1;
+    ARRAY_EACH (motion, survey->grid.all) {
+        Vec3 most = vec_max(motion->velocities.high, vec_scale(motion->velocities.low, -1));
+        if (motion->awake) top = MAX(top, MAX(most.x, MAX(most.y, most.z)));
+    }
+    return top;
+}
 
 RelativeSpeeds speed_survey_relative_speeds(const SpeedSurvey *survey) {
     RelativeSpeeds top = {0};
@@ -96,10 +107,12 @@ Subdivision subdivide_step(const GrainModel *model, double speed, RelativeSpeeds
     double gain = model->most_acceleration * seconds / 2;
     double way = (relative.all + gain) * pass_seconds, most = MOST_MARGIN * model->size;
     double before_wrapping = 0x1p29 * model->quantum / ((MAX(speed, 1e-9) + gain) * pass_seconds);
-    double substeps = ceil(passes / clamp(floor(MIN(most / MAX(way, 1e-30), before_wrapping)), 1, passes));
+    double longest = clamp(floor(MIN(most / MAX(way, 1e-30), before_wrapping)), 1, passes);
+    double substeps = ceil(passes / longest);
     /* Where the scene asks for long passes, speeds that are slow for usual ones do not count as fast. */
     double limit = MOST_CLOSING * model->size;
     double closing = relative.beads * model->usual_pass > limit / 2 ? relative.beads * pass_seconds : 0;
-    return (Subdivision){(int)substeps, MIN(way * ceil(passes / substeps), most) + LEAST_MARGIN * model->size,
-                         closing > limit / 2, closing > limit};
+    return (Subdivision){(int)substeps, (int)longest,
+                         MIN(way * ceil(passes / substeps), most) + LEAST_MARGIN * model->size, closing > limit / 2,
+                         closing > limit};
 }

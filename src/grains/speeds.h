@@ -24,6 +24,9 @@ double top_speed(const GrainSet *set);
 SpeedSurvey speed_survey_create(const GrainModel *model, const GrainSet *set, Walls *walls, bool among_surfaces,
                                 double edge);
 void speed_survey_free(SpeedSurvey *survey);
+/* As top_speed, before any are parked. */
+double speed_survey_top_speed(const SpeedSurvey *survey);
+
 /* The highest within any neighbourhood. */
 typedef struct {
     double all;   /* among beads and walls */
@@ -36,6 +39,7 @@ void speed_survey_park(SpeedSurvey *survey, GrainSet *set, GrainSet *parked);
 
 typedef struct {
     int substeps;  /* 0 if nothing is awake */
+    int longest;   /* the most passes that one may have */
     double margin; /* that the search needs, in metres */
     bool fast;     /* beads may close by a good part of their size in one pass */
     bool too_fast; /* they may pass through each other */

@@ -16,31 +16,40 @@ static double seconds_at_work(const World *world) {
 void rank_speed_begin(RankSpeed *rank_speed, const World *world) { rank_speed->seconds -= seconds_at_work(world); }
 void rank_speed_end(RankSpeed *rank_speed, const World *world) { rank_speed->seconds += seconds_at_work(world); }
 
-typedef struct {
-    double seconds, work; /* as in RankSpeed */
-    double latest_work;
-} Account;
-
-static double slowness_of(Account own, Account all) {
-    if (!(own.seconds > 0 && own.work > 0)) return 1;
+static double slowness_of(RankSpeed own, RankSpeed all) {
+    if (!(own.seconds > 0 && own.work > 0 && all.seconds > 0 && all.work > 0)) return 1;
     return clamp(own.seconds / own.work / (all.seconds / all.work), 1 / MOST_FACTOR, MOST_FACTOR);
 }
 
+RankSpeed rank_speed_sums(const RankSpeed *rank_speed, const World *world, double work) {
+    bool timed = rank_speed->seconds > 0 && ranks_run_freely(world->ranks);
+    return (RankSpeed){.seconds = timed ? rank_speed->seconds : 0, .work = timed ? rank_speed->work + work : 0};
+}
+
+void rank_speed_compare(RankSpeed *rank_speed, RankSpeed own, RankSpeed all) {
+    *rank_speed = (RankSpeed){MEMORY * own.seconds, MEMORY * own.work, slowness_of(own, all)};
+}
+
+typedef struct {
+    RankSpeed sums;
+    double latest_work;
+} Account;
+
 Workload rank_speed_weigh(RankSpeed *rank_speed, const World *world, double work) {
     int count = ranks_count(world->ranks);
-    bool timed = rank_speed->seconds > 0 && ranks_run_freely(world->ranks);
-    Account own = {timed ? rank_speed->seconds : 0, timed ? rank_speed->work + work : 0, work}, all = {0};
+    Account own = {rank_speed_sums(rank_speed, world, work), work};
     Account *accounts = ranks_gather_each(world->ranks, &own, sizeof own);
+    RankSpeed all = {0};
     for (int rank = 0; rank < count; rank++) {
-        all.seconds += accounts[rank].seconds;
-        all.work += accounts[rank].work;
+        all.seconds += accounts[rank].sums.seconds;
+        all.work += accounts[rank].sums.work;
     }
     Workload workload = {0};
     for (int rank = 0; rank < count; rank++) {
-        double share = accounts[rank].latest_work * slowness_of(accounts[rank], all);
+        double share = accounts[rank].latest_work * slowness_of(accounts[rank].sums, all);
         workload = (Workload){MAX(workload.most, share), workload.mean + share / count};
     }
     free(accounts);
-    *rank_speed = (RankSpeed){MEMORY * own.seconds, MEMORY * own.work, slowness_of(own, all)};
+    rank_speed_compare(rank_speed, own.sums, all);
     return workload;
 }

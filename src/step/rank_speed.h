@@ -32,6 +32,11 @@ typedef struct {
     double most, mean;
 } Workload;
 
+/* The two halves of rank_speed_weigh, for a solver that has a reduction of its own to put between them. The first gives
+ * the sums with the frame's weights on this rank, and the second takes those and their totals over the ranks. */
+RankSpeed rank_speed_sums(const RankSpeed *rank_speed, const World *world, double work);
+void rank_speed_compare(RankSpeed *rank_speed, RankSpeed own, RankSpeed all);
+
 /* Collective, once a frame, with the frame's weights on this rank. Sets `slowness`, and returns the ranks' weights,
  * each scaled by its own. */
 Workload rank_speed_weigh(RankSpeed *rank_speed, const World *world, double work);

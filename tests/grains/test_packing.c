@@ -148,8 +148,28 @@ static void drag_gives_the_terminal_speed(void) {
     }
 }
 
+/* Its clearance from the wall is measured while that stands still. */
+static void a_wall_that_starts_late_finds_a_calm_bead(void) {
+    Throng *throng = play(SPACE "colliders: [{name: ram, plane: {}, keys: [{time: 0.2, position: [0, -0.05, 0]}, "
+                                "{time: 0.4, position: [0, 0.05, 0]}]}]\n"
+                                "particles: [{name: a, packing: {enabled: true}, emitters: [{points: [[0, 0, 0]]}]}]");
+    ThrongPoints beads = particles_at(throng, 9);
+    CU_ASSERT_DOUBLE_EQUAL(position_of(beads, 0).y, -0.05 + 0.5 * (9.0 / 24 - 0.2) + 0.005, 2e-4);
+    throng_close(throng);
+}
+
+/* They start further apart than any search reaches, and meet within substeps that are longer than a step. */
+static void calm_beads_do_not_miss_each_other(void) {
+    Throng *throng = two_beads(0.03, 0.12, "bounce: 0");
+    ThrongPoints beads = particles_at(throng, 8);
+    CU_ASSERT_DOUBLE_EQUAL(position_of(beads, 1).x - position_of(beads, 0).x, 0.01, 2e-5);
+    CU_ASSERT_DOUBLE_EQUAL(velocity_of(beads, 1).x, 0.06, 1e-4);
+    throng_close(throng);
+}
+
 SUITE(TEST(beads_part_at_their_bounce), TEST(unlike_beads_keep_their_momentum), TEST(systems_meet_only_if_both_agree),
       TEST(cohesion_reaches_as_far_as_its_range), TEST(controls_set_how_a_column_stacks),
       TEST(a_deep_column_gets_the_passes_it_needs), TEST(a_pile_is_firm_and_still), TEST(a_squeezed_crystal_stays_calm),
       TEST(a_bead_without_spin_slides_as_coulomb_says), TEST(a_bead_born_in_the_floor_is_eased_out),
-      TEST(drag_gives_the_terminal_speed))
+      TEST(drag_gives_the_terminal_speed), TEST(a_wall_that_starts_late_finds_a_calm_bead),
+      TEST(calm_beads_do_not_miss_each_other))

@@ -45,6 +45,19 @@ static void when_strangers_meet(void) {
     CU_ASSERT(same_frames(run_scene(1, clouds), run_scene(6, clouds)));
 }
 
+/* One rank takes the passes of its regions as a wavefront, and two take them one by one. Bounce adds a stage to each.
+ */
+static void in_wavefronts(void) {
+    for (int bounce = 0; bounce < 2; bounce++) {
+        const char *bed =
+            scratch_text("frames: 2\noutput: {precision: double}\ncolliders: [{name: floor, plane: {}}]\n"
+                         "particles: [{name: beads, packing: {enabled: true, substeps: 3, bounce: %g},\n"
+                         "  emitters: [{pulse: 7000, box: [[0, 0, 0], [0.25, 0.06, 0.9]], spread: 0.5}]}]\n",
+                         0.5 * bounce);
+        CU_ASSERT(same_frames(run_scene(1, bed), run_scene(2, bed)));
+    }
+}
+
 /* It is lost early in the frame, and the ranks meet again only at the end. */
 static void a_runaway_on_one_rank_stops_all(void) {
     const char *path = scratch_write(
@@ -72,5 +85,5 @@ static void across_restarts(void) {
     CU_ASSERT(same_frames(alone(), folder));
 }
 
-SUITE(TEST(on_three_ranks), TEST(when_strangers_meet), TEST(a_runaway_on_one_rank_stops_all), TEST(with_no_vectors),
-      TEST(across_restarts))
+SUITE(TEST(on_three_ranks), TEST(when_strangers_meet), TEST(in_wavefronts), TEST(a_runaway_on_one_rank_stops_all),
+      TEST(with_no_vectors), TEST(across_restarts))

@@ -32,16 +32,48 @@ static double gap_between(const Grain *a, const Grain *b, double range) {
     return vec_distance(a->position, b->position) - range * (a->radius + b->radius);
 }
 
-static void compare_search(Cloud *cloud, double largest, Simd simd) {
-    SearchQuery query = {cloud->grains, cloud->places, COUNT, QUANTUM, 1.2, MARGIN, 0.012, 1.2 * largest};
-    Search search = {0};
-    NearPairs pairs = {0};
-    search_run(&search, simd, &query, &pairs);
-    uint8_t *found = NEW(uint8_t, COUNT * COUNT);
-    for (int64_t i = 0; i < pairs.a.count; i++) {
-        int32_t a = pairs.a.items[i], b = pairs.b.items[i];
-        found[MAX(a, b) * COUNT + MIN(a, b)]++;
+static const ParticleSystem SYSTEM;
+
+/* The last sixth are ghosts, if there are to be any. */
+static SearchQuery sort_cloud(Search *search, Cloud *cloud, double largest, bool ghosts) {
+    SearchQuery query = {cloud->grains, &SYSTEM, COUNT,        ghosts ? COUNT * 5 / 6 : COUNT, QUANTUM, 1.2,
+                         MARGIN,        0.012,   1.2 * largest};
+    search_sort(search, &query);
+    Cloud before = *cloud;
+    for (int i = 0; i < query.owned; i++) {
+        cloud->grains[search->places_given.items[i]] = before.grains[i];
+        cloud->places[search->places_given.items[i]] = before.places[i];
     }
+    return query;
+}
+
+/* Counts each pair, and checks that it keeps to what the search says of its progress. */
+static uint8_t *find_pairs(Cloud *cloud, Search *search, const SearchQuery *query, Simd simd) {
+    uint8_t *found = NEW(uint8_t, COUNT * COUNT);
+    NearPairs pairs = {0};
+    int64_t astray = 0, total = 0;
+    search_begin(search, query, cloud->places);
+    SearchProgress progress = {0};
+    while (!progress.done) {
+        int32_t covered = progress.covered;
+        progress = search_next(search, simd, query, 50, &pairs);
+        total += pairs.a.count;
+        for (int64_t i = 0; i < pairs.a.count; i++) {
+            int32_t a = bead_at_offset(pairs.a.items[i]), b = bead_at_offset(pairs.b.items[i]);
+            found[MAX(a, b) * COUNT + MIN(a, b)]++;
+            astray += MIN(a, b) < covered || (MAX(a, b) < query->owned && MAX(a, b) >= progress.reached);
+        }
+    }
+    CU_ASSERT(total > 0 && astray == 0 && progress.covered == query->owned);
+    ARRAY_FREE(pairs.a);
+    ARRAY_FREE(pairs.b);
+    return found;
+}
+
+static void compare_search(Cloud *cloud, double largest, bool ghosts, Simd simd) {
+    Search search = {0};
+    SearchQuery query = sort_cloud(&search, cloud, largest, ghosts);
+    uint8_t *found = find_pairs(cloud, &search, &query, simd);
     int wrong = 0;
     for (int a = 0; a < COUNT; a++) {
         for (int b = 0; b <= a; b++) {
@@ -50,10 +82,7 @@ static void compare_search(Cloud *cloud, double largest, Simd simd) {
         }
     }
     CU_ASSERT_EQUAL(wrong, 0);
-    CU_ASSERT(pairs.a.count > 0);
     free(found);
-    ARRAY_FREE(pairs.a);
-    ARRAY_FREE(pairs.b);
     search_free(&search);
     free(cloud);
 }
@@ -62,13 +91,14 @@ static void finds_each_near_pair_once(void) {
     const Vec3 centres[] = {{0, 0, 0}, {8000, -32, -6000}};
     const Vec3 halves[] = {{0.05, 0.05, 0.05}, {0.3, 0.3, 0.3}, {40, 0.002, 0.002}, {0.001, 1, 0.02}};
     for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++)
-        for (int i = 0; i < 8; i++) compare_search(cloud_of((uint64_t)i, centres[i % 2], halves[i / 2], 1), 0.01, simd);
+        for (int i = 0; i < 8; i++)
+            compare_search(cloud_of((uint64_t)i, centres[i % 2], halves[i / 2], 1), 0.01, i % 3 == 0, simd);
 }
 
 static void finds_large_beads_among_small(void) {
     for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++)
         for (int i = 0; i < 4; i++)
-            compare_search(cloud_of((uint64_t)i, vec_all(-100 * i), vec_all(0.1 + 0.1 * i), 9), 0.08, simd);
+            compare_search(cloud_of((uint64_t)i, vec_all(-100 * i), vec_all(0.1 + 0.1 * i), 9), 0.08, i % 2, simd);
 }
 
 static void occupancy_knows_what_is_taken(void) {
@@ -99,15 +129,14 @@ static void ordering_keeps_every_particle(void) {
     Cloud *cloud = cloud_of(3, vec_all(0), vec_all(0.05), 1);
     GrainSet set = {0};
     for (int i = 0; i < COUNT; i++) ARRAY_PUSH(set.grains, cloud->grains[i]);
-    int32_t order[COUNT], wanted[COUNT];
     Search search = {0};
-    search_order(&search, set.grains.items, COUNT, 0.01, order);
+    sort_cloud(&search, cloud, 0.01, false);
+    for (int first = 0; first < COUNT; first += 100)
+        grain_set_permute(&set, first, first + 100, search.places_taken.items, search.places_given.items);
     search_free(&search);
-    COPY(wanted, order, COUNT);
-    grain_set_permute(&set, order);
     int64_t wrong = 0, sum = 0;
     for (int i = 0; i < COUNT; i++) {
-        wrong += memcmp(&set.grains.items[i], &cloud->grains[wanted[i]], sizeof(Grain)) != 0;
+        wrong += memcmp(&set.grains.items[i], &cloud->grains[i], sizeof(Grain)) != 0;
         sum += set.grains.items[i].id;
     }
     CU_ASSERT_EQUAL(wrong, 0);

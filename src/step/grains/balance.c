@@ -208,19 +208,22 @@ void state_balance(Grains *grains, GrainState *state, BirthSites expected) {
     timers_enter(grains->world->timers, before);
 }
 
-static Workload held_workload(const World *world, GrainState *state) {
+double state_held_work(const GrainState *state) {
     int64_t work = 0;
-    ARRAY_EACH (grain, state->set.grains) work += work_of(grain);
-    return rank_speed_weigh(&state->rank_speed, world, (double)work);
+    ARRAY_EACH (grain, state->set.grains) {
+        grain_fetch_ahead(grain);
+        work += work_of(grain);
+    }
+    return (double)work;
 }
 
 /* Packed beads go home in every substep, so what each rank holds is what the map gives it. */
-void state_rebalance(Grains *grains, GrainState *state) {
+void state_rebalance(Grains *grains, GrainState *state, Workload workload) {
     if (!grains_are_split(grains)) return;
     timers_enter(grains->world->timers, PHASE_BALANCE);
     if (!state->model->packed) {
         state_balance(grains, state, (BirthSites){0});
-    } else if (is_worth_mapping(state, held_workload(grains->world, state))) {
+    } else if (is_worth_mapping(state, workload)) {
         Loads loads = loads_of(state, (BirthSites){0});
         map_bricks(grains->world, state, &loads);
         ARRAY_FREE(loads);

@@ -28,8 +28,12 @@ void state_wake_struck(Grains *grains, GrainState *state, Halo *halo) {
     if (!state->model->sleeps) return;
     const PackingScratch *packing = &grains->packing;
     bool *struck = NEW(bool, state->set.grains.count);
-    sleep_mark_struck(state->model, &state->set, &packing->contacts.inner.near, &grains->obstacles.planes,
-                      packing->timing.seconds, struck);
+    ARRAY_EACH (region, packing->contacts.regions) {
+        NearPairs near = near_pairs_of(&packing->contacts, &region->pairs);
+        sleep_mark_struck(state->model, &state->set, &near, packing->timing.seconds, struck);
+    }
+    sleep_mark_struck(state->model, &state->set, &packing->contacts.across, packing->timing.seconds, struck);
+    sleep_mark_pushed(state->model, &grains->obstacles.planes, struck);
     Phase phase = timers_enter(grains->world->timers, PHASE_EXCHANGE);
     halo_begin(grains->world->ranks, halo, struck, sizeof *struck);
     halo_end(grains->world->ranks, halo, struck, sizeof *struck);

@@ -161,12 +161,13 @@ void narrow_to_border(Halo *halo, const Beads *beads, const NearPairs *border) {
     }
     Keyed *pairs = NEW(Keyed, border->a.count);
     for (int64_t i = 0; i < border->a.count; i++)
-        pairs[i] = (Keyed){(uint64_t)-marks[MAX(border->a.items[i], border->b.items[i])], i};
+        pairs[i] = (Keyed){(uint64_t)-marks[bead_at_offset(MAX(border->a.items[i], border->b.items[i]))], i};
     sort_keyed(pairs, border->a.count);
     const Keyed *pair = pairs;
     for (mark = 1; mark <= halo->links.count; mark++) {
         for (; pair < pairs + border->a.count && pair->key == (uint64_t)mark; pair++)
-            marks[border->a.items[pair->value]] = marks[border->b.items[pair->value]] = mark;
+            marks[bead_at_offset(border->a.items[pair->value])] = marks[bead_at_offset(border->b.items[pair->value])] =
+                mark;
         keep_marked(&halo->links.items[mark - 1].sent, marks, mark);
         keep_marked(&halo->links.items[mark - 1].received, marks, mark);
     }

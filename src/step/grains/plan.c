@@ -1,11 +1,17 @@
 /* Agrees among the ranks on how a step is cut into substeps; see grains/speeds.h.
  *
- * The cells' size follows from the top speed, but it is nearly always the least. So after such a step the ranks assume
- * the least, and that their neighbours are enough; one reduction gives the answer and checks both. */
+ * No bead may cross half a cell in the time that a survey is for. The least cells nearly always serve for the next
+ * substep. So after such a one the ranks assume those, and that their neighbours are enough; one reduction gives the
+ * answer and checks both. */
 #include "step/grains/solver.h"
 
 /* In sizes. */
 static const double LEAST_CELL = 8;
+/* Larger cells are used where the least would serve for fewer passes than this, or would make substeps so much shorter
+ * than the margin does. */
+static const double LEAST_COVERED = 6, MOST_SHORTER = 1.5;
+/* In the model's speed: among beads that are slower, a substep may be two usual steps long. */
+static const double CALM_SPEED = 0.5;
 
 static void add_messages(MotionGrid *corners, Messages messages) {
     ARRAY_EACH (message, messages)
@@ -61,12 +67,14 @@ typedef struct {
     double speed;
     RelativeSpeeds relative;
     double unsure; /* 1 if the relative speed is missing some corner */
+    double work;   /* for the balance at the end of the frame, which is spared a reduction */
 } TopSpeeds;
 
-/* Surveys only if the last step was steady. */
+/* Surveys only if the last plan was steady. */
 static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double least_edge, SpeedSurvey *survey) {
     Ranks *ranks = grains->world->ranks;
-    TopSpeeds top = {top_speed(&state->set), .unsure = 1};
+    state->work = grains_are_split(grains) ? state_held_work(state) : 0;
+    TopSpeeds top = {.unsure = 1, .work = state->work * state->rank_speed.slowness};
     if (state->steady) {
         *survey = survey_of(grains, state, least_edge, &state->neighbours);
         top.relative = speed_survey_relative_speeds(survey);
@@ -74,15 +82,17 @@ static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double leas
         top.unsure = !neighbours_include(ranks, &state->neighbours, around);
         ARRAY_FREE(around);
     }
+    top.speed = state->steady && !grains->obstacles.surfaces ? speed_survey_top_speed(survey) : top_speed(&state->set);
     ranks_reduce_doubles(ranks, REDUCE_MAX, (double *)&top, sizeof top / sizeof(double));
+    state->busiest = top.work;
     return top;
 }
 
 /* Replaces the survey by one that any rank may take part in, and returns the top relative speed. */
-static RelativeSpeeds survey_anew(Grains *grains, GrainState *state, double edge, SpeedSurvey *survey) {
+static RelativeSpeeds survey_anew(Grains *grains, GrainState *state, double edge, bool least, SpeedSurvey *survey) {
     speed_survey_free(survey);
     *survey = survey_of(grains, state, edge, NULL);
-    if (state->steady) {
+    if (least) {
         Indices around = ranks_around(grains, state, survey);
         neighbours_add(grains->world->ranks, &state->neighbours, around);
         ARRAY_FREE(around);
@@ -103,24 +113,63 @@ void state_forget_neighbours(GrainState *state) {
     motion_grid_free(&state->visited);
 }
 
-StepPlan state_plan_step(Grains *grains, GrainState *state, PassRange step, GrainSet *parked) {
+static int passes_in(PassRange range) { return (int)(range.end - range.first); }
+
+static Subdivision subdivide(const GrainModel *model, TopSpeeds top, PassRange range) {
+    return subdivide_step(model, top.speed, top.relative, range.time.to - range.time.from, passes_in(range),
+                          range.pass_seconds);
+}
+
+/* The first of the fewest equal substeps up to pass `last`. The survey holds for `covered` passes. */
+static PassRange first_substep(const Grains *grains, const GrainModel *model, TopSpeeds top, PassRange range,
+                               int64_t last, double covered) {
+    if (top.relative.all < CALM_SPEED * model_speed(model))
+        range = range_of(grains, range, range.first, MIN(range.end + passes_in(range), last));
+    double longest = floor(MIN(subdivide(model, top, range).longest, covered));
+    PassRange rest = range_of(grains, range, range.first, last);
+    return range_part(grains, rest, 0, (int)ceil(passes_in(rest) / longest));
+}
+
+/* From a survey in the least cells. Returns false if larger ones are better. */
+static bool plan_nearby(const Grains *grains, const GrainState *state, TopSpeeds top, int64_t last, double covered,
+                        StepPlan *plan) {
+    const GrainModel *model = state->model;
+    Subdivision cut = subdivide(model, top, plan->range);
+    bool all_covered = covered >= passes_in(plan->range);
+    if (!all_covered && (cut.too_fast || cut.longest > MOST_SHORTER * covered)) return false;
+    /* Parking sleepers for each substep by itself would cost more than it saves. */
+    bool whole = all_covered && (cut.too_fast || (model->sleeps && cut.substeps > 1));
+    if (!whole) plan->range = first_substep(grains, model, top, plan->range, last, covered);
+    plan->cut = subdivide(model, top, plan->range);
+    plan->halve = cut.too_fast && plan->range.shortening > LEAST_SHORTENING;
+    plan->neighbours = &state->neighbours;
+    return true;
+}
+
+/* Over a shorter time the cells are smaller, and a fast bead may then turn out to have nothing near it. */
+static void plan_in_large_cells(Grains *grains, GrainState *state, TopSpeeds top, double least_edge, StepPlan *plan,
+                                SpeedSurvey *survey) {
+    double edge = MAX(least_edge, 2 * top.speed * (plan->range.time.to - plan->range.time.from));
+    top.relative = survey_anew(grains, state, edge, false, survey);
+    plan->cut = subdivide(state->model, top, plan->range);
+    plan->halve = (plan->cut.too_fast && plan->range.shortening > LEAST_SHORTENING) || plan->cut.substeps > 2;
+}
+
+StepPlan state_plan_step(Grains *grains, GrainState *state, PassRange range, int64_t last, GrainSet *parked) {
     timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
     double least_edge = MAX(LEAST_CELL * state->model->size, 2 * state->model->reach);
     SpeedSurvey survey = {0};
     TopSpeeds top = guess_top_speeds(grains, state, least_edge, &survey);
-    double edge = MAX(least_edge, 2 * top.speed * (step.time.to - step.time.from));
+    double covered = least_edge / (2 * MAX(top.speed, 1e-9) * range.pass_seconds);
     bool any_awake = top.speed >= 0 || grains->obstacles.surfaces;
-    state->steady = any_awake && edge == least_edge;
-    if (any_awake && (top.unsure || !state->steady)) top.relative = survey_anew(grains, state, edge, &survey);
-    StepPlan plan = {.neighbours = state->steady ? &state->neighbours : NULL};
-    if (any_awake)
-        plan.cut = subdivide_step(state->model, top.speed, top.relative, step.time.to - step.time.from,
-                                  (int)(step.end - step.first), step.pass_seconds);
-    /* Over a shorter time the cells are smaller, and a fast bead may then turn out to have nothing near it. */
-    plan.halve =
-        (plan.cut.too_fast && step.shortening > LEAST_SHORTENING) || (edge > least_edge && plan.cut.substeps > 2);
+    state->steady = any_awake && covered >= MIN(LEAST_COVERED, passes_in(range));
+    if (state->steady && top.unsure) top.relative = survey_anew(grains, state, least_edge, true, &survey);
+    StepPlan plan = {.range = range};
+    bool nearby = state->steady && plan_nearby(grains, state, top, last, covered, &plan);
+    if (state->steady && !nearby) keep_visited(state, &survey);
+    if (any_awake && !nearby) plan_in_large_cells(grains, state, top, least_edge, &plan, &survey);
     if (any_awake && state->model->sleeps && !plan.halve) speed_survey_park(&survey, &state->set, parked);
-    if (state->steady) keep_visited(state, &survey);
+    if (nearby) keep_visited(state, &survey);
     speed_survey_free(&survey);
     return plan;
 }

@@ -27,16 +27,16 @@ static bool start(Grains *grains, Error *error) {
 }
 
 Grains *grains_create(const World *world, Error *error) {
+    const Cast *cast = world->scene->particles.count ? world->cast : NULL; /* walls take memory for each agent */
     Grains *grains = NEW(Grains, 1);
-    *grains = (Grains){
-        .world = world,
-        .models = models_of(world->scene),
-        .sources = sources_of(world->scene, world->colliders),
-        .counts = NEW(GrainCounts, world->scene->particles.count),
-        .obstacles = {walls_create(world->colliders, world->cast), walls_create(world->colliders, world->cast)},
-        .birth_walls = walls_create(world->colliders, world->cast),
-        .samples = samples_create(world->scene, world->colliders, world->cast),
-        .packing = {.simd = world->simd}};
+    *grains = (Grains){.world = world,
+                       .models = models_of(world->scene),
+                       .sources = sources_of(world->scene, world->colliders),
+                       .counts = NEW(GrainCounts, world->scene->particles.count),
+                       .obstacles = {walls_create(world->colliders, cast), walls_create(world->colliders, cast)},
+                       .birth_walls = walls_create(world->colliders, cast),
+                       .samples = samples_create(world->scene, world->colliders, cast),
+                       .packing = {.simd = world->simd}};
     grains->backlog = NEW(Backlog, grains->sources.count);
     grains->waiting = NEW(Ids, grains->sources.count);
     ARRAY_EACH (model, grains->models) {

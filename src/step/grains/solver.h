@@ -1,8 +1,9 @@
 /* The inside of Grains, for this folder alone.
  *
- * A frame has a few STEPS, at whose ends particles are born, moved by hand and deleted. A step of packed particles has
- * one or more SUBSTEPS, as their speeds demand: each finds contacts afresh and ends with a sweep. A substep has many
- * PASSES, in which only neighbouring ranks talk. All three follow from the state of one model's particles alone. */
+ * A frame has a few STEPS, at whose ends particles are born, moved by hand and deleted; if nothing of the kind happens,
+ * a frame of packed particles is one step. Such a step has one or more SUBSTEPS, as their speeds demand: each finds
+ * contacts afresh and ends with a sweep. A substep has many PASSES, in which only neighbouring ranks talk. All three
+ * follow from the state of one model's particles alone. */
 #pragma once
 
 #include "grains/backlog.h"
@@ -27,9 +28,11 @@ typedef struct {
     double balanced; /* the imbalance that the last mapping left */
     RemapBudget remap;
     RankSpeed rank_speed;
+    double work;           /* of this rank's beads at the last plan, */
+    double busiest;        /* and the most on any rank, scaled by its slowness */
     Neighbours neighbours; /* that its particles have come near since the last mapping */
-    MotionGrid visited;    /* the cells of the last steady step, around which all ranks are neighbours */
-    bool steady;           /* the last step had something awake, and nothing fast */
+    MotionGrid visited;    /* the cells of the last steady plan, around which all ranks are neighbours */
+    bool steady;           /* the last plan had something awake, and nothing very fast */
 } GrainState;
 
 struct Grains {
@@ -59,8 +62,9 @@ typedef struct {
 static inline bool grains_are_split(const Grains *grains) { return ranks_count(grains->world->ranks) > 1; }
 
 typedef struct {
+    PassRange range; /* which may end sooner or later than was asked for */
     Subdivision cut;
-    bool halve;                   /* plan each half of the step by itself, instead */
+    bool halve;                   /* plan each half of the range by itself, instead */
     const Neighbours *neighbours; /* the only ranks that particles are in or near as they stand, or NULL for any */
 } StepPlan;
 
@@ -78,8 +82,10 @@ void narrow_to_border(Halo *halo, const Beads *beads, const NearPairs *border);
 /* balance.c */
 /* Maps the blocks afresh if that pays, counting `expected` births too, and migrates. */
 void state_balance(Grains *grains, GrainState *state, BirthSites expected);
-/* The same at the end of a frame, by the time that it took. */
-void state_rebalance(Grains *grains, GrainState *state);
+/* The same at the end of a frame, by the work that the ranks hold, as scaled by the time that it takes them. */
+void state_rebalance(Grains *grains, GrainState *state, Workload workload);
+/* Not collective. */
+double state_held_work(const GrainState *state);
 
 /* births.c: those asked for after `since` and up to `now`, and at the end of a frame those that are due for a retry.
  * `ending_frame` is NONE within a frame. */
@@ -109,8 +115,9 @@ void state_wake_for_walls(Grains *grains, GrainState *state);
 void state_wake_struck(Grains *grains, GrainState *state, Halo *halo);
 
 /* plan.c */
-/* Also moves sleepers that are far from all that is awake into `parked`. */
-StepPlan state_plan_step(Grains *grains, GrainState *state, PassRange step, GrainSet *parked);
+/* Plans the first of the substeps up to pass `last`, or else all those of `range`, which is at most a usual step. Also
+ * moves sleepers that are far from all that is awake into `parked`. */
+StepPlan state_plan_step(Grains *grains, GrainState *state, PassRange range, int64_t last, GrainSet *parked);
 /* Not collective, but all ranks must call it when the map changes. */
 void state_forget_neighbours(GrainState *state);
 
@@ -118,6 +125,8 @@ void state_forget_neighbours(GrainState *state);
 void state_step(Grains *grains, GrainState *state, Air *air, PassRange step);
 /* Only the motion, of packed particles. */
 void state_step_beads(Grains *grains, GrainState *state, PassRange step);
+/* As much of that as one plan covers; see state_plan_step. Returns the pass that it has come to. */
+int64_t state_follow_plan(Grains *grains, GrainState *state, PassRange range, int64_t last);
 /* Not collective. Other passes of the same slice. */
 PassRange range_of(const Grains *grains, PassRange range, int64_t first, int64_t end);
 /* Not collective. Part `index` of `count` nearly equal parts. */

@@ -1,6 +1,8 @@
 /* One step of the particles, phase by phase. Read it from the bottom up: a step, a substep, a pass. */
 #include "step/grains/solver.h"
 
+#include "grains/passes.h"
+
 static void enter(const Grains *grains, Phase phase) { timers_enter(grains->world->timers, phase); }
 
 static bool ends_frame(PassRange range) { return slice_ends_frame(range.slice) && range.end == range.count; }
@@ -19,13 +21,6 @@ PassRange range_part(const Grains *grains, PassRange whole, int index, int count
     return range_of(grains, whole, whole.first + passes * index / count, whole.first + passes * (index + 1) / count);
 }
 
-static void look_ahead(Grains *grains, PairList *list, int passes_done) {
-    if (passes_done % grains->packing.passes_per_look) return;
-    enter(grains, PHASE_NEIGHBOURS);
-    packing_look_ahead(&grains->packing, list);
-    enter(grains, PHASE_PACKING);
-}
-
 static size_t motion_size(const Grains *grains) {
     return (size_t)beads_rows(&grains->packing.beads) * sizeof(BeadMotion);
 }
@@ -34,7 +29,7 @@ static void receive_ghosts(Grains *grains, Halo *halo) {
     if (!halo->links.count) return;
     enter(grains, PHASE_EXCHANGE);
     halo_end(grains->world->ranks, halo, grains->packing.beads.motions, motion_size(grains));
-    packing_move_ghosts(&grains->packing);
+    passes_move_ghosts(&grains->packing);
     enter(grains, PHASE_PACKING);
 }
 
@@ -48,54 +43,74 @@ static void share_impacts(Grains *grains, Halo *halo) {
 
 static void update_border(Grains *grains, Halo *halo, int passes_done) {
     if (passes_done) receive_ghosts(grains, halo);
-    look_ahead(grains, &grains->packing.contacts.border, passes_done);
+    passes_look_at_border(&grains->packing, passes_done);
 }
 
 /* The ghosts' motions travel while the contacts that need none are solved, unless impacts must be weighed first. */
-static void run_passes(Grains *grains, Halo *halo, int count) {
+static void run_pass(Grains *grains, Halo *halo, int done) {
     PackingScratch *packing = &grains->packing;
-    bool pair_impacts = packing_has_pair_impacts(packing);
+    bool pair_impacts = passes_have_pair_impacts(packing);
+    if (pair_impacts) update_border(grains, halo, done);
+    passes_weigh(packing, done);
+    if (pair_impacts) share_impacts(grains, halo);
+    passes_push_inner(packing, done);
+    if (!pair_impacts) update_border(grains, halo, done);
+    passes_push_border(packing);
+    passes_move_owned(packing);
+    halo_begin(grains->world->ranks, halo, packing->beads.motions, motion_size(grains));
+}
+
+static void run_passes(Grains *grains, Halo *halo) {
+    PackingScratch *packing = &grains->packing;
     packing_prepare_passes(packing);
-    for (int done = 0; done < count; done++) {
-        look_ahead(grains, &packing->contacts.inner, done);
-        if (pair_impacts) update_border(grains, halo, done);
-        packing_weigh_impacts(packing, done);
-        if (pair_impacts) share_impacts(grains, halo);
-        packing_push_pairs(packing, &packing->contacts.inner);
-        packing_push_walls(packing, done);
-        if (!pair_impacts) update_border(grains, halo, done);
-        packing_push_pairs(packing, &packing->contacts.border);
-        packing_move_owned(packing);
-        halo_begin(grains->world->ranks, halo, packing->beads.motions, motion_size(grains));
+    if (!packing->contacts.border.near_count) {
+        passes_run_in_wavefronts(packing);
+        return;
     }
+    for (int done = 0; done < packing->timing.passes; done++) run_pass(grains, halo, done);
     receive_ghosts(grains, halo);
+}
+
+static void sort_beads(Grains *grains, GrainState *state, Halo *halo, int32_t owned, double margin) {
+    const int32_t *places = packing_sort(&grains->packing, state->model, &state->set, owned, margin);
+    ARRAY_EACH (link, halo->links)
+        ARRAY_EACH (bead, link->sent) *bead = places[*bead];
 }
 
 static void run_substep(Grains *grains, GrainState *state, PassRange substep, StepPlan plan) {
     PackingScratch *packing = &grains->packing;
     Obstacles *obstacles = &grains->obstacles;
-    PassTiming timing = {substep.time.from, substep.time.to - substep.time.from, substep.pass_seconds,
-                         substep.shortening, plan.cut.fast || substep.shortening < 1};
+    PassTiming timing = {.start = substep.time.from,
+                         .seconds = substep.time.to - substep.time.from,
+                         .pass_seconds = substep.pass_seconds,
+                         .shortening = substep.shortening,
+                         .passes = (int)(substep.end - substep.first),
+                         .fast = plan.cut.fast || substep.shortening < 1};
     int32_t owned;
 
     enter(grains, PHASE_EXCHANGE);
     Halo halo = state_gather_ghosts(grains, state, plan, &owned);
+
+    enter(grains, PHASE_NEIGHBOURS);
+    rank_speed_begin(&state->rank_speed, grains->world);
+    sort_beads(grains, state, &halo, owned, plan.cut.margin);
+    packing_load(packing, state->model, &state->set, timing);
+    packing_find_pairs(packing);
+    rank_speed_end(&state->rank_speed, grains->world);
+
     enter(grains, PHASE_COLLIDERS);
     obstacles_begin(obstacles, state->model, state->set.grains.items, owned, substep.time, vec_all(0));
 
     enter(grains, PHASE_NEIGHBOURS);
     rank_speed_begin(&state->rank_speed, grains->world);
-    packing_load(packing, state->model, &state->set, owned, timing);
-    packing_find_pairs(packing, plan.cut.margin);
     state_wake_struck(grains, state, &halo);
-    contacts_begin(&packing->contacts, packing->simd, &packing->beads);
-    narrow_to_border(&halo, &packing->beads, &packing->contacts.border.near);
+    narrow_to_border(&halo, &packing->beads, &packing->contacts.across);
 
     enter(grains, PHASE_COLLIDERS);
     packing_find_planes(packing, obstacles);
 
     enter(grains, PHASE_PACKING);
-    run_passes(grains, &halo, (int)(substep.end - substep.first));
+    run_passes(grains, &halo);
 
     enter(grains, PHASE_NEIGHBOURS);
     contacts_cache(&packing->contacts, packing->simd, &packing->beads);
@@ -120,24 +135,31 @@ static PassRange half_of(const Grains *grains, PassRange whole, int index) {
     return range_part(grains, whole, index, 2);
 }
 
-void state_step_beads(Grains *grains, GrainState *state, PassRange step) {
+int64_t state_follow_plan(Grains *grains, GrainState *state, PassRange range, int64_t last) {
     GrainSet parked = {0};
-    walls_set(grains->obstacles.walls, step.time.from, step.time.to);
+    walls_set(grains->obstacles.walls, range.time.from, range.time.to);
     state_wake_for_walls(grains, state);
-    StepPlan plan = state_plan_step(grains, state, step, &parked);
+    StepPlan plan = state_plan_step(grains, state, range, last, &parked);
+    range = plan.range;
     if (plan.halve) {
-        for (int i = 0; i < 2; i++) state_step_beads(grains, state, half_of(grains, step, i));
-        return;
+        for (int i = 0; i < 2; i++) state_step_beads(grains, state, half_of(grains, range, i));
+        return range.end;
     }
-    contact_cache_rescale(&state->set.cache, step.shortening);
+    contact_cache_rescale(&state->set.cache, range.shortening);
     for (int i = 0; i < plan.cut.substeps; i++) {
-        run_substep(grains, state, range_part(grains, step, i, plan.cut.substeps), plan);
+        run_substep(grains, state, range_part(grains, range, i, plan.cut.substeps), plan);
         plan.neighbours = NULL; /* nothing bounds where a substep leaves a bead */
     }
-    contact_cache_rescale(&state->set.cache, 1 / step.shortening);
-    samples_add_still(&grains->samples, plan.cut.substeps ? &parked : &state->set, step.time);
+    contact_cache_rescale(&state->set.cache, 1 / range.shortening);
+    samples_add_still(&grains->samples, plan.cut.substeps ? &parked : &state->set, range.time);
     ARRAY_EACH (grain, parked.grains) grain_set_add(&state->set, &parked, grain);
     grain_set_free(&parked);
+    return range.end;
+}
+
+void state_step_beads(Grains *grains, GrainState *state, PassRange step) {
+    while (step.first < step.end)
+        step = range_of(grains, step, state_follow_plan(grains, state, step, step.end), step.end);
 }
 
 static void step_points(Grains *grains, GrainState *state, Span time) {
