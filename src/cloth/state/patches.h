@@ -38,7 +38,7 @@ typedef struct {
     double stopped_in;        /* the start of the step in which that island stopped for a failure, if it did */
     double failed_at;         /* when its own garment failed, if it did */
     double work;
-    MoveTotals totals; /* of the slice; an island's first patch holds the island's */
+    MoveTotals totals; /* of the slice: an even part of its island's */
 } OwnedPatch;
 
 /* In ascending id. */

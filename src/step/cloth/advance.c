@@ -38,12 +38,12 @@ static void dress_entrants(Cloth *cloth, int64_t frame, bool shown, Vec3 wind) {
     free(chosen);
 }
 
-/* Returns whether all cloth must be checked for tangles. */
-static bool begin_frame(Cloth *cloth, Slice slice, const Staging *staging, const ClothAir *air) {
+static void begin_frame(Cloth *cloth, SliceJob *job, const ClothAir *air) {
+    Slice slice = job->slice;
     Timers *timers = cloth->world->timers;
-    bool suspect = presence_follow_frame(cloth, slice.frame);
-    levels_follow_frame(cloth, staging, slice.frame);
-    cloth_balance(cloth, slice);
+    job->suspect = presence_follow_frame(cloth, slice.frame);
+    levels_follow_frame(cloth, &job->staging, slice.frame);
+    job->sparse = cloth_balance(cloth, slice);
     timers_enter(timers, PHASE_BODIES);
     if (slice.frame > 0) dress_entrants(cloth, slice.frame - 1, false, air->uniform);
     EACH_OWNED_INSTANCE (patches, cloth->owned)
@@ -52,7 +52,6 @@ static bool begin_frame(Cloth *cloth, Slice slice, const Staging *staging, const
     if (slice.frame > 0) overlaps_follow_frame(cloth, slice.frame);
     timers_enter(timers, PHASE_AIR);
     sample_winds(cloth, air);
-    return suspect;
 }
 
 /* A free garment that is not active waits where it is, and one that has failed goes along with its pins. */
@@ -143,7 +142,7 @@ void cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air) {
     GarmentPairs tangles = {0};
     SliceJob job = {slice, cloth_staging(cloth, slice.frame), cloth->simulated, cloth->wanted_level,
                     .winds = &cloth->winds};
-    if (slice_starts_frame(slice)) job.suspect = begin_frame(cloth, slice, &job.staging, air);
+    if (slice_starts_frame(slice)) begin_frame(cloth, &job, air);
     stored_begin_slice(cloth, slice);
     if (job.suspect || is_first(cloth, slice)) job.tangles = &tangles;
     timers_enter(timers, PHASE_SEARCH);

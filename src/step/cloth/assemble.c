@@ -138,6 +138,7 @@ void island_unload(Cloth *cloth, const Island *island, Slice slice, Step last, c
         owned->stepped_with = island->signature;
         owned->stopped_in = outcome->stopped || outcome->failed.count ? last.from : INFINITY;
         owned->failed_at = has_failed(outcome, patch->garment) ? outcome->failed_at : INFINITY;
-        owned->totals = index == island->owned.items + 1 ? outcome->totals : (MoveTotals){0};
+        owned->totals = (MoveTotals){outcome->totals.moved / (double)island->owned.count,
+                                     outcome->totals.cut / (double)island->owned.count};
     }
 }

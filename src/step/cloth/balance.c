@@ -174,8 +174,8 @@ static bool map_again(Cloth *cloth, Meeting meeting, bool uneven) {
     return true;
 }
 
-void cloth_balance(Cloth *cloth, Slice slice) {
-    if (ranks_count(cloth->world->ranks) == 1) return;
+bool cloth_balance(Cloth *cloth, Slice slice) {
+    if (ranks_count(cloth->world->ranks) == 1) return false;
     Staging staging = cloth_staging(cloth, slice.frame);
     Meeting meeting = cloth_meeting(cloth, &staging);
     double seconds = 1 / (cloth->world->scene->fps * slice.count);
@@ -188,4 +188,5 @@ void cloth_balance(Cloth *cloth, Slice slice) {
     if (asks && !cloth->any_whole) plan_predict_bounds(cloth, cloth->simulated, seconds);
     if (!(asks && map_again(cloth, meeting, uneven)) && map.any_moves) cloth_migrate(cloth, map.rank_of_owned);
     free(map.rank_of_owned);
+    return map.sparse;
 }

@@ -13,7 +13,8 @@ Nodes owned_outfits(const Cloth *cloth);
 
 /* The first sharing, in the order of the output; it needs no message. */
 void cloth_share_out(Cloth *cloth);
-/* Collective. Trades small groups (step/cloth/groups.h), and has rank 0 map all patches again when that pays. */
-void cloth_balance(Cloth *cloth, Slice slice);
+/* Collective. Trades small groups (step/cloth/groups.h), and has rank 0 map all patches again when that pays.
+ * Returns whether the groups are known to be sparse. */
+bool cloth_balance(Cloth *cloth, Slice slice);
 /* Collective. Sends each owned patch to the rank given for it. */
 void cloth_migrate(Cloth *cloth, const int32_t *rank_of_owned);

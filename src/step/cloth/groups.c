@@ -7,6 +7,7 @@
 /* The most of a rank's work that a small group may be. It is less with few ranks, which leave few ways to pack them. */
 static const double LARGEST_GROUP = 0.8;
 
+enum { MANY_OUTFITS = 12 };
 /* The work that is set aside for stepping a group again, for each vertex and multiple of steps, and for each doubling
  * of the ranks: the more there are, the surer it is that one has the worst case. */
 static const double RISK_WORK = 0.25;
@@ -43,6 +44,14 @@ static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Compone
     return group;
 }
 
+static bool any_has_many(const Components *groups, int64_t outfit_count) {
+    int64_t *counts = NEW(int64_t, groups->all.count);
+    bool any = false;
+    for (int64_t i = 0; i < outfit_count; i++) any |= ++counts[groups->of_node[i]] >= MANY_OUTFITS;
+    free(counts);
+    return any;
+}
+
 GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     Ranks *ranks = cloth->world->ranks;
     Nodes outfits = owned_outfits(cloth);
@@ -58,15 +67,17 @@ GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     add_risks(cloth, &groups, group_of_owned, lots);
     Traded traded = trade_lots(ranks, lots, groups.all.count, groups.border_count, fixed);
     GroupMap map = {NEW(int32_t, cloth->owned.count), .workload = {traded.most, traded.mean}};
-    int64_t any[] = {fixed > 0, false};
+    enum { LARGE, MANY, MOVES, FACTS };
+    int64_t any[FACTS] = {fixed > 0, any_has_many(&groups, outfits.count)};
     for (int64_t i = 0; i < cloth->owned.count; i++) {
         Lot lot = lots[group_of_owned[i]];
         map.rank_of_owned[i] = lot.weight > 0 ? lot.rank : ranks_self(ranks);
-        any[1] |= map.rank_of_owned[i] != ranks_self(ranks);
+        any[MOVES] |= map.rank_of_owned[i] != ranks_self(ranks);
     }
-    ranks_reduce_integers(ranks, REDUCE_MAX, any, 2);
-    map.any_large = any[0];
-    map.any_moves = any[1];
+    ranks_reduce_integers(ranks, REDUCE_MAX, any, FACTS);
+    map.any_large = any[LARGE];
+    map.sparse = !any[LARGE] && !any[MANY];
+    map.any_moves = any[MOVES];
     free(group_of_owned);
     free(lots);
     components_free(&groups);

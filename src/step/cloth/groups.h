@@ -8,7 +8,8 @@ typedef struct {
     int32_t *rank_of_owned; /* in a new block */
     Workload workload;      /* once the patches are there */
     bool any_large;         /* some cloth is in no small group, on some rank */
-    bool any_moves;         /* likewise */
+    bool any_moves;         /* some patch changes rank */
+    bool sparse;            /* no group is large, or has many outfits */
 } GroupMap;
 
 /* Collective, after plan_predict_bounds. `mean_work` is a rank's. */

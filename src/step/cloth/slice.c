@@ -6,6 +6,7 @@
 #include "step/cloth/phases.h"
 #include "step/cloth/rehearsal.h"
 #include "step/cloth/rescue.h"
+#include "step/cloth/retry.h"
 #include "step/cloth/sleep.h"
 
 static void step_island(Cloth *cloth, const SliceJob *job, const Island *island, int level) {
@@ -49,6 +50,7 @@ typedef struct {
     unsigned in_use; /* a bit for each level that takes steps */
     bool any_asleep;
     Rehearsed *rehearsed;
+    uint8_t *stepping; /* in place of `levels` while some outfits are settled, or NULL; see step/cloth/retry.h */
 } Attempt;
 
 static bool has_several(unsigned levels) { return __builtin_popcount(levels) > 1; }
@@ -103,7 +105,8 @@ static bool step_levels(const Attempt *attempt) {
     enum { FAILED = LEVEL_IMPOSSIBLE, NEWS };
     int64_t news[NEWS] = {0}; /* first, by level, whether a patch has left its bounds */
     Plan plans[LEVEL_IMPOSSIBLE];
-    PlanRequest request = {cloth_meeting(cloth, &attempt->job->staging), .levels = attempt->levels};
+    PlanRequest request = {cloth_meeting(cloth, &attempt->job->staging),
+                           .levels = attempt->stepping ? attempt->stepping : attempt->levels};
     for (unsigned left = attempt->in_use, planned; (planned = left);) {
         EACH_BIT (level, planned) {
             request.level = (int)level;
@@ -122,14 +125,39 @@ static bool step_levels(const Attempt *attempt) {
     return news[FAILED];
 }
 
+/* The same, with as many settled outfits as turn out to be needed. A failure counts only when none was left out. */
+static bool step_unsettled(Attempt *attempt) {
+    bool failed = step_levels(attempt);
+    if (!attempt->stepping) return failed;
+    while (!failed && retry_widen(attempt->cloth, attempt->job, attempt->levels, attempt->stepping))
+        failed = step_levels(attempt);
+    free(attempt->stepping);
+    attempt->stepping = NULL;
+    return failed && step_levels(attempt);
+}
+
+static uint8_t *duplicate_levels(const Cloth *cloth, const uint8_t *levels) {
+    return levels ? memory_duplicate(levels, cloth->instances.count, sizeof *levels) : NULL;
+}
+
+/* Returns whether any has risen, on any rank. */
+static bool raise_levels(Attempt *attempt) {
+    Cloth *cloth = attempt->cloth;
+    uint8_t *before = retry_pays(cloth, attempt->job) ? duplicate_levels(cloth, attempt->levels) : NULL;
+    int64_t raised = levels_join(cloth, attempt->job, attempt->levels, PROBE_THROUGH_SLICE);
+    ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &raised, 1);
+    if (raised && before)
+        retry_narrow(cloth, attempt->job, attempt->levels, attempt->stepping = before);
+    else
+        free(before);
+    return raised;
+}
+
 /* Steps the outfits again for as long as levels rise. Returns false as soon as a garment has failed. */
-static bool settle_levels(const Attempt *attempt) {
-    for (int64_t raised = true; raised;) {
-        if (step_levels(attempt)) return false;
-        if (!levels_may_rise(attempt)) break;
-        raised = levels_join(attempt->cloth, attempt->job, attempt->levels, PROBE_THROUGH_SLICE);
-        ranks_reduce_integers(attempt->cloth->world->ranks, REDUCE_MAX, &raised, 1);
-    }
+static bool settle_levels(Attempt *attempt) {
+    do {
+        if (step_unsettled(attempt)) return false;
+    } while (levels_may_rise(attempt) && raise_levels(attempt));
     return true;
 }
 
@@ -137,10 +165,12 @@ static void rehearse(const Attempt *attempt, const Plan *plans) {
     if (!has_several(attempt->in_use) || attempt->job->staging.stage != STAGE_SHOT) return;
     Rehearsal rehearsal;
     rehearsal_begin(&rehearsal, attempt->cloth, plans, attempt->in_use);
-    uint8_t *levels = memory_duplicate(attempt->levels, attempt->cloth->instances.count, sizeof *levels);
-    settle_levels(
-        &(Attempt){&rehearsal.cloth, attempt->job, levels, attempt->in_use, attempt->any_asleep, attempt->rehearsed});
-    free(levels);
+    Attempt alone = *attempt;
+    alone.cloth = &rehearsal.cloth;
+    alone.levels = duplicate_levels(attempt->cloth, attempt->levels);
+    alone.stepping = duplicate_levels(attempt->cloth, attempt->stepping);
+    settle_levels(&alone);
+    free(alone.levels);
     rehearsal_end(&rehearsal);
 }
 
@@ -166,14 +196,14 @@ static void accept_outcome(Cloth *cloth, const SliceJob *job, OwnedPatch *patch)
 
 void solve_slice(Cloth *cloth, const SliceJob *job) {
     double fps = cloth->world->scene->fps;
-    uint8_t *levels = memory_duplicate(job->wanted_level, cloth->instances.count, sizeof *levels);
+    uint8_t *levels = duplicate_levels(cloth, job->wanted_level);
     prepare_bodies(cloth, job);
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
     Rehearsed rehearsed = {0};
     sleep_choose(cloth, job, levels);
     unsigned in_use = levels_in_use(cloth, job->simulated, levels), asleep = 1U << LEVEL_ASLEEP;
-    Attempt attempt = {cloth, job, levels, in_use & ~asleep, in_use & asleep, &rehearsed};
+    Attempt attempt = {cloth, job, levels, in_use & ~asleep, in_use & asleep, .rehearsed = &rehearsed};
     if (levels_may_rise(&attempt)) levels_join(cloth, job, levels, PROBE_AT_START);
     sleep_hold(cloth, levels);
     while (!settle_levels(&attempt)) {

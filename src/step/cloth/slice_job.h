@@ -11,4 +11,5 @@ typedef struct {
     const Winds *winds;
     bool suspect;          /* all cloth is checked for tangles first */
     GarmentPairs *tangles; /* gets the garments that start crossed, unless it is NULL */
+    bool sparse;           /* it is known that no group has many outfits; see step/cloth/groups.h */
 } SliceJob;
