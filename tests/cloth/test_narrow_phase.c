@@ -141,6 +141,28 @@ static void no_moving_pair_is_cleared_wrongly(void) {
     free_trial(trial);
 }
 
+static void advancing_clears_most_unsure_pairs_and_none_wrongly(void) {
+    Trial *trial = draw_trial(3, 0.02);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        Sorted before = sort_trial(trial, simd_best(), kind, 0.005f),
+               after = sort_trial(trial, simd_best(), kind, 0.005f);
+        SIMD_PICK(simd_best(), narrow_phase_advance)
+        (kind, trial->start, trial->end, &(NarrowPhaseOutput){.unsure = &after.unsure});
+        int apart = 0, cleared = 0;
+        for (int line = 0; line < PAIRS; line++) {
+            if (!lists(&before.unsure, line)) continue;
+            MovingPair pair = moving_pair(kind, &trial->pairs, line, trial->start, trial->end);
+            CU_ASSERT(lists(&after.unsure, line) || closest_approach(&pair) > SURE_GAP - 1e-6);
+            apart += pair_ccd(&pair).kind == CCD_APART;
+            cleared += !lists(&after.unsure, line);
+        }
+        CU_ASSERT(cleared > 10 && cleared > 0.8 * apart);
+        free_sorted(&before);
+        free_sorted(&after);
+    }
+    free_trial(trial);
+}
+
 static void all_instruction_sets_give_the_same_bits(void) {
     Trial *trial = draw_trial(4, 0.003);
     for (int i = 0; i < PAIR_KINDS * ((int)simd_best() + 1); i++) {
@@ -166,5 +188,5 @@ static void a_table_always_has_a_spare_batch(void) {
 }
 
 SUITE(TEST(closest_points_are_the_closest), TEST(the_kernel_finds_those_distances),
-      TEST(no_moving_pair_is_cleared_wrongly), TEST(all_instruction_sets_give_the_same_bits),
-      TEST(a_table_always_has_a_spare_batch))
+      TEST(no_moving_pair_is_cleared_wrongly), TEST(advancing_clears_most_unsure_pairs_and_none_wrongly),
+      TEST(all_instruction_sets_give_the_same_bits), TEST(a_table_always_has_a_spare_batch))

@@ -40,23 +40,23 @@ static void draped_cloth(void) {
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x421ab3614df0732d, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0xca9b2e58f2efe297, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0x5be45d852428f1c1, 2,
+    expect_hash(0x50eb016f221e0e3f, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0xb21a66bdf3de5845, 2,
+    expect_hash(0x984fedd1492ffe94, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x17ed469a6bcf1384, 6,
+    expect_hash(0xdb44d01f8d245d5e, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",

@@ -39,13 +39,8 @@ static void add_patch(BroadPhase *broad, const IslandLayout *layout, const Islan
 static void reset_rows(BroadPhase *broad, const IslandLayout *layout) {
     ARRAY_RENEW(broad->end, layout_rows(layout));
     ARRAY_RENEW(broad->flags, layout_rows(layout));
-    ARRAY_RENEW(broad->slack, layout_rows(layout));
     ARRAY_RENEW(broad->slants, layout->settings->enabled ? layout_rows(layout) : 0);
     CLEAR(broad->flags.items, broad->flags.count);
-    ARRAY_EACH (garment, layout->garments) {
-        float slack = SLACK_SHARE * search_radius(layout->settings, garment);
-        for (int32_t row = garment->first_row; row < garment->end_row; row++) broad->slack.items[row] = slack;
-    }
 }
 
 static uint64_t key_of(const IslandLayout *layout) {
@@ -77,7 +72,6 @@ void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout) {
 void broad_phase_free(BroadPhase *broad) {
     ARRAY_FREE(broad->end);
     ARRAY_FREE(broad->flags);
-    ARRAY_FREE(broad->slack);
     ARRAY_FREE(broad->slants);
     ARRAY_FREE(broad->patches);
     ARRAY_FREE(broad->points);

@@ -71,7 +71,6 @@ typedef struct {
     /* By row. */
     ARRAY(FixedRow) end;  /* the end of the move as last searched; w is all ones if the row is flagged, else 0 */
     ARRAY(uint8_t) flags; /* the same flags, for loops that read nothing else */
-    ARRAY(float) slack;   /* how far the move may stray from what was searched */
     ARRAY(SlantRow) slants;
     bool flagged; /* some owned row is flagged */
 

@@ -4,23 +4,25 @@
 #include "cloth/collision/coarse_wide.h"
 #include "cloth/collision/rules.h"
 
-WIDE_INLINE bool flag_rows(BroadPhase *broad, const IslandState *state, int64_t first, int64_t end, bool all) {
+/* Returns whether it flags any. */
+WIDE_INLINE bool flag_batch(BroadPhase *broad, const IslandState *state, int64_t first, Wide slack, bool all) {
     unsigned any = 0;
-    for (int64_t row = first; row < end; row += WIDE_LANES) {
+    bool was_flagged = all || batch_is_flagged(broad->flags.items + first);
+    memset(broad->flags.items + first, all, BATCH);
+    for (int64_t row = first; row < first + BATCH; row += WIDE_LANES) {
         WideRow now = wide_fixed_moved(wide_load_rows(state->start.items + row),
                                        wide3_of(wide_load_rows(state->move.items + row)));
         WideMask strayed = mask_from_bits(~0U);
         if (!all) {
             WideRow searched = wide_load_rows(broad->end.items + row);
             Wide3 stray = wide_fixed_difference(now, searched);
-            Wide slack = wide_load(broad->slack.items + row);
             strayed = wide_less(slack * slack, wide3_dot(stray, stray));
+            if (!was_flagged && !mask_any(strayed)) continue;
             now = wide3_row(wide3_select(strayed, wide3_of(now), wide3_of(searched)), now.w);
         }
         now.w = wide_or_zero(strayed, wide_of_bits(wide_int_all(-1)));
         wide_store_rows(broad->end.items + row, now);
         any |= mask_bits(strayed);
-        memset(broad->flags.items + row, all, WIDE_LANES);
         EACH_BIT (lane, all ? 0 : mask_bits(strayed)) broad->flags.items[row + lane] = 1;
     }
     return any;
@@ -29,8 +31,11 @@ WIDE_INLINE bool flag_rows(BroadPhase *broad, const IslandState *state, int64_t 
 void WIDE_NAME(broad_phase_flag_rows)(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
                                       bool all) {
     broad->flagged = false;
-    ARRAY_EACH (garment, layout->garments)
-        broad->flagged |= flag_rows(broad, state, garment->first_row, garment->first_ghost, all);
+    ARRAY_EACH (garment, layout->garments) {
+        Wide slack = wide_all(SLACK_SHARE * search_radius(layout->settings, garment));
+        for (int64_t row = garment->first_row; row < garment->first_ghost; row += BATCH)
+            broad->flagged |= flag_batch(broad, state, row, slack, all);
+    }
 }
 
 WIDE_INLINE WideInt along_slant(WideRow at, int axis) {

@@ -12,13 +12,14 @@ enum {
     CONTACT_GAP = NEAR_START, /* at the start of the step, beyond the target */
     CONTACT_TARGET,           /* the distance that it keeps */
     CONTACT_FRICTION,
-    CONTACT_LAYER_WEIGHT,    /* multiplies the first feature's inverse mass */
-    CONTACT_PRELOAD,         /* the overlap that it remembers; under 0 until its first pass */
-    CONTACT_PUSHED,          /* the depth that the last supporting pass undid, less what has been taken back since */
-    CONTACT_OPENED_SHARE,    /* of an overlap, in one pass */
-    CONTACT_THIN,            /* the distance, if RELAX_BEAR is for it; else huge */
-    CONTACT_IMPULSE,         /* so far, along the normal */
-    CONTACT_TANGENT_IMPULSE, /* so far, across it: three columns */
+    CONTACT_LAYER_WEIGHT, /* multiplies the first feature's inverse mass */
+    CONTACT_PRELOAD,      /* the overlap that it remembers; under 0 until its first pass */
+    CONTACT_PUSHED,       /* the depth that the last supporting pass undid, less what has been taken back since */
+    CONTACT_OPENED_SHARE, /* of an overlap, in one pass */
+    CONTACT_THIN,         /* the distance, if RELAX_BEAR is for it; else huge */
+    CONTACT_OFFSET,       /* its rows again, in OFFSET_UNITs: four columns */
+    CONTACT_IMPULSE = CONTACT_OFFSET + 4, /* so far, along the normal */
+    CONTACT_TANGENT_IMPULSE,              /* so far, across it: three columns */
     CONTACT_COLUMNS = CONTACT_TANGENT_IMPULSE + 3
 };
 
@@ -26,17 +27,25 @@ enum {
  */
 #define THIN_CONTACT 0.0025f
 
+typedef struct {
+    int32_t batch, first_row;
+} TouchedBatch;
+
 /* A zeroed one is ready. */
 typedef struct {
     Columns tables[PARTS][PAIR_KINDS];
     Bytes border_rows; /* by row: ROW_WANTED once a contact at the border has read it, since the last DETECT_ALL */
-    bool any_thin;     /* on any rank of the island, two garments may be closer than THIN_CONTACT */
+    Bytes touched;     /* the same by batch of rows, for all contacts */
+    ARRAY(TouchedBatch) batches; /* the owned ones that any contact may move */
+    bool any_thin;               /* on any rank of the island, two garments may be closer than THIN_CONTACT */
 } ContactSet;
 
 static inline void contact_set_free(ContactSet *contacts) {
     for (Part part = 0; part < PARTS; part++)
         for (PairKind kind = 0; kind < PAIR_KINDS; kind++) columns_free(&contacts->tables[part][kind]);
     ARRAY_FREE(contacts->border_rows);
+    ARRAY_FREE(contacts->touched);
+    ARRAY_FREE(contacts->batches);
 }
 
 /* Even cloth with no thickness repels a little, so that the guard is left with gaps to work in. */
@@ -76,11 +85,11 @@ typedef struct {
 } ContactPass;
 
 /* Before RELAX_SUPPORT: splits the masses in the move rows as the last pass shared them. */
-SIMD_DECLARE(void, contacts_split_masses, IslandState *state);
+SIMD_DECLARE(void, contacts_split_masses, IslandState *state, const ContactSet *contacts);
 /* Adds one pass to the sums, and to the contacts' impulses. Returns whether it changed anything. */
 SIMD_DECLARE(bool, contacts_relax, RowSums sums, Columns *contacts, const Row *move, PairKind kind, ContactPass pass);
 /* Moves the owned vertices by their sums, keeps them off solids, and clears those sums. */
-SIMD_DECLARE(void, contacts_apply, IslandState *state, RowSums sums, Relaxation what);
+SIMD_DECLARE(void, contacts_apply, IslandState *state, const ContactSet *contacts, RowSums sums, Relaxation what);
 /* After RELAX_WEIGH, in place of contacts_apply. A contact pushes by how far it has closed in the step, so under a
  * steady load it would close again in each, and a stack would sink. So each vertex keeps a preload: the part of its
  * contacts' overlap that a load made. They start the next step pushing by that, and by no overlap that came about

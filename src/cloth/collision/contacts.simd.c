@@ -48,9 +48,7 @@ WIDE_INLINE Weighed weigh_rows(PairKind kind, const WideRow *rows, const WideWei
     return sum;
 }
 
-WIDE_INLINE WideWeights gather_pair(PairKind kind, const Columns *table, int64_t line, const Row *from, WideRow *rows) {
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) rows[k] = wide_gather_rows(from, columns_int(table, k, line));
+WIDE_INLINE WideWeights weights_of(PairKind kind, const Columns *table, int64_t line) {
     return pair_weights(kind, (WideShares){column_load(table, NEAR_S, line), column_load(table, NEAR_T, line)});
 }
 
@@ -59,14 +57,21 @@ WIDE_INLINE bool an_edge_apart(PairKind kind, const Columns *near, int64_t line,
     int32_t slot[4];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) slot[k] = slot_of_row[*columns_int(near, k, line)];
-    bool found = false;
+    /* Nearly always one turn of the loop, which reads on into the neighbours of other slots or the spare ones. */
+    typedef int32_t Eight __attribute__((vector_size(32)));
+    Eight found = {0};
 #pragma GCC unroll 2
     for (int k = 0; k < pair_first_corners(kind); k++)
-        for (int32_t i = topology->first_neighbour[slot[k]]; i < topology->first_neighbour[slot[k] + 1]; i++) {
-            int32_t other = topology->neighbours[i];
-            found |= (other == slot[2]) | (other == slot[3]) | (other == slot[pair_first_corners(kind)]);
+        for (int32_t i = topology->first_neighbour[slot[k]], end = topology->first_neighbour[slot[k] + 1]; i < end;
+             i += SPARE_NEIGHBOURS) {
+            Eight others;
+            memcpy(&others, topology->neighbours + i, sizeof others);
+            found |= ((others == slot[2]) | (others == slot[3]) | (others == slot[pair_first_corners(kind)])) &
+                     ((Eight){0, 1, 2, 3, 4, 5, 6, 7} < end - i);
         }
-    return found;
+    uint64_t words[4];
+    memcpy(words, &found, sizeof words);
+    return words[0] | words[1] | words[2] | words[3];
 }
 
 WIDE_INLINE WideMask lanes_an_edge_apart(PairKind kind, const Columns *near, int64_t line, WideMask lanes,
@@ -82,7 +87,9 @@ WIDE_INLINE void add_contacts(PairKind kind, Columns near, const IslandLayout *l
     Columns contacts = *table;
     for (int64_t line = 0; line < near.count; line += WIDE_LANES) {
         WideRow rows[4];
-        WideWeights weights = gather_pair(kind, &near, line, layout->rest.items, rows);
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) rows[k] = wide_gather_rows(layout->rest.items, columns_int(&near, k, line));
+        WideWeights weights = weights_of(kind, &near, line);
         Weighed rest = weigh_rows(kind, rows, &weights);
         WideMask chosen = mask_first(near.count - line);
         Wide target = wide_all(rule.distance), rest_gap = wide3_length(rest.vector),
@@ -101,6 +108,10 @@ WIDE_INLINE void add_contacts(PairKind kind, Columns near, const IslandLayout *l
         }
         if (!mask_any(chosen)) continue;
         columns_append_lanes(&contacts, CONTACT_GAP, chosen, &near, line);
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++)
+            column_append(&contacts, CONTACT_OFFSET + k, chosen,
+                          wide_of_bits(wide_int_load(columns_int(&near, k, line)) * OFFSETS_PER_ROW));
         column_append(&contacts, CONTACT_GAP, chosen, column_load(&near, NEAR_START, line) - target);
         column_append(&contacts, CONTACT_TARGET, chosen, target);
         column_append(&contacts, CONTACT_THIN, chosen, wide_all(rule.distance < THIN_CONTACT ? rule.distance : 1e9f));
@@ -163,7 +174,10 @@ WIDE_INLINE Wide stacking_weight(Wide stacking) {
 }
 
 WIDE_INLINE void measure(PairKind kind, Relaxation what, const Pass *pass, int64_t line, Measured *now) {
-    now->weights = gather_pair(kind, &pass->contacts, line, pass->move, now->rows);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        now->rows[k] = wide_gather_at(pass->move, columns_int(&pass->contacts, CONTACT_OFFSET + k, line));
+    now->weights = weights_of(kind, &pass->contacts, line);
     Weighed sum = weigh_rows(kind, now->rows, &now->weights);
     now->motion = sum.vector;
     now->normal = column_load3(&pass->contacts, NEAR_NORMAL, line);
@@ -191,11 +205,13 @@ WIDE_INLINE void scatter(PairKind kind, Relaxation what, const Pass *pass, int64
                                     wide_of_bits(wide_round(impulse.z * scale)),
                                     wide_of_bits(wide_round(wide_abs(now->weights.of[k]) * SUM_WEIGHT) | 1)});
     }
-    Quad *sums = (Quad *)pass->sums;
+    const int32_t *offsets[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) offsets[k] = columns_int(&pass->contacts, CONTACT_OFFSET + k, line);
     EACH_BIT (lane, mask_bits(now->active)) {
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++)
-            sums[*columns_int(&pass->contacts, k, line + lane)] += shares[k][packed_place(lane)];
+            *(Quad *)ROW_AT(pass->sums, offsets[k][lane], OFFSET_UNIT) += shares[k][packed_place(lane)];
     }
 }
 
@@ -322,7 +338,10 @@ WIDE_INLINE bool relax_kind(PairKind kind, Relaxation what, Pass pass) {
 
 bool WIDE_NAME(contacts_relax)(RowSums sums, Columns *contacts, const Row *move, PairKind kind, ContactPass asked) {
     if (!contacts->count) return false;
-    columns_pad(contacts, PAIR_COLUMNS);
+    for (int k = 0; k < 4; k++) {
+        CLEAR(columns_int(contacts, k, contacts->count), BATCH);
+        CLEAR(columns_int(contacts, CONTACT_OFFSET + k, contacts->count), BATCH);
+    }
     Relaxation what = asked.what;
     bool springs_apart = !asked.inelastic && (what == RELAX_IMPACT || what == RELAX_COUNT);
     Pass pass = {*contacts, move, sums.items, asked.preload, asked.up, asked.tolerance, springs_apart ? -INFINITY : 0};
@@ -334,8 +353,9 @@ bool WIDE_NAME(contacts_relax)(RowSums sums, Columns *contacts, const Row *move,
 }
 
 /* Where more contacts pushed than the mass was split for, they are averaged. */
-WIDE_INLINE void apply_sums(IslandState *state, RowSums sums, Relaxation what, VertexBatch *batch, int at) {
-    int64_t row = batch->first_row + at;
+WIDE_INLINE void apply_sums(IslandState *state, RowSums sums, Relaxation what, TouchedBatch touched, int at) {
+    VertexBatch *batch = &state->batches.items[touched.batch];
+    int64_t row = touched.first_row + at;
     WideRow sum = wide_load_rows(sums.items + row);
     WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
     if (!mask_any(pushed)) return;
@@ -360,21 +380,21 @@ WIDE_INLINE void apply_sums(IslandState *state, RowSums sums, Relaxation what, V
     wide_store_rows(state->move.items + row, move);
 }
 
-void WIDE_NAME(contacts_apply)(IslandState *state, RowSums sums, Relaxation what) {
+void WIDE_NAME(contacts_apply)(IslandState *state, const ContactSet *contacts, RowSums sums, Relaxation what) {
     state->masses_split = true;
-    ARRAY_EACH (batch, state->batches)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(state, sums, what, batch, at);
+    ARRAY_EACH (touched, contacts->batches)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(state, sums, what, *touched, at);
 }
 
-void WIDE_NAME(contacts_split_masses)(IslandState *state) {
+void WIDE_NAME(contacts_split_masses)(IslandState *state, const ContactSet *contacts) {
     if (!state->masses_split) return;
-    ARRAY_EACH (batch, state->batches)
+    ARRAY_EACH (touched, contacts->batches)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Wide mass_splits = wide_load(batch->mass_splits + at);
+            Wide mass_splits = wide_load(state->batches.items[touched->batch].mass_splits + at);
             if (!mask_any(mask_not(wide_int_equal(wide_bits(mass_splits), wide_bits(wide_all(1)))))) continue;
-            WideRow move = wide_load_rows(state->move.items + batch->first_row + at);
+            WideRow move = wide_load_rows(state->move.items + touched->first_row + at);
             move.w *= mass_splits;
-            wide_store_rows(state->move.items + batch->first_row + at, move);
+            wide_store_rows(state->move.items + touched->first_row + at, move);
         }
 }
 

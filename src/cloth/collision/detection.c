@@ -55,10 +55,12 @@ static void resolve_unsure(const Detector *detector, PairKind kind, float range)
     }
 }
 
-static void note_rows(const Columns *contacts, int64_t first_line, uint8_t *in_contact) {
+/* Marks the rows of the contacts from `first_line` on, in runs of `together`. */
+static inline void note_rows(const Columns *contacts, int64_t first_line, uint8_t *marks, uint32_t together) {
     for (int k = 0; k < PAIR_COLUMNS; k++) {
         const int32_t *rows = columns_int(contacts, k, 0);
-        for (int64_t line = first_line, end = contacts->count; line < end; line++) in_contact[rows[line]] |= ROW_WANTED;
+        for (int64_t line = first_line, end = contacts->count; line < end; line++)
+            marks[(uint32_t)rows[line] / together] |= ROW_WANTED;
     }
 }
 
@@ -85,6 +87,8 @@ static int64_t classify_candidates(const Detector *detector, Encounter met) {
     SIMD_PICK(layout->simd, narrow_phase_classify)
     (kind, &lists->candidates, detector->state->start.items, detector->broad->end.items, &output);
     if (!repels) return 0;
+    SIMD_PICK(layout->simd, narrow_phase_advance)
+    (kind, detector->state->start.items, detector->broad->end.items, &output);
     resolve_unsure(detector, kind, rule.range);
     if (!lists->near.count) return 0;
     if (met.marks & MARK_SIDE_AGE) sides_restore(&lists->near, detector->state, kind);
@@ -94,7 +98,8 @@ static int64_t classify_candidates(const Detector *detector, Encounter met) {
     if (met.garment->model->garment->paint.thickness || met.other->model->garment->paint.thickness)
         apply_painted_thickness(contacts, before, layout, kind);
     if (rule.one_garment) exclude_neighbours(contacts, before, layout, kind, met.garment);
-    if (met.at_border) note_rows(contacts, before, detector->contacts->border_rows.items);
+    if (met.at_border) note_rows(contacts, before, detector->contacts->border_rows.items, 1);
+    note_rows(contacts, before, detector->contacts->touched.items, BATCH);
     return contacts->count - before;
 }
 
@@ -199,6 +204,8 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
         memset(broad->flags.items, 1, (size_t)broad->flags.count);
         ARRAY_RENEW(contacts->border_rows, layout_rows(layout));
         CLEAR(contacts->border_rows.items, contacts->border_rows.count);
+        ARRAY_RENEW(contacts->touched, layout_rows(layout) / BATCH);
+        CLEAR(contacts->touched.items, contacts->touched.count);
     } else {
         broad_phase_flag_ghosts(broad, layout, ends);
         if (!broad->flagged && !ends.count) return false;
@@ -214,6 +221,14 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
     detect_among(&detector, pairs);
     ARRAY_FREE(pairs);
     return true;
+}
+
+void contact_set_list_batches(ContactSet *contacts, const IslandLayout *layout, bool all) {
+    contacts->batches.count = 0;
+    ARRAY_EACH (garment, layout->garments)
+        for (int32_t row = garment->first_row, batch = garment->first_batch; row < garment->first_ghost;
+             row += BATCH, batch++)
+            if (all || contacts->touched.items[row / BATCH]) ARRAY_PUSH(contacts->batches, (TouchedBatch){batch, row});
 }
 
 static void list_garments(GarmentPairs *found, const Columns *contacts, const IslandLayout *layout) {

@@ -25,5 +25,8 @@ typedef enum {
 bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, const IslandLayout *layout,
                   const IslandState *state, Detection what, RowReports ends);
 
+/* After a search: lists the touched batches, or `all` where other ranks have contacts too. */
+void contact_set_list_batches(ContactSet *contacts, const IslandLayout *layout, bool all);
+
 /* Appends the two garments of each contact; a pair may come more than once. */
 void contacts_list_garments(GarmentPairs *found, const ContactSet *contacts, const IslandLayout *layout);

@@ -22,8 +22,9 @@ static Columns *changed_pairs(const Guard *guard, PairLists *lists, PairKind kin
 static void find_collisions(Guard *guard, Simd simd, const IslandState *state, PairKind kind, Columns *pairs,
                             Columns *unsure) {
     unsure->count = 0;
-    SIMD_PICK(simd, narrow_phase_classify)
-    (kind, pairs, state->start.items, guard->end.items, &(NarrowPhaseOutput){.unsure = unsure});
+    const NarrowPhaseOutput output = {.unsure = unsure};
+    SIMD_PICK(simd, narrow_phase_classify)(kind, pairs, state->start.items, guard->end.items, &output);
+    SIMD_PICK(simd, narrow_phase_advance)(kind, state->start.items, guard->end.items, &output);
     for (int64_t line = 0; line < unsure->count; line++) {
         Collision found = {.pair = moving_pair(kind, unsure, line, state->start.items, guard->end.items)};
         found.hit = pair_ccd(&found.pair);

@@ -21,3 +21,7 @@ typedef struct {
 /* For vertices that move from `start` to `end`. */
 SIMD_DECLARE(void, narrow_phase_classify, PairKind kind, Columns *pairs, const FixedRow *start, const FixedRow *end,
              const NarrowPhaseOutput *tables);
+/* Tries a few more planes on the unsure pairs, each for a part of the way, and takes out those that they clear. Unless
+ * `near` is NULL, it gets those of them that end within the range. */
+SIMD_DECLARE(void, narrow_phase_advance, PairKind kind, const FixedRow *start, const FixedRow *end,
+             const NarrowPhaseOutput *tables);

@@ -167,3 +167,62 @@ void WIDE_NAME(narrow_phase_classify)(PairKind kind, Columns *pairs, const Fixed
     else
         classify_pairs(PAIR_VERTEX_TRIANGLE, *pairs, start, end, *tables);
 }
+
+WIDE_INLINE Wide3 wide3_between(Wide3 from, Wide3 to, Wide share) {
+    return wide3_along(from, wide3_sub(to, from), share);
+}
+
+WIDE_INLINE void find_closest(PairKind kind, Nearness *found) {
+    found->at = kind == PAIR_EDGE_EDGE ? closest_on_edges(found->last) : closest_in_triangle(found->last);
+    find_normal(kind, found);
+}
+
+/* Conservative advancement. How far a plane parts a pair is the least of some linear functions of time, and so lies
+ * above its chord. Returns the lanes that get to the end. */
+WIDE_INLINE WideMask advance(PairKind kind, const Nearness *whole, WideMask going) {
+    enum { MOST_ADVANCES = 6 };
+    WideMask cleared = mask_from_bits(0);
+    Wide time = wide_zero(), gap = wide_all(SURE_GAP);
+    for (int i = 0; i < MOST_ADVANCES && mask_any(going); i++) {
+        Nearness now;
+        now.last = (Arms){wide3_between(whole->first.b, whole->last.b, time),
+                          wide3_between(whole->first.c, whole->last.c, time),
+                          wide3_between(whole->first.d, whole->last.d, time)};
+        find_closest(kind, &now);
+        Wide here = parting(kind, heights_of(now.last, now.normal)),
+             there = parting(kind, heights_of(whole->last, now.normal));
+        going = mask_and(going, wide_less(gap, here));
+        cleared = mask_or(cleared, mask_and(going, wide_less(gap, there)));
+        going = mask_and(going, mask_not(cleared));
+        time = wide_fma(1 - time, share_of(0.95f * (here - gap), here - there), time);
+    }
+    return cleared;
+}
+
+WIDE_INLINE void advance_pairs(PairKind kind, const FixedRow *start, const FixedRow *end, NarrowPhaseOutput tables) {
+    const Columns pairs = *tables.unsure;
+    tables.unsure->count = 0;
+    for (int64_t line = 0; line < pairs.count; line += WIDE_LANES) {
+        Nearness found;
+        gather_arms(&pairs, line, start, end, &found.first, &found.last);
+        WideMask real = mask_first(pairs.count - line), cleared = advance(kind, &found, real);
+        if (tables.near && mask_any(cleared)) {
+            find_closest(kind, &found);
+            find_clearance(kind, &found);
+            append_near(tables.near, mask_and(cleared, wide_less(found.distance, wide_all(tables.range))), &pairs, line,
+                        &found);
+        }
+        append_pairs(tables.unsure, mask_and(real, mask_not(cleared)), &pairs, line);
+    }
+}
+
+void WIDE_NAME(narrow_phase_advance)(PairKind kind, const FixedRow *start, const FixedRow *end,
+                                     const NarrowPhaseOutput *tables) {
+    if (!tables->unsure->count) return;
+    columns_pad(tables->unsure, PAIR_COLUMNS);
+    if (tables->near) columns_reserve(tables->near, NEAR_COLUMNS, tables->unsure->count);
+    if (kind == PAIR_EDGE_EDGE)
+        advance_pairs(PAIR_EDGE_EDGE, start, end, *tables);
+    else
+        advance_pairs(PAIR_VERTEX_TRIANGLE, start, end, *tables);
+}

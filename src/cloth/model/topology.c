@@ -53,7 +53,7 @@ static void find_neighbours(Topology *topology, Edges edges) {
     ARRAY_EACH (edge, edges)
         for (int k = 0; k < 2; k++) next[edge->slot[k] + 2]++;
     for (int32_t slot = 0; slot < topology->slot_count; slot++) next[slot + 2] += next[slot + 1];
-    topology->neighbours = NEW(int32_t, 2 * edges.count);
+    topology->neighbours = NEW(int32_t, 2 * edges.count + SPARE_NEIGHBOURS);
     ARRAY_EACH (edge, edges)
         for (int k = 0; k < 2; k++) topology->neighbours[next[edge->slot[k] + 1]++] = edge->slot[1 - k];
     topology->first_neighbour = next;
@@ -217,18 +217,18 @@ Topology topology_create(const Mesh *mesh, GraphCutter *cut, void *context) {
 
 Tables topology_tables(Topology *topology) {
     int64_t slots = topology->slot_count, patches = topology->patches.count;
-    return (Tables){{TABLE(topology->vertex_of_slot, slots), TABLE(topology->patch_of_slot, slots),
-                     TABLE(topology->slot_of_vertex, topology->mesh->points.count),
-                     TABLE(topology->first_neighbour, slots + 1),
-                     TABLE(topology->neighbours, 2L * topology->edges.count), TABLE(topology->stencil, slots),
-                     TABLE(topology->edges.items, topology->edges.count), TABLE(topology->edges.first, patches + 1),
-                     TABLE(topology->ropes.items, topology->ropes.count), TABLE(topology->ropes.first, patches + 1),
-                     TABLE(topology->patches.items, patches), TABLE(topology->blocks.items, topology->blocks.count),
-                     TABLE(topology->block_sizes.items, topology->block_sizes.count),
-                     TABLE(topology->faces_at.items, topology->faces_at.count),
-                     TABLE(topology->borders.items, topology->borders.count),
-                     TABLE(topology->adjacent_blocks.items, topology->adjacent_blocks.count),
-                     TABLE(topology->excluded_lanes.items, topology->excluded_lanes.count)}};
+    return (Tables){
+        {TABLE(topology->vertex_of_slot, slots), TABLE(topology->patch_of_slot, slots),
+         TABLE(topology->slot_of_vertex, topology->mesh->points.count), TABLE(topology->first_neighbour, slots + 1),
+         TABLE(topology->neighbours, 2L * topology->edges.count + SPARE_NEIGHBOURS), TABLE(topology->stencil, slots),
+         TABLE(topology->edges.items, topology->edges.count), TABLE(topology->edges.first, patches + 1),
+         TABLE(topology->ropes.items, topology->ropes.count), TABLE(topology->ropes.first, patches + 1),
+         TABLE(topology->patches.items, patches), TABLE(topology->blocks.items, topology->blocks.count),
+         TABLE(topology->block_sizes.items, topology->block_sizes.count),
+         TABLE(topology->faces_at.items, topology->faces_at.count),
+         TABLE(topology->borders.items, topology->borders.count),
+         TABLE(topology->adjacent_blocks.items, topology->adjacent_blocks.count),
+         TABLE(topology->excluded_lanes.items, topology->excluded_lanes.count)}};
 }
 
 void topology_free(Topology *topology) {

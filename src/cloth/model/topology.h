@@ -10,6 +10,8 @@
 #include "scene/mesh.h"
 
 enum { PATCH_VERTICES = 128 };
+/* Items after the last of the neighbours, so that those of any slot can be read this many at a time. */
+enum { SPARE_NEIGHBOURS = 8 };
 
 /* The rim is the vertices of other patches that are one edge away. It only widens the patch's bounds. */
 typedef enum { FEATURE_VERTEX, FEATURE_EDGE, FEATURE_TRIANGLE, FEATURE_RIM, FEATURE_KINDS } FeatureKind;

@@ -48,6 +48,7 @@ static bool find_pairs(StepContext *context, Detection what) {
 bool phase_detect(StepContext *context, Detection what) {
     context_enter(context, PHASE_SEARCH);
     bool searched = find_pairs(context, what);
+    if (searched) contact_set_list_batches(&context->collision.contacts, &context->layout, context->exchange.shared);
     exchange_follow_contacts(&context->exchange, &context->collision.contacts, what == DETECT_ALL);
     context_enter(context, PHASE_CONTACTS);
     return searched;
@@ -75,7 +76,7 @@ static bool relax(StepContext *context, Relaxation what, float tolerance) {
     if (what == RELAX_WEIGH)
         SIMD_PICK(context->layout.simd, contacts_remember)(&context->state, sums);
     else if (changed)
-        SIMD_PICK(context->layout.simd, contacts_apply)(&context->state, sums, what);
+        SIMD_PICK(context->layout.simd, contacts_apply)(&context->state, &context->collision.contacts, sums, what);
     return changed;
 }
 
@@ -114,7 +115,7 @@ void phase_support(StepContext *context, int pass) {
     if (!collides(context)) return;
     context_enter(context, PHASE_CONTACTS);
     if (pass == 0) recall_loads(context);
-    SIMD_PICK(context->layout.simd, contacts_split_masses)(&context->state);
+    SIMD_PICK(context->layout.simd, contacts_split_masses)(&context->state, &context->collision.contacts);
     if (pass == MATERIAL_PASSES - 1 && vec_length(context->world->scene->gravity) > 0) relax(context, RELAX_WEIGH, 0);
     bool changed = relax(context, RELAX_SUPPORT, SUPPORT_TOLERANCE);
     for (int i = 0; context->collision.contacts.any_thin && i < MOST_BEARING && goes_on(context, changed); i++)
