@@ -204,8 +204,22 @@ static void stiffness_that_does_not_count_is_named(void) {
     }
 }
 
-SUITE(TEST(stiffness_is_the_same_on_any_mesh), TEST(the_weave_follows_the_uvs_and_the_grain),
-      TEST(the_bias_gives_by_the_shear), TEST(mirrored_uvs_mirror_the_grain),
-      TEST(each_region_rings_down_at_its_damping_ratio), TEST(damping_leaves_spinning_alone),
-      TEST(drag_scales_the_airs_force), TEST(pressure_swells_a_closed_mesh_however_it_is_wound),
-      TEST(work_follows_stiffness), TEST(stiffness_that_does_not_count_is_named))
+/* Triangular matrices have their eigenvalues on the diagonal, and products with a shear and its inverse keep them. */
+static void the_largest_eigenvalue_is_found_within_two_per_cent(void) {
+    const Matrix shear = {{{1, 0, 0}, {2, 1, 0}, {-1, 3, 1}}};
+    Matrix back;
+    CU_ASSERT(matrix_invert(&shear, &back));
+    for (int i = 0; i < 21 * 21; i++) {
+        int second = i % 21, third = i / 21;
+        Matrix upper = {{{5e4 * second, 3e5, -2e5}, {0, 1e6, 7e5}, {0, 0, 5e4 * third}}};
+        Matrix half = matrix_product(&shear, &upper), full = matrix_product(&half, &back);
+        CU_ASSERT_DOUBLE_EQUAL(matrix_largest_eigenvalue(&full), 0.99e6, 0.0101e6);
+    }
+}
+
+SUITE(TEST(the_largest_eigenvalue_is_found_within_two_per_cent), TEST(stiffness_is_the_same_on_any_mesh),
+      TEST(the_weave_follows_the_uvs_and_the_grain), TEST(the_bias_gives_by_the_shear),
+      TEST(mirrored_uvs_mirror_the_grain), TEST(each_region_rings_down_at_its_damping_ratio),
+      TEST(damping_leaves_spinning_alone), TEST(drag_scales_the_airs_force),
+      TEST(pressure_swells_a_closed_mesh_however_it_is_wound), TEST(work_follows_stiffness),
+      TEST(stiffness_that_does_not_count_is_named))

@@ -39,21 +39,31 @@ static Material stiffened_material(const ElementSource *source, const Facet *fac
     return material;
 }
 
-static double facet_mean_bend(const ElementSource *source, const Facet *facet) {
-    Material material = stiffened_material(source, facet);
-    return mean_bend(&material);
+static bool has_same_material(const Facet *a, const Facet *b) {
+    return a->region == b->region && a->keep_shape == b->keep_shape;
 }
 
-static bool resists_bending(const ElementSource *source, const Facet *facet) {
-    return !facet_is_degenerate(facet) && facet_mean_bend(source, facet) > 1e-20;
+/* By facet, in a new block: its area over its stiffness, or 0 if it does not resist bending. */
+static double *find_compliances(const ElementSource *source) {
+    double *compliances = NEW(double, source->facets.count), bend = 0;
+    ARRAY_EACH (facet, source->facets) {
+        if (facet == source->facets.items || !has_same_material(facet, facet - 1)) {
+            Material material = stiffened_material(source, facet);
+            bend = mean_bend(&material);
+        }
+        compliances[facet - source->facets.items] =
+            !facet_is_degenerate(facet) && bend > 1e-20 ? facet->area / bend : 0;
+    }
+    return compliances;
 }
 
 /* The two facets take the angle as springs in series would. One that the pins hold flat takes none, so a clamp acts at
  * its very edge. */
-static double share_of_angle(const ElementSource *source, const Facet *facet, const Facet *other) {
+static double share_of_angle(const ElementSource *source, const double *compliances, const Facet *facet,
+                             const Facet *other) {
     if (facet_is_held(source, other)) return 1;
-    double own = facet->area / facet_mean_bend(source, facet);
-    return own / (own + other->area / facet_mean_bend(source, other));
+    double own = compliances[facet - source->facets.items];
+    return own / (own + compliances[other - source->facets.items]);
 }
 
 /* The neighbour's corners: its far one, and then the two ends of the side in this facet's order. */
@@ -64,7 +74,8 @@ static void neighbour_corners(const Facet *facet, int side, const Facet *other, 
     corners[2] = other->rest[(far + 3 - next) % 3];
 }
 
-static void unfold_side(const ElementSource *source, const Facet *facet, int side, Unfolded *flat) {
+static void unfold_side(const ElementSource *source, const double *compliances, const Facet *facet, int side,
+                        Unfolded *flat) {
     Vec3 from = flat->point[(side + 1) % 3], along = vec_sub(flat->point[(side + 2) % 3], from);
     double length = vec_length(along);
     Vec3 out = {along.y / length, -along.x / length, 0};
@@ -72,23 +83,26 @@ static void unfold_side(const ElementSource *source, const Facet *facet, int sid
         vec_scale(vec_mul((Vec3){out.x * out.x, out.y * out.y, out.x * out.y}, flat->root_moduli), length);
     flat->point[3 + side] = flat->point[side];
     const Facet *other = facet->across[side] == NONE ? NULL : &source->facets.items[facet->across[side] / 3];
-    if (!other || !resists_bending(source, other)) return;
+    if (!other || compliances[other - source->facets.items] == 0) return;
     Vec3 corners[3];
     neighbour_corners(facet, side, other, corners);
     Vec3 base = vec_sub(corners[2], corners[1]);
     double foot = vec_dot(vec_sub(corners[0], corners[1]), base) / vec_dot(base, base);
     flat->point[3 + side] = vec_along(vec_along(from, along, foot), out, 2 * other->area / vec_length(base));
     flat->neighbour[side] = other;
-    flat->share[side] = share_of_angle(source, facet, other);
+    flat->share[side] = share_of_angle(source, compliances, facet, other);
 }
 
-static Unfolded unfold(const ElementSource *source, const Facet *facet) {
-    const Material stiffened = stiffened_material(source, facet), *material = &stiffened;
-    double mean = mean_bend(material), floor = LEAST_STIFFNESS_RATIO * fmax(material->bend.warp, material->bend.weft);
-    Unfolded flat = {.root_moduli = {sqrt(fmax(material->bend.warp, floor)), sqrt(fmax(material->bend.weft, floor)),
-                                     sqrt(2 * mean)}};
+static Vec3 root_moduli_of(const Material *material) {
+    double floor = LEAST_STIFFNESS_RATIO * fmax(material->bend.warp, material->bend.weft);
+    return (Vec3){sqrt(fmax(material->bend.warp, floor)), sqrt(fmax(material->bend.weft, floor)),
+                  sqrt(2 * mean_bend(material))};
+}
+
+static Unfolded unfold(const ElementSource *source, const double *compliances, const Facet *facet, Vec3 root_moduli) {
+    Unfolded flat = {.root_moduli = root_moduli};
     facet_flatten(facet, flat.point);
-    for (int side = 0; side < 3; side++) unfold_side(source, facet, side, &flat);
+    for (int side = 0; side < 3; side++) unfold_side(source, compliances, facet, side, &flat);
     return flat;
 }
 
@@ -124,10 +138,9 @@ static Vec3 angles_when_curved(const Unfolded *flat, const float weights[MOST_CO
     Vec3 sum = {0}, roots = flat->root_moduli;
     for (int k = 0; k < 6; k++) {
         Vec3 at = flat->point[k];
-        sum = vec_along(sum, (Vec3){at.x * at.x / 2 / roots.x, at.y * at.y / 2 / roots.y, at.x * at.y / roots.z},
-                        weights[k]);
+        sum = vec_along(sum, (Vec3){at.x * at.x, at.y * at.y, at.x * at.y}, weights[k]);
     }
-    return sum;
+    return (Vec3){sum.x / (2 * roots.x), sum.y / (2 * roots.y), sum.z / roots.z};
 }
 
 /* Sharing out the angles is exact only where neighbours make parallelograms; other meshes come out up to 40 % too
@@ -143,7 +156,8 @@ static void correct_for_mesh(const Unfolded *flat, const LinearElement *linear, 
     for (int side = 0; side < 3; side++) {
         Vec3 error = vec_scale(flat->moment[side], -flat->share[side]);
         for (int k = 0; k < 3; k++) error = vec_along(error, angles[k], stiffness->at[side][k]);
-        excess[side] = fmax(vec_dot(error, angles[side]) / vec_dot(angles[side], angles[side]), 0);
+        double wanted = vec_dot(error, angles[side]) / vec_dot(angles[side], angles[side]);
+        excess[side] = MAX(wanted, 0);
     }
     EACH_ENTRY(i, j) compliance.at[i][j] *= excess[j];
     double taken = MOST_CORRECTION / fmax(matrix_largest_eigenvalue(&compliance), MOST_CORRECTION);
@@ -216,21 +230,31 @@ static BendElement make_element(const Facet *facet, const Unfolded *flat, const 
 Elements bend_elements_create(const ElementSource *source) {
     ARRAY(LinearElement) linear = {0};
     ARRAY(BendElement) made = {0};
-    ARRAY(float) relaxation = {0};
-    ARRAY_EACH (material, source->garment->materials) ARRAY_PUSH(relaxation, relaxation_of(source, material));
+    ARRAY_RESERVE(linear, source->facets.count);
+    ARRAY_RESERVE(made, source->facets.count);
+    double *compliances = find_compliances(source);
+    const Facet *last = NULL;
+    Vec3 root_moduli = {0};
+    float relaxation = 0;
     ARRAY_EACH (facet, source->facets) {
-        if (!resists_bending(source, facet) || facet_is_held(source, facet)) continue;
-        Unfolded flat = unfold(source, facet);
+        if (compliances[facet - source->facets.items] == 0 || facet_is_held(source, facet)) continue;
+        if (!last || !has_same_material(facet, last)) {
+            Material material = stiffened_material(source, facet);
+            root_moduli = root_moduli_of(&material);
+            relaxation = relaxation_of(source, facet->keep_shape > 0 ? &material : facet_material(source, facet));
+        }
+        last = facet;
+        Unfolded flat = unfold(source, compliances, facet, root_moduli);
         LinearElement form = linear_form(source, facet, &flat);
-        Material material = stiffened_material(source, facet);
-        form.relaxation = facet->keep_shape > 0 ? relaxation_of(source, &material) : relaxation.items[facet->region];
+        form.relaxation = relaxation;
         ARRAY_PUSH(linear, form);
         ARRAY_PUSH(made, make_element(facet, &flat, &form));
     }
-    Vibrations vibrations = vibrations_bound(linear.items, linear.count, source->mass, source->topology->slot_count);
+    free(compliances);
+    Vibrations vibrations =
+        vibrations_bound(linear.items, linear.count, MOST_CORNERS, source->mass, source->topology->slot_count);
     for (int64_t i = 0; i < made.count; i++) made.items[i].frequency2 = linear.items[i].frequency2;
     ARRAY_FREE(linear);
-    ARRAY_FREE(relaxation);
     Elements elements = elements_ordered(source->topology, made.items, made.count, sizeof *made.items, 6);
     elements.vibrations = vibrations;
     return elements;

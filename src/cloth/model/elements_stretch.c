@@ -90,7 +90,7 @@ Lattice lattice_create(const ElementSource *source) {
     int64_t count = source->facets.count;
     LinearElement *linear = NEW(LinearElement, count);
     for (int64_t i = 0; i < count; i++) linear[i] = stiffest_form(source, &source->facets.items[i]);
-    Lattice lattice = {.vibrations = vibrations_bound(linear, count, source->mass, source->topology->slot_count)};
+    Lattice lattice = {.vibrations = vibrations_bound(linear, count, 3, source->mass, source->topology->slot_count)};
     FacetPairs pairs = lattice_lay_out(&lattice, source->facets, source->topology->slot_count);
     lattice.cells = NEW(LatticeCell, pairs.count);
     ARRAY_EACH (pair, pairs) {

@@ -250,8 +250,8 @@ static double squared_side(const Facet *facet, int facing) {
 }
 
 bool facet_is_degenerate(const Facet *facet) {
-    double longest = fmax(squared_side(facet, 0), fmax(squared_side(facet, 1), squared_side(facet, 2)));
-    return facet->area <= fmax(LEAST_AREA, LEAST_HEIGHT * longest / 2);
+    Vec3 sides = {squared_side(facet, 0), squared_side(facet, 1), squared_side(facet, 2)};
+    return facet->area <= MAX(LEAST_HEIGHT * MAX(sides.x, MAX(sides.y, sides.z)) / 2, LEAST_AREA);
 }
 
 void facet_flatten(const Facet *facet, Vec3 flat[3]) {
@@ -268,7 +268,7 @@ void facet_corner_areas(const Facet *facet, double areas[3]) {
     double sides[3], cosines[3];
     for (int k = 0; k < 3; k++) sides[k] = squared_side(facet, k);
     for (int k = 0; k < 3; k++) cosines[k] = sides[(k + 1) % 3] + sides[(k + 2) % 3] - sides[k];
-    bool degenerate = facet_is_degenerate(facet), obtuse = fmin(cosines[0], fmin(cosines[1], cosines[2])) < 0;
+    bool degenerate = facet_is_degenerate(facet), obtuse = cosines[0] < 0 || cosines[1] < 0 || cosines[2] < 0;
     for (int k = 0; k < 3; k++) {
         int i = (k + 1) % 3, j = (k + 2) % 3;
         areas[k] = degenerate ? facet->area / 3

@@ -10,88 +10,138 @@ static const double LEAST_COVER = 0.1;
 
 static double corner_stiffness(const LinearElement *element, int corner) {
     double sum = 0;
-    EACH_ENTRY(i, j)
-    sum += (double)element->weights[i][corner] * element->stiffness[i][j] * element->weights[j][corner];
-    return fmax(sum, 0);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        const float *row = element->stiffness[i];
+        sum += element->weights[i][corner] *
+               ((double)row[0] * element->weights[0][corner] + (double)row[1] * element->weights[1][corner] +
+                (double)row[2] * element->weights[2][corner]);
+    }
+    return MAX(sum, 0);
 }
 
-static double frequency2_with(const LinearElement *element, const double *inverse_masses) {
+static double frequency2_with(const LinearElement *element, int corners, const double *inverse_masses) {
     Matrix stiffness, mobility = {0};
+    for (int k = 0; k < corners; k++) {
+        const double weights[3] = {element->weights[0][k], element->weights[1][k], element->weights[2][k]};
+        EACH_ENTRY(i, j) if (i <= j) mobility.at[i][j] += weights[i] * inverse_masses[k] * weights[j];
+    }
     EACH_ENTRY(i, j) {
         stiffness.at[i][j] = element->stiffness[i][j];
-        for (int k = 0; k < MOST_CORNERS; k++)
-            mobility.at[i][j] += element->weights[i][k] * inverse_masses[k] * element->weights[j][k];
+        if (i > j) mobility.at[i][j] = mobility.at[j][i];
     }
     Matrix product = matrix_product(&stiffness, &mobility);
     return matrix_largest_eigenvalue(&product);
 }
 
-/* An element claims a corner's mass by its stiffness there, once it is softened to the frequency `most`. Before that
- * frequency is known, it claims by its area. */
-static double claim_on(const LinearElement *element, int corner, double most) {
-    double stiffness = corner_stiffness(element, corner);
-    if (most == 0) return stiffness > 0 ? element->area + 1e-12 : 0;
-    return stiffness * fmin(1, most / (element->frequency2 + 1e-30));
-}
-
-static void share_out_masses(LinearElement *elements, int64_t count, const float *mass, int32_t slot_count,
-                             double most) {
-    double *claims = NEW(double, slot_count);
-    for (const LinearElement *element = elements; element < elements + count; element++)
-        for (int k = 0; k < MOST_CORNERS; k++) claims[element->slot[k]] += claim_on(element, k, most);
-    for (LinearElement *element = elements; element < elements + count; element++) {
-        double inverse_masses[MOST_CORNERS];
-        for (int k = 0; k < MOST_CORNERS; k++) {
-            double claim = claim_on(element, k, most);
-            inverse_masses[k] = claim > 0 ? claims[element->slot[k]] / (claim * mass[element->slot[k]]) : 0;
-        }
-        element->frequency2 = (float)fmin(frequency2_with(element, inverse_masses), 1e30);
-    }
-    free(claims);
-}
-
+/* What one element needs resolved. */
 typedef struct {
     float demand, area;
 } Demand;
 
 typedef ARRAY(Demand) Demands;
 
+typedef struct {
+    LinearElement *elements;
+    int64_t count;
+    int corners;
+    const float *mass;
+    int32_t slot_count, materials;
+    Demands *elastic, *viscous; /* by material */
+} Vibrating;
+
+/* An element claims a corner's mass by its stiffness there, once it is softened to the frequency `most`. Before that
+ * frequency is known, it claims by its area. */
+static void claims_of(const LinearElement *element, int corners, double most, double *claims) {
+    double softening = MIN(most / (element->frequency2 + 1e-30), 1);
+    for (int k = 0; k < corners; k++) {
+        double stiffness = corner_stiffness(element, k);
+        claims[k] = most > 0 ? stiffness * softening : stiffness > 0 ? element->area + 1e-12 : 0;
+    }
+}
+
+/* Finds each element's frequency, and lists the demands. */
+static void share_out_masses(const Vibrating *mesh, double most) {
+    double *per_mass = NEW(double, mesh->slot_count), claims[MOST_CORNERS];
+    for (const LinearElement *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
+        claims_of(element, mesh->corners, most, claims);
+        for (int k = 0; k < mesh->corners; k++) per_mass[element->slot[k]] += claims[k];
+    }
+    for (int32_t slot = 0; slot < mesh->slot_count; slot++) per_mass[slot] /= mesh->mass[slot];
+    for (int32_t material = 0; material < mesh->materials; material++)
+        mesh->elastic[material].count = mesh->viscous[material].count = 0;
+    for (LinearElement *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
+        double inverse_masses[MOST_CORNERS];
+        claims_of(element, mesh->corners, most, claims);
+        for (int k = 0; k < mesh->corners; k++)
+            inverse_masses[k] = claims[k] > 0 ? per_mass[element->slot[k]] / claims[k] : 0;
+        double frequency2 = frequency2_with(element, mesh->corners, inverse_masses);
+        element->frequency2 = (float)MIN(frequency2, 1e30);
+        ARRAY_PUSH(mesh->elastic[element->material], (Demand){element->frequency2, element->area});
+        if (most > 0)
+            ARRAY_PUSH(mesh->viscous[element->material],
+                       (Demand){element->frequency2 * element->relaxation, element->area});
+    }
+    free(per_mass);
+}
+
 /* The least limit on the demands that loses no more than an area's worth of them. */
 static double limit_losing(Demands demands, double allowed) {
     double high = 0;
-    ARRAY_EACH (item, demands) high = fmax(high, item->demand);
+    ARRAY_EACH (item, demands) high = MAX(item->demand, high);
     double low = high * 1e-16;
+    Demands open = demands; /* those between the two */
+    double above = 0, above_per_demand = 0;
     for (int halving = 0; halving < 14; halving++) {
-        double limit = sqrt(low * high), lost = 0;
-        ARRAY_EACH (item, demands) lost += item->demand > limit ? item->area * (1 - limit / item->demand) : 0;
-        *(lost > allowed ? &low : &high) = limit;
+        double limit = sqrt(low * high), area = above, per_demand = above_per_demand;
+        int64_t over = 0;
+        ARRAY_EACH (item, open) {
+            Demand demand = *item;
+            if (!(demand.demand > limit)) continue;
+            area += demand.area;
+            per_demand += demand.area / demand.demand;
+            *item = open.items[over];
+            open.items[over++] = demand;
+        }
+        if (area - limit * per_demand > allowed) {
+            low = limit;
+            open.count = over;
+        } else {
+            high = limit;
+            above = area;
+            above_per_demand = per_demand;
+            open = (Demands){open.items + over, open.count - over, 0};
+        }
     }
     return high;
 }
 
-static double resolved_limit(const LinearElement *elements, int64_t count, bool viscous) {
-    int32_t materials = 0;
-    double whole = 0, limit = 0;
-    for (int64_t i = 0; i < count; i++) materials = MAX(materials, elements[i].material + 1);
-    Demands *demands = NEW(Demands, materials);
-    for (const LinearElement *element = elements; element < elements + count; element++) {
-        ARRAY_PUSH(demands[element->material],
-                   (Demand){element->frequency2 * (viscous ? element->relaxation : 1), element->area});
-        whole += element->area;
-    }
+/* Reorders the demands. */
+static double resolved_limit(const Demands *by_material, int32_t materials, double lost_share) {
+    double *areas = NEW(double, materials), whole = 0, limit = 0;
     for (int32_t material = 0; material < materials; material++) {
-        double area = 0;
-        ARRAY_EACH (item, demands[material]) area += item->area;
-        limit = fmax(limit, limit_losing(demands[material], (viscous ? LOST_VISCOSITY : LOST_STIFFNESS) *
-                                                                fmax(area, LEAST_COVER * whole)));
-        ARRAY_FREE(demands[material]);
+        ARRAY_EACH (item, by_material[material]) areas[material] += item->area;
+        whole += areas[material];
     }
-    free(demands);
+    for (int32_t material = 0; material < materials; material++)
+        if (by_material[material].count)
+            limit = fmax(limit,
+                         limit_losing(by_material[material], lost_share * fmax(areas[material], LEAST_COVER * whole)));
+    free(areas);
     return limit;
 }
 
-Vibrations vibrations_bound(LinearElement *elements, int64_t count, const float *mass, int32_t slot_count) {
-    share_out_masses(elements, count, mass, slot_count, 0);
-    share_out_masses(elements, count, mass, slot_count, resolved_limit(elements, count, false) + 1);
-    return (Vibrations){resolved_limit(elements, count, false), resolved_limit(elements, count, true)};
+Vibrations vibrations_bound(LinearElement *elements, int64_t count, int corners, const float *mass,
+                            int32_t slot_count) {
+    int32_t materials = 0;
+    for (int64_t i = 0; i < count; i++) materials = MAX(materials, elements[i].material + 1);
+    Demands *demands = NEW(Demands, 2L * materials);
+    const Vibrating mesh = {elements, count, corners, mass, slot_count, materials, demands, demands + materials};
+    share_out_masses(&mesh, 0);
+    share_out_masses(&mesh, resolved_limit(mesh.elastic, materials, LOST_STIFFNESS) + 1);
+    Vibrations vibrations = {resolved_limit(mesh.elastic, materials, LOST_STIFFNESS),
+                             resolved_limit(mesh.viscous, materials, LOST_VISCOSITY)};
+    for (int32_t i = 0; i < 2 * materials; i++) ARRAY_FREE(demands[i]);
+    free(demands);
+    return vibrations;
 }

@@ -23,4 +23,5 @@ typedef struct {
     double elastic, viscous;
 } Vibrations;
 
-Vibrations vibrations_bound(LinearElement *elements, int64_t count, const float *mass, int32_t slot_count);
+/* Each element uses its first `corners`. */
+Vibrations vibrations_bound(LinearElement *elements, int64_t count, int corners, const float *mass, int32_t slot_count);
