@@ -5,7 +5,7 @@
 SinCos trig_degrees(double degrees) {
     double quarters = floor(degrees / 90 + 0.5), x = (degrees - 90 * quarters) * (PI / 180);
     double sine = 1, cosine = 1;
-    for (int n = 18; n > 0; n -= 2) {
+    for (int n = x == 0 ? 0 : 18; n > 0; n -= 2) {
         sine = 1 - sine * x * x / (n * (n + 1));
         cosine = 1 - cosine * x * x / (n * (n - 1));
     }

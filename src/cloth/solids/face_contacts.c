@@ -15,7 +15,8 @@ void face_contacts_add(Columns *contacts, const int32_t *rows, Vec3 weights, Row
 }
 
 void face_contacts_want_rows(const Columns *contacts, uint8_t *states) {
-    for (int k = 0; k < 3; k++)
-        for (int64_t line = 0; line < contacts->count; line++)
-            states[*columns_int(contacts, FACE_ROW + k, line)] = ROW_WANTED;
+    for (int k = 0; k < 3 && contacts->count; k++)
+        for (const int32_t *row = columns_int(contacts, FACE_ROW + k, 0), *end = row + contacts->count; row < end;
+             row++)
+            states[*row] = ROW_WANTED;
 }

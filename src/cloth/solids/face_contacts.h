@@ -76,5 +76,5 @@ SIMD_DECLARE(void, faces_bound_blocks, const FaceQuery *query, FaceBounds *bound
 SIMD_DECLARE(bool, faces_relax, RowSums sums, const Columns *contacts, const Row *move, float share, float mended);
 /* After a collision substep that is a share of the step: makes the gaps count from its end. */
 SIMD_DECLARE(void, faces_carry_on, const Columns *contacts, const Row *move, float share);
-/* Moves the owned vertices by their sums, and clears those. */
-SIMD_DECLARE(void, faces_apply, const IslandLayout *layout, Row *move, RowSums sums);
+/* Moves the vertices of some batches of owned rows, given by their first, by their sums, and clears those. */
+SIMD_DECLARE(void, faces_apply, Indices batches, Row *move, RowSums sums);

@@ -129,8 +129,7 @@ WIDE_INLINE void apply_sums(FixedRow *sums, Row *moves) {
     wide_store_rows(moves, wide3_row(wide3_select(pushed, moved, wide3_of(move)), move.w));
 }
 
-void WIDE_NAME(faces_apply)(const IslandLayout *layout, Row *move, RowSums sums) {
-    ARRAY_EACH (garment, layout->garments)
-        for (int32_t row = garment->first_row; row < garment->first_ghost; row += WIDE_LANES)
-            apply_sums(sums.items + row, move + row);
+void WIDE_NAME(faces_apply)(Indices batches, Row *move, RowSums sums) {
+    ARRAY_EACH (first, batches)
+        for (int32_t row = *first; row < *first + BATCH; row += WIDE_LANES) apply_sums(sums.items + row, move + row);
 }

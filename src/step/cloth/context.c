@@ -53,6 +53,7 @@ static void solids_free(SolidsScratch *solids) {
     columns_free(&solids->skin_contacts);
     columns_free(&solids->collider_contacts);
     ARRAY_FREE(solids->wanted_rows);
+    ARRAY_FREE(solids->pushed_batches);
 }
 
 static void collision_free(CollisionScratch *collision) {

@@ -67,6 +67,7 @@ typedef struct {
     bool has_searched_skin;                   /* in this slice */
     Columns skin_contacts, collider_contacts; /* of faces */
     Bytes wanted_rows;
+    Indices pushed_batches; /* their first rows */
 } SolidsScratch;
 
 typedef struct {

@@ -28,17 +28,28 @@ static void share_corners(StepContext *context, FaceCorner *corners) {
     exchange_records(&context->exchange, &context->exchange.stretch_ghosts, corners, sizeof *corners);
 }
 
+/* Those with a corner of a contact; in a shared island all, since other ranks' contacts push too. */
+static void list_pushed_batches(StepContext *context) {
+    SolidsScratch *solids = &context->solids;
+    static const uint8_t NONE_WANTED[BATCH] = {0};
+    solids->pushed_batches.count = 0;
+    ARRAY_EACH (garment, context->layout.garments)
+        for (int32_t row = garment->first_row; row < garment->first_ghost; row += BATCH)
+            if (context->exchange.shared || memcmp(solids->wanted_rows.items + row, NONE_WANTED, BATCH) != 0)
+                ARRAY_PUSH(solids->pushed_batches, row);
+}
+
 /* Gives face_ghosts the ghosts that are corners of contacts. */
 static void finish_contacts(StepContext *context) {
     SolidsScratch *solids = &context->solids;
     columns_pad(&solids->skin_contacts, FACE_COLUMNS);
     columns_pad(&solids->collider_contacts, FACE_COLUMNS);
-    if (!context->exchange.shared) return;
     ARRAY_RENEW(solids->wanted_rows, layout_rows(&context->layout));
     CLEAR(solids->wanted_rows.items, solids->wanted_rows.count);
     face_contacts_want_rows(&solids->skin_contacts, solids->wanted_rows.items);
     face_contacts_want_rows(&solids->collider_contacts, solids->wanted_rows.items);
-    exchange_follow_faces(&context->exchange, solids->wanted_rows.items);
+    list_pushed_batches(context);
+    if (context->exchange.shared) exchange_follow_faces(&context->exchange, solids->wanted_rows.items);
 }
 
 void phase_find_face_contacts(StepContext *context, Step step) {
@@ -65,7 +76,7 @@ static void relax(StepContext *context, bool with_skin, float share, float mende
     bool pushed = SIMD_PICK(simd, faces_relax)(sums, &solids->collider_contacts, move, share, mended);
     if (with_skin) pushed |= SIMD_PICK(simd, faces_relax)(sums, &solids->skin_contacts, move, share, mended);
     pushed |= exchange_face_sums(exchange, sums);
-    if (pushed) SIMD_PICK(simd, faces_apply)(&context->layout, move, sums);
+    if (pushed) SIMD_PICK(simd, faces_apply)(solids->pushed_batches, move, sums);
 }
 
 void phase_face_contacts(StepContext *context, float share) {
