@@ -162,7 +162,7 @@ static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
 
 static bool search(Sheet *sheet, Detection what) {
     SIMD_PICK(sheet->layout.simd, broad_phase_flag_rows)
-    (&sheet->broad, &sheet->layout, &sheet->state, what == DETECT_ALL);
+    (&sheet->broad, &sheet->layout, &sheet->state, what == DETECT_ALL, 0);
     return detect_pairs(&sheet->lists, &sheet->contacts, &sheet->broad, &sheet->layout, &sheet->state, what,
                         (RowReports){0});
 }

@@ -8,6 +8,9 @@
 enum { LEAST_COARSE_SHIFT = 12, MOST_COARSE_SHIFT = 15 };
 static const float LONGEST_FINE_EDGE = 0.1f;
 
+/* Among up to this many, trying all pairs is quicker than a tree. */
+enum { FEW_PATCHES = 200 };
+
 static void coarsen_for(BroadPhase *broad, float longest_edge) {
     while (broad->coarse_shift < MOST_COARSE_SHIFT &&
            longest_edge > LONGEST_FINE_EDGE * (float)(1 << (broad->coarse_shift - LEAST_COARSE_SHIFT)))
@@ -137,21 +140,40 @@ float patch_pairs_range(const IslandLayout *layout, const PatchPairs *patches) {
            search_radius(layout->settings, layout_patch_garment(layout, patches->items[0].b)) + patches->margin;
 }
 
-BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-                                  bool fit_all) {
-    int32_t count = (int32_t)layout->patches.count;
-    Box *bounds = NEW(Box, count);
-    bool all_flagged = true;
-    for (int32_t patch = 0; patch < count; patch++) {
-        SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, fit_all);
-        bounds[patch] = broad->patches.items[patch].bounds;
-        all_flagged &= broad->patches.items[patch].flagged;
-    }
+static BvhPairs wanted_among_few(const BroadPhase *broad, const IslandLayout *layout) {
+    BvhPairs pairs = {0};
+    const PatchBounds *patches = broad->patches.items;
+    for (int32_t patch = 0; patch < broad->patches.count; patch++)
+        for (int32_t other = 0; patches[patch].flagged && other < broad->patches.count; other++) {
+            if (other < patch && patches[other].flagged) continue;
+            BvhPair pair = {MIN(patch, other), MAX(patch, other)};
+            if (moving_boxes_meet(&patches[patch].box, &patches[other].box) &&
+                box_overlaps(patches[patch].bounds, patches[other].bounds) && wanted(broad, layout, pair))
+                ARRAY_PUSH(pairs, pair);
+        }
+    return pairs;
+}
+
+static void fit_tree(BroadPhase *broad) {
+    Box *bounds = NEW(Box, broad->patches.count);
+    for (int32_t patch = 0; patch < broad->patches.count; patch++) bounds[patch] = broad->patches.items[patch].bounds;
     if (broad->patch_tree.item_count)
         bvh_refit(&broad->patch_tree, bounds);
     else
-        broad->patch_tree = bvh_build(bounds, count);
+        broad->patch_tree = bvh_build(bounds, (int32_t)broad->patches.count);
     free(bounds);
+}
+
+BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
+                                  bool fit_all) {
+    bool all_flagged = true;
+    broad->fitted_all = fit_all;
+    for (int32_t patch = 0; patch < layout->patches.count; patch++) {
+        SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, fit_all);
+        all_flagged &= broad->patches.items[patch].flagged;
+    }
     SIMD_PICK(layout->simd, broad_phase_fit_slants)(broad, state);
+    if (layout->patches.count <= FEW_PATCHES) return wanted_among_few(broad, layout);
+    fit_tree(broad);
     return wanted_pairs(broad, layout, all_flagged);
 }

@@ -53,13 +53,14 @@ typedef struct {
     int32_t first_points; /* in `points` */
     uint64_t stale_faces; /* blocks whose rows have moved since they were fitted, as in Topology.faces_at */
     MovingBox box;        /* around all that was searched in this step */
-    Box bounds;           /* the same, at rest and in metres */
-    Box observed;         /* of all searches of the slice */
-    double work;          /* what its pairs have cost, in vertices */
-    int32_t share;        /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
-    uint32_t marks;       /* of all its vertices together */
-    bool too_large;       /* for its box to be compared with coarse ones */
-    bool flagged;         /* one of its vertices is flagged */
+    MovingBox flagged_box[FEATURE_RIM]; /* around its flagged blocks of each kind, unless all were fitted */
+    Box bounds;                         /* the same, at rest and in metres */
+    Box observed;                       /* of all searches of the slice */
+    double work;                        /* what its pairs have cost, in vertices */
+    int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
+    uint32_t marks; /* of all its vertices together */
+    bool too_large; /* for its box to be compared with coarse ones */
+    bool flagged;   /* one of its vertices is flagged */
 } PatchBounds;
 
 typedef struct {
@@ -80,6 +81,7 @@ typedef struct {
     ARRAY(BlockGroup) groups;
     ARRAY(BlockBounds) blocks;
     ARRAY(FeatureBoxes) feature_boxes; /* by block */
+    bool fitted_all;                   /* in the last search */
     uint64_t layout_key;               /* the same for layouts with the same rows and search ranges */
     int coarse_shift;                  /* the bits of a position that coarse boxes leave out */
 } BroadPhase;
@@ -98,18 +100,15 @@ static inline bool batch_is_flagged(const uint8_t *flags) {
 
 /* Two moving boxes are apart if one face parts them both at the start and at the end. */
 static inline bool moving_boxes_meet(const MovingBox *a, const MovingBox *b) {
-    uint32_t apart = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        apart |= (a->high[0][axis] - b->low[0][axis]) & (a->high[1][axis] - b->low[1][axis]);
-        apart |= (b->high[0][axis] - a->low[0][axis]) & (b->high[1][axis] - a->low[1][axis]);
-    }
-    return (int32_t)apart >= 0;
+    Quad apart =
+        ((a->high[0] - b->low[0]) & (a->high[1] - b->low[1])) | ((b->high[0] - a->low[0]) & (b->high[1] - a->low[1]));
+    return (int32_t)(apart[0] | apart[1] | apart[2]) >= 0;
 }
 
-/* Sets `end` from the move, and flags the owned rows that need a search: all, or those that have strayed beyond their
- * slack. Their rows of `end` must then reach their ghosts. */
+/* Sets `end` from the move, and flags the owned rows that need a search: all, or those that have strayed beyond both
+ * their slack and `least_stray`. Their rows of `end` must then reach their ghosts. */
 SIMD_DECLARE(void, broad_phase_flag_rows, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-             bool all);
+             bool all, float least_stray);
 /* Flags the ghosts in their owners' reports of `end`, and no others. */
 void broad_phase_flag_ghosts(BroadPhase *broad, const IslandLayout *layout, RowReports ends);
 

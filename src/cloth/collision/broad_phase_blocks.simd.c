@@ -35,12 +35,13 @@ WIDE_INLINE unsigned blocks_meeting(const MirroredGroup *many, const CoarseRange
     return lanes;
 }
 
-WIDE_INLINE unsigned blocks_meeting_patch(const Search *search, const BlockGroup *many, const PatchBounds *patch) {
+/* The box is one of the patch's. */
+WIDE_INLINE unsigned blocks_meeting_box(const Search *search, const BlockGroup *many, const PatchBounds *patch,
+                                        const MovingBox *box) {
     CoarseRange ranges[6];
 #pragma GCC unroll 6
     for (int k = 0; k < 6; k++)
-        ranges[k] =
-            COARSE_RANGE(patch->box.low[k / 3][k % 3], patch->box.high[k / 3][k % 3], search->broad->coarse_shift);
+        ranges[k] = COARSE_RANGE(box->low[k / 3][k % 3], box->high[k / 3][k % 3], search->broad->coarse_shift);
     MirroredGroup mirrored = mirror_group(many, search->margin);
     return many->used & (patch->too_large ? ~0U : blocks_meeting(&mirrored, ranges, 1) | many->too_large);
 }
@@ -275,8 +276,11 @@ WIDE_INLINE int64_t pair_patches(Search *search, BvhPair patches, FeatureKind ki
         take_groups(&others, broad->groups.items + j, MIN(end - j, MOST_GROUPS), search->margin);
         for (int32_t i = patch->first_group[kind]; i < patch->first_group[kind + 1]; i++) {
             const BlockGroup *group = &broad->groups.items[i];
-            unsigned lanes = others.flagged && !finds_piercings(kind, other_kind) ? group->used : group->flagged;
-            if (lanes && patch != other) lanes &= blocks_meeting_patch(search, group, other);
+            unsigned lanes = group->flagged;
+            if (lanes && patch != other) lanes &= blocks_meeting_box(search, group, other, &other->box);
+            if (others.flagged && group->flagged != group->used && !finds_piercings(kind, other_kind))
+                lanes |= blocks_meeting_box(search, group, other,
+                                            broad->fitted_all ? &other->box : &other->flagged_box[other_kind]);
             if (lanes) hits += meet_group(search, group, lanes, kind, &others, other_kind, known);
         }
     }
@@ -312,6 +316,7 @@ void WIDE_NAME(broad_phase_find_pairs)(Columns *candidates, const BroadPhase *br
                                        PairKind kind, PatchPairs *patches, bool swapped) {
     Search search; /* its lists are too long to clear */
     begin_search(&search, candidates, broad, layout);
+    if (!patches->count) return;
     search.margin = 0x10001U * (uint32_t)ceilf(patches->margin * FIXED_PER_METRE / (float)(1 << broad->coarse_shift));
     search.least_gap = least_gap_of(broad, layout, patches);
     FeatureKind first_kind = kind == PAIR_EDGE_EDGE ? FEATURE_EDGE : FEATURE_VERTEX;

@@ -28,11 +28,11 @@ WIDE_INLINE bool flag_batch(BroadPhase *broad, const IslandState *state, int64_t
     return any;
 }
 
-void WIDE_NAME(broad_phase_flag_rows)(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-                                      bool all) {
+void WIDE_NAME(broad_phase_flag_rows)(BroadPhase *broad, const IslandLayout *layout, const IslandState *state, bool all,
+                                      float least_stray) {
     broad->flagged = false;
     ARRAY_EACH (garment, layout->garments) {
-        Wide slack = wide_all(SLACK_SHARE * search_radius(layout->settings, garment));
+        Wide slack = wide_all(fmaxf(SLACK_SHARE * search_radius(layout->settings, garment), least_stray));
         for (int64_t row = garment->first_row; row < garment->first_ghost; row += BATCH)
             broad->flagged |= flag_batch(broad, state, row, slack, all);
     }
@@ -271,6 +271,10 @@ WIDE_INLINE bool fit_blocks(const Fit *fit, FeatureKind kind, bool all_blocks) {
             int32_t block = group->first_block + (int32_t)lane;
             if (all_blocks) fetch_later_block(fit, block, kind);
             MovingBox box = fit_block(fit, block, kind);
+            if (kind != FEATURE_RIM && !fit->broad->fitted_all && fit->broad->blocks.items[block].flagged) {
+                if (!flagged && !group->flagged) patch->flagged_box[kind] = box;
+                widen(&patch->flagged_box[kind], &box);
+            }
             note_block(&fit->broad->blocks.items[block], group, lane, &box, fit->broad->coarse_shift);
             if (kind == FEATURE_VERTEX && all_blocks && block == fit->patch->first_block[kind]) patch->box = box;
             if (feature_corners(kind) == 1) widen(&patch->box, &box);

@@ -124,8 +124,7 @@ static int64_t detect_kind(const Detector *detector, Alike *alike, int which) {
                      layout_patch_garment(layout, swapped ? alike->any.a : alike->any.b),
                      lies_at_border(layout, alike->any), alike->marks};
     Columns *candidates = &detector->lists->candidates;
-    candidates->count = 0;
-    if (alike->searched.count) SIMD_PICK(layout->simd, broad_phase_find_pairs)
+    SIMD_PICK(layout->simd, broad_phase_find_pairs)
     (candidates, detector->broad, layout, met.kind, &alike->searched, swapped);
     for (int i = 0; i < alike->listed.count; i++) kept_list_append(candidates, &alike->lists[i], which);
     if (met.marks & MARK_TANGLED) excuse_tangled(candidates, detector->state, met.kind);

@@ -11,6 +11,9 @@ static const float SUPPORT_TOLERANCE = 1e-4f, IMPACT_TOLERANCE = 0.04f;
 /* A thin contact is relaxed once more in each pass when it is pressed this share of its distance deep, and again for
  * each further share. */
 static const float BEARING_DEPTH = 0.012f, FURTHER_DEPTH = 0.002f;
+/* Metres. Half way through a step, a vertex that has strayed less than this is left for the search after it, which it
+ * would mostly need anyway. */
+static const float LEAST_HALFWAY_STRAY = 0.0035f;
 enum { MOST_BEARING = 8 };
 enum { PASSES_BETWEEN_DETECTIONS = 4, SEPARATING_PASSES = 2 };
 
@@ -31,11 +34,11 @@ static RowReports return_sums(StepContext *context, bool any) {
     return exchange_reports(&context->exchange, HALO_REVERSE, any ? context->collision.sums.items : NULL);
 }
 
-static bool find_pairs(StepContext *context, Detection what) {
+static bool find_pairs(StepContext *context, Detection what, float least_stray) {
     CollisionScratch *collision = &context->collision;
     BroadPhase *broad = &collision->broad;
     SIMD_PICK(context->layout.simd, broad_phase_flag_rows)
-    (broad, &context->layout, &context->state, what == DETECT_ALL);
+    (broad, &context->layout, &context->state, what == DETECT_ALL, least_stray);
     RowReports strays = {0};
     if (what == DETECT_ALL)
         exchange_rows(&context->exchange, &context->exchange.all_ghosts, broad->end.items);
@@ -45,14 +48,16 @@ static bool find_pairs(StepContext *context, Detection what) {
                         strays);
 }
 
-bool phase_detect(StepContext *context, Detection what) {
+static bool detect(StepContext *context, Detection what, float least_stray) {
     context_enter(context, PHASE_SEARCH);
-    bool searched = find_pairs(context, what);
+    bool searched = find_pairs(context, what, least_stray);
     if (searched) contact_set_list_batches(&context->collision.contacts, &context->layout, context->exchange.shared);
     exchange_follow_contacts(&context->exchange, &context->collision.contacts, what == DETECT_ALL);
     context_enter(context, PHASE_CONTACTS);
     return searched;
 }
+
+bool phase_detect(StepContext *context, Detection what) { return detect(context, what, 0); }
 
 static bool relax_table(StepContext *context, Part part, PairKind kind, ContactPass pass) {
     CollisionScratch *collision = &context->collision;
@@ -98,7 +103,7 @@ void phase_detect_ahead(StepContext *context, Step step, Detection what, StepOut
     SIMD_PICK(context->layout.simd, moves_predict)
     (&context->state, what == DETECT_ALL ? step.seconds : step.seconds / 2);
     check_moves(context, step, what == DETECT_ALL ? CHECK_PREDICTED : CHECK_HALFWAY, outcome);
-    phase_detect(context, what);
+    detect(context, what, LEAST_HALFWAY_STRAY);
 }
 
 /* After a pass that changes nothing no other would, so to stop there is the same as to go on with the other ranks. */
@@ -210,7 +215,7 @@ static void run_guard(StepContext *context, Step step, int substep, StepOutcome 
     CollisionScratch *collision = &context->collision;
     context_enter(context, PHASE_GUARD);
     for (int iteration = 0;; iteration++) {
-        find_pairs(context, DETECT_FOR_GUARD);
+        find_pairs(context, DETECT_FOR_GUARD, 0);
         guard_check(&collision->guard, &context->layout, &context->state, &collision->broad, &collision->pairs,
                     iteration);
         if (!(iteration < GUARD_PUSHING_ITERATIONS ? push_collisions(context, outcome)
