@@ -29,6 +29,9 @@ static inline __attribute__((always_inline)) void copy_by_size(void *to, const v
     case 16:
         copy_rows(to, from, places, count, 16, gathers);
         break;
+    case 32:
+        copy_rows(to, from, places, count, 32, gathers);
+        break;
     default:
         copy_rows(to, from, places, count, size, gathers);
     }

@@ -21,14 +21,15 @@
 
 typedef struct {
     Wide friction, rolling, bounce, threshold;
-    Wide stiffness; /* the share of an overlap that one pass undoes */
+    Wide stiffness;  /* the share of an overlap that one pass undoes */
+    float roll_push; /* the push that would end a roll of 1 */
 } Law;
 
 /* The second side as the first sees it. */
 typedef struct {
     Wide3 normal;
     Wide3 slip; /* of the surfaces, across the normal */
-    Wide3 roll; /* the difference of the spins, scaled so that a push of the same size would end it */
+    Wide3 roll; /* the difference of the spins */
     Wide gap, parting;
     Wide share;   /* of the damping that a lone contact would have */
     Wide impacts; /* the mean of the two sides' sums, weighted by inverse mass */
@@ -90,6 +91,14 @@ WIDE_INLINE Spacing spacing_of(const Pass *pass, const int32_t *a, const int32_t
         {wide_from_int(wide_bits(apart.x)), wide_from_int(wide_bits(apart.y)), wide_from_int(wide_bits(apart.z))},
         wide_all(pass->radius),
         wide_all(2 * pass->radius)};
+}
+
+WIDE_INLINE Wide3 velocity_between(const Pass *pass, const int32_t *a, const int32_t *b, int unit) {
+    Wide parts[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        parts[k] = wide_gather_part(pass->motions, b, unit, k) - wide_gather_part(pass->motions, a, unit, k);
+    return wide3_of(wide_transposed((WideRow){parts[0], parts[1], parts[2], parts[3]}));
 }
 
 WIDE_INLINE void set_velocity(Contact *contact, Wide3 velocity) {
@@ -170,8 +179,9 @@ WIDE_INLINE void load_contact(const Pass *pass, Contact *contact, const Law *law
     Wide gap_soon = wide_fma(wide_min(contact->parting, wide_zero()), wide_all(2), contact->gap);
     loading->near = wide_or_zero(wide_less(gap_soon, wide_all(pass->easing_speed)), wide_of_bits(wide_int_all(1)));
     if (!spins) return;
-    loading->rolling = resist(lanes_load(&cached->roll, lane), contact->roll, wide_all(ROLL_SPRING * pass->softness),
-                              contact->share * wide_all(ROLL_DAMPER), law->rolling * push, &cached->roll, lane);
+    loading->rolling =
+        resist(lanes_load(&cached->roll, lane), contact->roll, wide_all(ROLL_SPRING * law->roll_push * pass->softness),
+               contact->share * wide_all(ROLL_DAMPER * law->roll_push), law->rolling * push, &cached->roll, lane);
 }
 
 WIDE_INLINE Wide3 give_way(Resistance resistance, Wide scale, Lanes3 *kept, int lane) {

@@ -10,12 +10,30 @@ static void reserve_batches(Contacts *contacts, const Beads *beads) {
     ARRAY_RESERVE(contacts->batches, 2 * wanted);
 }
 
-PairList contacts_add_list(Contacts *contacts, const NearPairs *near) {
-    PairList list = {.first_near = contacts->near.a.count, .near_count = near->a.count};
-    int64_t end = list.first_near + batches_for(list.near_count) * BATCH;
-    COPY(ARRAY_RESIZE(contacts->near.a, end) + list.first_near, near->a.items, list.near_count);
-    COPY(ARRAY_RESIZE(contacts->near.b, end) + list.first_near, near->b.items, list.near_count);
+/* Each list starts a batch. */
+static void end_near_pairs(Contacts *contacts, const PairList *last) {
+    int64_t end = last->first_near + batches_for(last->near_count) * BATCH;
+    ARRAY_RESIZE(contacts->near.a, end);
+    ARRAY_RESIZE(contacts->near.b, end);
+}
+
+PairList contacts_add_list(Contacts *contacts, Simd simd, const Beads *beads, int64_t first) {
+    PairList list = {.first_near = first, .near_count = contacts->near.a.count - first};
+    if (list.near_count && beads->set->grains.count > beads->owned) {
+        NearPairs near = near_pairs_of(contacts, &list);
+        SIMD_PICK(simd, pairs_split_off_border)(&near, beads->owned, &contacts->across);
+        list.near_count = near.a.count;
+    }
+    end_near_pairs(contacts, &list);
     return list;
+}
+
+void contacts_add_border(Contacts *contacts) {
+    PairList *border = &contacts->border;
+    *border = (PairList){.first_near = contacts->near.a.count, .near_count = contacts->across.a.count};
+    end_near_pairs(contacts, border);
+    COPY(contacts->near.a.items + border->first_near, contacts->across.a.items, border->near_count);
+    COPY(contacts->near.b.items + border->first_near, contacts->across.b.items, border->near_count);
 }
 
 void contacts_begin(Contacts *contacts, const Beads *beads) {
@@ -198,7 +216,7 @@ void contacts_cache(Contacts *contacts, Simd simd, const Beads *beads) {
 }
 
 void contacts_free(Contacts *contacts) {
-    NearPairs *pairs[] = {&contacts->near, &contacts->found, &contacts->across, &contacts->close};
+    NearPairs *pairs[] = {&contacts->near, &contacts->across, &contacts->close};
     for (int i = 0; i < COUNT_OF(pairs); i++) {
         ARRAY_FREE(pairs[i]->a);
         ARRAY_FREE(pairs[i]->b);

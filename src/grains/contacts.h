@@ -27,9 +27,9 @@ typedef struct {
     PairList border; /* the pairs with a ghost */
     NearPairs near;
     ARRAY(PairBatch) batches;
-    Indices laws;           /* for each pair, unless the model is plain */
-    NearPairs across;       /* the border's near pairs, as they were found */
-    NearPairs found, close; /* on their way to a list */
+    Indices laws;     /* for each pair, unless the model is plain */
+    NearPairs across; /* the border's near pairs, as they were found */
+    NearPairs close;  /* on their way to a list */
     ARRAY(WallBatch) walls;
     int64_t wall_count;
     Indices room; /* by bead: the most contacts that it may have to cache */
@@ -86,8 +86,10 @@ typedef struct {
 
 /* Starts a substep with no regions and no contacts. */
 void contacts_begin(Contacts *contacts, const Beads *beads);
-/* A list with these near pairs, and no contacts yet. */
-PairList contacts_add_list(Contacts *contacts, const NearPairs *near);
+/* A list with no contacts yet, of the pairs at the end of `near` from `first` on. Those with a ghost go to `across`. */
+PairList contacts_add_list(Contacts *contacts, Simd simd, const Beads *beads, int64_t first);
+/* After the last of those. */
+void contacts_add_border(Contacts *contacts);
 /* Adds to one of the lists those of the close pairs that can act on each other. Pairs that touch are close at the
  * `first` look, so later ones start afresh. */
 void contacts_add_close(Contacts *contacts, PairList *list, Simd simd, const Beads *beads, bool first);

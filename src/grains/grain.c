@@ -41,10 +41,6 @@ void grain_set_add(GrainSet *set, const GrainSet *from, const Grain *grain) {
 void grain_set_permute(GrainSet *set, int32_t first, int32_t end, int32_t *taken, int32_t *given) {
     Grain *grains = set->grains.items;
     for (int32_t i = first; i < end; i++) {
-        __builtin_prefetch(&grains[taken[i]].death);
-        __builtin_prefetch(&grains[taken[i]]);
-    }
-    for (int32_t i = first; i < end; i++) {
         int32_t from = taken[i], goal = given[i];
         if (from == i) continue;
         Grain displaced = grains[i];

@@ -30,6 +30,11 @@ typedef struct {
 /* A wall reaches the particle's centre in this frame, so measuring the clearance again would be wasted. */
 #define CLEARANCE_NONE (-1.0F)
 
+static inline void grain_fetch(const Grain *grain) {
+    __builtin_prefetch(grain);
+    __builtin_prefetch(&grain->unused);
+}
+
 /* Asks for the place and velocity of a particle that a loop will soon come to. There need not be one. */
 static inline void grain_fetch_ahead(const Grain *grain) {
     __builtin_prefetch((const void *)((uintptr_t)grain + 24 * sizeof *grain)); // NOLINT(performance-no-int-to-ptr)

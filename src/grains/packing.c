@@ -44,7 +44,9 @@ const int32_t *packing_sort(PackingScratch *packing, const GrainModel *model, co
                                    .margin = margin,
                                    .usual = model->usual,
                                    .largest = model->reach};
-    search_sort(&packing->search, &packing->query);
+    _Static_assert(sizeof(Keyed) == sizeof(Kick), "the sort borrows the memory of the kicks");
+    search_sort(&packing->search, &packing->query,
+                (Keyed *)ARRAY_RENEW(packing->kicks, 2 * (set->grains.count + 2L * BATCH)));
     return packing->search.places_given.items;
 }
 
@@ -91,6 +93,8 @@ void packing_load(PackingScratch *packing, const GrainModel *model, GrainSet *se
     packing->near_walls.count = 0;
     for (int32_t first = 0; first < beads.owned; first += RUN) {
         int32_t run_end = MIN(first + RUN, beads.owned);
+        for (int32_t next = run_end; next < MIN(run_end + RUN, beads.owned); next++)
+            grain_fetch(&set->grains.items[packing->search.places_taken.items[next]]);
         grain_set_permute(set, first, run_end, packing->search.places_taken.items, packing->search.places_given.items);
         load_run(&beads, first, run_end);
         note_near_walls(packing, first, run_end);
@@ -134,17 +138,16 @@ void packing_find_pairs(PackingScratch *packing) {
     Contacts *contacts = &packing->contacts;
     contacts_begin(contacts, &packing->beads);
     search_begin(&packing->search, query, packing->beads.places);
-    NearPairs *found = &contacts->found;
     Region region = {0};
     for (SearchProgress progress = {0}; !progress.done;) {
-        progress = search_next(&packing->search, packing->simd, query, REGION_BEADS, found);
-        if (query->count > query->owned)
-            SIMD_PICK(packing->simd, pairs_split_off_border)(found, query->owned, &contacts->across);
+        int64_t first_pair = contacts->near.a.count;
+        progress = search_next(&packing->search, packing->simd, query, REGION_BEADS, &contacts->near);
         int32_t end = progress.done ? query->owned : progress.covered / BATCH * BATCH;
-        region = (Region){region.end, end, MAX(progress.reached, end), .pairs = contacts_add_list(contacts, found)};
+        region = (Region){region.end, end, MAX(progress.reached, end),
+                          .pairs = contacts_add_list(contacts, packing->simd, &packing->beads, first_pair)};
         ARRAY_PUSH(contacts->regions, region);
     }
-    contacts->border = contacts_add_list(contacts, &contacts->across);
+    contacts_add_border(contacts);
 }
 
 void packing_prepare_passes(PackingScratch *packing) {

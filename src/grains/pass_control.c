@@ -4,25 +4,16 @@
 static const double MOST_OVERLAP = 0.008;
 enum { STRAINED_FRAMES = 8, MOST_PASS_GROWTH = 5 };
 
-static void add_overlaps(const Beads *beads, const Contacts *contacts, const PairList *list, Overlaps *sums) {
-    float slow = (float)(model_speed(beads->model) / 4);
-    for (int64_t i = 0; i < list->count; i++) {
-        const PairBatch *batch = &batches_of(contacts, list)[i / BATCH];
-        int32_t holder = bead_at_offset(batch->a[i % BATCH]), other = bead_at_offset(batch->b[i % BATCH]);
-        if (batch->cached.eased[i % BATCH] != 0 || holder >= beads->owned) continue;
-        BeadMotion u = *bead_motion(beads, holder), v = *bead_motion(beads, other);
-        if (fabsf(u.x - v.x) + fabsf(u.y - v.y) + fabsf(u.z - v.z) > slow) continue;
-        const BeadPlace *a = &beads->places[holder], *b = &beads->places[other];
-        Vec3 apart = {(int32_t)(a->x - b->x), (int32_t)(a->y - b->y), (int32_t)(a->z - b->z)};
-        sums->count++;
-        sums->millionths += (int64_t)(1e6 * (1 - vec_length(apart) / (a->radius + b->radius)));
-    }
+static void add_overlaps(const PackingScratch *packing, const PairList *list, Overlaps *sums) {
+    SIMD_PICK(packing->simd, pass_add_overlaps)
+    (&packing->pass, batches_of(&packing->contacts, list), batches_for(list->count), packing->beads.owned,
+     (float)(model_speed(packing->beads.model) / 4), sums);
 }
 
-Overlaps overlaps_of(const Beads *beads, const Contacts *contacts) {
+Overlaps overlaps_of(const PackingScratch *packing) {
     Overlaps sums = {0};
-    ARRAY_EACH (region, contacts->regions) add_overlaps(beads, contacts, &region->pairs, &sums);
-    add_overlaps(beads, contacts, &contacts->border, &sums);
+    ARRAY_EACH (region, packing->contacts.regions) add_overlaps(packing, &region->pairs, &sums);
+    add_overlaps(packing, &packing->contacts.border, &sums);
     return sums;
 }
 

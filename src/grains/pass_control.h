@@ -1,7 +1,7 @@
 /* How many passes a frame needs: more are added while a calm pile stays too soft. */
 #pragma once
 
-#include "grains/contacts.h"
+#include "grains/packing.h"
 
 /* The same on all ranks, and part of a checkpoint. */
 typedef struct {
@@ -15,7 +15,10 @@ typedef struct {
 } Overlaps;
 
 /* Those of the substep just run. */
-Overlaps overlaps_of(const Beads *beads, const Contacts *contacts);
+Overlaps overlaps_of(const PackingScratch *packing);
+/* Adds those that are held by one of the first `owned` beads, and in which the beads differ by at most `slow`. */
+SIMD_DECLARE(void, pass_add_overlaps, const Pass *pass, const PairBatch *batches, int64_t batch_count, int32_t owned,
+             float slow, Overlaps *sums);
 /* At the end of a frame, with the overlaps of all ranks. */
 void pass_control_update(PassControl *control, const GrainModel *model, Overlaps overlaps);
 /* The cache is in units of one pass, so it must follow when passes become `shorter` times as long. */

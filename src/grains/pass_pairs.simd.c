@@ -59,15 +59,14 @@ WIDE_INLINE void add_spins(Wide3 spin_a, Wide3 spin_b, Staged *pairs) {
     add_spin(contact, wide3_add(spin_a, spin_b));
     Wide lever_a = pairs->lever_a, lever_b = wide_all(1) - lever_a;
     Wide yield = wide_fma(pairs->share_a, lever_b * lever_b, (wide_all(1) - pairs->share_a) * lever_a * lever_a);
-    contact->roll =
-        wide3_scale(wide3_along(wide3_scale(spin_b, lever_a), spin_a, -lever_b), wide_all(1 / SPIN_GAIN) / yield);
+    contact->roll = wide3_scale(wide3_along(wide3_scale(spin_b, lever_a), spin_a, -lever_b), wide_all(0.5F) / yield);
 }
 
 WIDE_INLINE void compare_alike_with_spin(const Pass *pass, const int32_t *a, const int32_t *b, Staged *pairs) {
     TwinsCompared motions = twins_compare(pass->motions, a, b, TWO_ROWS);
     set_velocity(&pairs->contact, motions.first);
     add_spin(&pairs->contact, wide3_of(motions.second_sum));
-    pairs->contact.roll = wide3_scale(motions.second, wide_all(2 / SPIN_GAIN));
+    pairs->contact.roll = motions.second;
     pairs->contact.share = wide_all(2) / motions.second_sum.w;
 }
 
@@ -99,10 +98,11 @@ WIDE_INLINE PairLaws laws_of(const Pass *pass, const int32_t *laws) {
     const PairLaw *only = pass->laws;
     if (!laws)
         return (PairLaws){.law = {wide_all(only->friction), wide_all(only->rolling), wide_zero(), threshold,
-                                  wide_all(only->stiffness)}};
+                                  wide_all(only->stiffness), 2 / SPIN_GAIN}};
     WideRows rows = wide_gather_both(pass->laws, (const Row *)pass->laws + 1, laws, sizeof(Row));
-    return (PairLaws){
-        {rows.first.x, rows.second.z, rows.first.y, threshold, rows.first.z}, rows.first.w, rows.second.x};
+    return (PairLaws){{rows.first.x, rows.second.z, rows.first.y, threshold, rows.first.z, 2 / SPIN_GAIN},
+                      rows.first.w,
+                      rows.second.x};
 }
 
 /* The fewer contacts two equal beads have, the stiffer each may be; `share` is one over their mean count. A pile has
@@ -172,7 +172,7 @@ WIDE_INLINE void kick_both(const Pass *pass, PairBatch *batch, int lane, bool sp
     }
 }
 
-enum { STAGED_BATCHES = STAGED_LANES / BATCH };
+enum { STAGED_BATCHES = 4, FETCHED_AHEAD = 8 };
 
 /* A line of places, and the other rows of the same beads. */
 enum { FETCHED_BEADS = 4 };
@@ -194,7 +194,7 @@ WIDE_INLINE void fetch_batch(const PairBatch *batch, int lane, bool spins) {
 
 WIDE_INLINE void push_staged(const Pass *pass, PairBatch *batches, int64_t left, const int32_t *laws,
                              Upcoming *upcoming, Variant variant) {
-    Staged staged[STAGED_VECTORS];
+    Staged staged[STAGED_BATCHES * BATCH / WIDE_LANES];
     PairBatch *end = batches + MIN(left, STAGED_BATCHES);
     EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
         if (!lane) fetch_beads(pass, upcoming, variant.spins);
@@ -206,7 +206,7 @@ WIDE_INLINE void push_staged(const Pass *pass, PairBatch *batches, int64_t left,
         compare_motions(pass, batch->a + lane, batch->b + lane, variant.spins, pairs);
     }
     EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
-        if (batch + STAGED_BATCHES - batches < left) fetch_batch(batch + STAGED_BATCHES, lane, variant.spins);
+        if (batch - batches + FETCHED_AHEAD < left) fetch_batch(batch + FETCHED_AHEAD, lane, variant.spins);
         press(pass, batch, lane, variant.plain ? NULL : laws + (pairs - staged) * WIDE_LANES, variant, pairs);
     }
     EACH_STAGED_OF (pairs, staged, batch, lane, batches, end) {
@@ -218,7 +218,7 @@ WIDE_INLINE void push_staged(const Pass *pass, PairBatch *batches, int64_t left,
 
 WIDE_INLINE void push_all(Pass pass, PairBatch *batches, const int32_t *laws, int64_t batch_count, Upcoming upcoming,
                           Variant variant) {
-    for (int64_t i = 0; i < MIN(batch_count, STAGED_BATCHES); i++)
+    for (int64_t i = 0; i < MIN(batch_count, FETCHED_AHEAD); i++)
         wide_fetch((const char *)&batches[i], sizeof *batches);
     for (int64_t i = 0; i < batch_count; i += STAGED_BATCHES)
         push_staged(&pass, batches + i, batch_count - i, variant.plain ? NULL : laws + i * BATCH, &upcoming, variant);

@@ -2,14 +2,6 @@
 #include "grains/contact_wide.h"
 #include "grains/pairs_wide.h"
 
-WIDE_INLINE Wide3 velocity_between(const Pass *pass, const int32_t *a, const int32_t *b, int unit) {
-    Wide parts[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        parts[k] = wide_gather_part(pass->motions, b, unit, k) - wide_gather_part(pass->motions, a, unit, k);
-    return wide3_of(wide_transposed((WideRow){parts[0], parts[1], parts[2], parts[3]}));
-}
-
 /* A vector of pairs on its way through the stages. */
 typedef struct {
     Spacing spacing;

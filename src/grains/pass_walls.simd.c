@@ -21,8 +21,12 @@ WIDE_INLINE WideRow measure(const Pass *pass, const WallBatch *batch, int lane, 
 }
 
 WIDE_INLINE Law law_of(const WallBatch *batch, int lane) {
-    return (Law){wide_load(batch->friction + lane), wide_load(batch->rolling + lane), wide_load(batch->bounce + lane),
-                 wide_load(batch->threshold + lane), wide_load(batch->stiffness + lane) * wide_all(SPRING)};
+    return (Law){wide_load(batch->friction + lane),
+                 wide_load(batch->rolling + lane),
+                 wide_load(batch->bounce + lane),
+                 wide_load(batch->threshold + lane),
+                 wide_load(batch->stiffness + lane) * wide_all(SPRING),
+                 1 / SPIN_GAIN};
 }
 
 /* A vector of contacts on its way through the stages. */
@@ -41,7 +45,7 @@ WIDE_INLINE void compare_motions(const Pass *pass, const WallBatch *batch, int l
     contact->impacts = pass->impacts ? impacts_of(pass, wide_int_load(batch->bead + lane)) : wide_zero();
     if (!spins) return;
     add_spin(contact, wide3_of(last));
-    contact->roll = wide3_scale(wide3_sub(wide3_of(last), lanes_load(&batch->spin, lane)), wide_all(1 / SPIN_GAIN));
+    contact->roll = wide3_sub(wide3_of(last), lanes_load(&batch->spin, lane));
 }
 
 WIDE_INLINE void press(const Pass *pass, WallBatch *batch, int lane, bool spins, Staged *walls) {

@@ -21,7 +21,7 @@ static double cell_for(double reach, double margin) {
 /* `order` comes in with the beads as values, and leaves sorted by z, with y above each bead. Each bead's bin goes into
  * `bins`. The origin leaves a free pencil on the low side, so that no neighbour's key is negative. Returns the highest
  * bin. */
-static int64_t sort_into_layers(Search *search, const Grain *grains, Keyed *order, int64_t count, double cell,
+static int64_t sort_into_layers(const Grain *grains, Keyed *order, Keyed *spare, int64_t count, double cell,
                                 int32_t *bins, int64_t origin[3]) {
     double per_cell = 1 / cell;
     Cell low = {INT32_MAX, INT32_MAX, INT32_MAX};
@@ -37,16 +37,16 @@ static int64_t sort_into_layers(Search *search, const Grain *grains, Keyed *orde
     }
     COPY(origin, ((int64_t[]){low.x, low.y - 1, low.z - 1}), 3);
     for (int64_t i = 0; i < count; i++) order[i].key -= (uint64_t)origin[2];
-    sort_keyed_using(order, count, ARRAY_RESERVE(search->spare, count));
+    sort_keyed_using(order, count, spare);
     return last_bin - low.x;
 }
 
 /* One layer at a time, which fits the cache. */
-static void sort_along_pencils(Search *search, Pencils *pencils, const Grain *grains, Keyed *order, int64_t count,
-                               double cell) {
+static void sort_along_pencils(Search *search, Pencils *pencils, const Grain *grains, Keyed *order, Keyed *spare,
+                               int64_t count, double cell) {
     int32_t *bins = search->places_given.items, *sorted_beads = ARRAY_RESERVE(pencils->bead, count + BATCH),
             *sorted_bins = ARRAY_RESERVE(pencils->bin, count + BATCH);
-    int64_t last_bin = sort_into_layers(search, grains, order, count, cell, bins, pencils->origin);
+    int64_t last_bin = sort_into_layers(grains, order, spare, count, cell, bins, pencils->origin);
     const int64_t low_bin = pencils->origin[0], low_y = pencils->origin[1];
     int bin_bits = count ? 64 - __builtin_clzll((uint64_t)last_bin | 1) : 0;
     pencils->pencils.count = 0;
@@ -56,7 +56,7 @@ static void sort_along_pencils(Search *search, Pencils *pencils, const Grain *gr
             int64_t y = (order[end].value >> 32) - low_y, bead = order[end].value & INT32_MAX;
             order[end] = (Keyed){(uint64_t)y << bin_bits | (uint64_t)(bins[bead] - low_bin), bead};
         }
-        sort_keyed_using(order + first, end - first, search->spare.items);
+        sort_keyed_using(order + first, end - first, spare);
         for (int64_t i = first; i < end; i++) {
             uint64_t y = order[i].key >> bin_bits;
             if (y != last_y) ARRAY_PUSH(pencils->pencils, (Keyed){pencil_key((int64_t)y, (int64_t)z), i});
@@ -96,14 +96,14 @@ static int64_t split_by_size(const SearchQuery *query, Keyed *order) {
     return small;
 }
 
-void search_sort(Search *search, const SearchQuery *query) {
-    Keyed *order = ARRAY_RESERVE(search->order, query->count);
+void search_sort(Search *search, const SearchQuery *query, Keyed *scratch) {
+    Keyed *order = scratch, *spare = scratch + query->count;
     int64_t small = split_by_size(query, order);
     ARRAY_RESERVE(search->places_given, query->count);
     ARRAY_RESERVE(search->places_taken, query->owned);
-    sort_along_pencils(search, &search->small, query->grains, order, small,
+    sort_along_pencils(search, &search->small, query->grains, order, spare, small,
                        cell_for(usual_reach(query), query->margin));
-    sort_along_pencils(search, &search->large, query->grains, order + small, query->count - small,
+    sort_along_pencils(search, &search->large, query->grains, order + small, spare, query->count - small,
                        cell_for(query->largest, query->margin));
     search->owned_large = give_places(search, &search->large, query->owned, 0);
     give_places(search, &search->small, query->owned, search->owned_large);
@@ -201,7 +201,6 @@ static void search_large(Search *search, Simd simd, const SearchQuery *query, Ne
 SearchProgress search_next(Search *search, Simd simd, const SearchQuery *query, int32_t least, NearPairs *pairs) {
     const Pencils *small = &search->small;
     int32_t reached = 0, first = (int32_t)search->next->value;
-    pairs->a.count = pairs->b.count = 0;
     if (!first && search->large.bead.count) {
         search_large(search, simd, query, pairs);
         search->covered = search->owned_large;
@@ -230,8 +229,6 @@ static void pencils_free(Pencils *pencils) {
 void search_free(Search *search) {
     pencils_free(&search->small);
     pencils_free(&search->large);
-    ARRAY_FREE(search->order);
-    ARRAY_FREE(search->spare);
     ARRAY_FREE(search->places_taken);
     ARRAY_FREE(search->places_given);
 }

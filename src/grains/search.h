@@ -23,7 +23,6 @@ typedef struct {
 /* A zeroed search is ready. It keeps its memory from call to call. */
 typedef struct {
     Pencils small, large; /* beads much larger than usual would make every cell too crowded */
-    ARRAY(Keyed) order, spare;
     Indices places_taken; /* by new place: the old one */
     Indices places_given; /* by old place: the new one */
     int32_t owned_large;
@@ -42,8 +41,8 @@ typedef struct {
 } SearchQuery;
 
 /* Gives each owned bead a new place: the large ones first, and each kind in sorted order. Ghosts keep theirs. The
- * caller must move them there before it goes on. */
-void search_sort(Search *search, const SearchQuery *query);
+ * caller must move them there before it goes on. `scratch` has room for two items a bead. */
+void search_sort(Search *search, const SearchQuery *query, Keyed *scratch);
 void search_begin(Search *search, const SearchQuery *query, const BeadPlace *places);
 
 /* How far a search has come, among the owned beads. */
@@ -53,7 +52,7 @@ typedef struct {
     bool done;
 } SearchProgress;
 
-/* Replaces `pairs` by those of about `least` more beads. */
+/* Appends to `pairs` those of about `least` more beads. */
 SearchProgress search_next(Search *search, Simd simd, const SearchQuery *query, int32_t least, NearPairs *pairs);
 void search_free(Search *search);
 

@@ -13,17 +13,41 @@ double top_speed(const GrainSet *set) {
     return top;
 }
 
+/* The motion of the particles seen lately in one cell. Sorted particles go to and fro between a few cells. */
+typedef struct {
+    Cell cell;
+    float low[3], high[3]; /* of the velocities */
+    bool any, awake;
+} RecentCell;
+
+static void add_recent(MotionGrid *grid, const RecentCell *recent) {
+    if (!recent->any) return;
+    MotionCell *motion = motion_grid_at(grid, recent->cell);
+    motion->velocities = box_union(motion->velocities, (Box){floats_vec(recent->low), floats_vec(recent->high)});
+    motion->awake |= recent->awake;
+}
+
 static MotionGrid grid_of(const GrainSet *set, double edge) {
     MotionGrid grid = {0};
-    MotionCell *motion = NULL;
+    RecentCell recents[128] = {0};
     double per_cell = 1 / edge;
     ARRAY_EACH (grain, set->grains) {
         grain_fetch_ahead(grain);
         Cell cell = cell_at(grain->position, per_cell);
-        if (!motion || !cell_equal(motion->cell, cell)) motion = motion_grid_at(&grid, cell);
-        motion->velocities = box_with(motion->velocities, grain_velocity(grain));
-        motion->awake |= !grain->asleep;
+        RecentCell *recent = &recents[(cell.x & 31) | (cell.y & 1) << 5 | (cell.z & 1) << 6];
+        if (!recent->any || !cell_equal(recent->cell, cell)) {
+            add_recent(&grid, recent);
+            *recent =
+                (RecentCell){cell, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, .any = true};
+        }
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            recent->low[axis] = MIN(recent->low[axis], grain->velocity[axis]);
+            recent->high[axis] = MAX(recent->high[axis], grain->velocity[axis]);
+        }
+        recent->awake |= !grain->asleep;
     }
+    for (int i = 0; i < COUNT_OF(recents); i++) add_recent(&grid, &recents[i]);
     return grid;
 }
 

@@ -38,7 +38,8 @@ static const ParticleSystem SYSTEM;
 static SearchQuery sort_cloud(Search *search, Cloud *cloud, double largest, bool ghosts) {
     SearchQuery query = {cloud->grains, &SYSTEM, COUNT,        ghosts ? COUNT * 5 / 6 : COUNT, QUANTUM, 1.2,
                          MARGIN,        0.012,   1.2 * largest};
-    search_sort(search, &query);
+    Keyed scratch[2 * COUNT];
+    search_sort(search, &query, scratch);
     Cloud before = *cloud;
     for (int i = 0; i < query.owned; i++) {
         cloud->grains[search->places_given.items[i]] = before.grains[i];
@@ -56,6 +57,7 @@ static uint8_t *find_pairs(Cloud *cloud, Search *search, const SearchQuery *quer
     SearchProgress progress = {0};
     while (!progress.done) {
         int32_t covered = progress.covered;
+        pairs.a.count = pairs.b.count = 0;
         progress = search_next(search, simd, query, 50, &pairs);
         total += pairs.a.count;
         for (int64_t i = 0; i < pairs.a.count; i++) {

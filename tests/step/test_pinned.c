@@ -64,7 +64,7 @@ static void agents_who_brush(void) {
 }
 
 static void beads_in_a_turning_jar(void) {
-    expect_hash(0x4d835a4a735e797e, 8,
+    expect_hash(0x7ed8998efcac9693, 8,
                 "frames: 8\ncolliders: [{name: jar, box: {size: [0.1, 0.1, 0.1]}, faces: inner, bounce: 0.3, keys: "
                 "[{time: 0, rotation: [0, 0, 0]}, {time: 1, rotation: [0, 0, 90]}]}]\nparticles:\n"
                 "- {name: beads, size: {between: [6 mm, 10 mm]}, packing: {enabled: true, cohesion: 0.5}, "
@@ -73,7 +73,7 @@ static void beads_in_a_turning_jar(void) {
 }
 
 static void air_cloth_and_beads_together(void) {
-    expect_hash(0xf10b6db7072b60b8, 10, scratch_read(scene_of_everything()));
+    expect_hash(0x43919debcb385f45, 10, scratch_read(scene_of_everything()));
 }
 
 SUITE(TEST(draped_cloth), TEST(cloth_that_starts_crossed), TEST(impact_with_the_guard), TEST(impact_without_the_guard),

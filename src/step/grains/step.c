@@ -114,7 +114,7 @@ static void run_substep(Grains *grains, GrainState *state, PassRange substep, St
 
     enter(grains, PHASE_NEIGHBOURS);
     contacts_cache(&packing->contacts, packing->simd, &packing->beads);
-    if (state->model->adapts && ends_frame(substep)) state->overlaps = overlaps_of(&packing->beads, &packing->contacts);
+    if (state->model->adapts && ends_frame(substep)) state->overlaps = overlaps_of(packing);
     state->set.grains.count = owned;
     halo_free(&halo);
 
