@@ -17,6 +17,8 @@ typedef struct {
     Indices slots; /* one more than an index, or 0 */
 } MotionGrid;
 
+/* Makes room for so many cells in all, which saves growing by steps. */
+void motion_grid_reserve(MotionGrid *grid, int64_t cells);
 /* Adds the cell if it is new, which may move the others in memory. */
 MotionCell *motion_grid_at(MotionGrid *grid, Cell cell);
 /* NULL if there is none. */

@@ -63,6 +63,7 @@ static Cell far_corner(Cell cell) { return (Cell){cell.x + 1, cell.y + 1, cell.z
 
 static MotionGrid corners_of(const MotionGrid *grid) {
     MotionGrid corners = {0};
+    motion_grid_reserve(&corners, 4 * grid->all.count);
     ARRAY_EACH (motion, grid->all)
         EACH_CELL (corner, motion->cell, far_corner(motion->cell))
             motion_cell_add(motion_grid_at(&corners, corner), motion);
