@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-WALKERS_A_TILE, PARTIES_A_TILE, PAIRS_A_TILE = 4, 5, 50
+WALKERS_A_TILE, PARTIES_A_TILE, PAIRS_A_TILE = 8, 10, 50
 SHEET_SIDE, SHEET_SPACING = 64, 0.02
 PILE_SIDE, PILE_DEPTH, BEAD = 32, 8, 0.01
 # Metres between agents side by side: at first, when their skirts are just apart, and once they have closed up.
@@ -26,7 +26,7 @@ def rectangle(count: int) -> tuple[int, int]:
 
 
 def dressed_mannequin(folder: Path) -> dict:
-    subprocess.run([sys.executable, Path(__file__).resolve().parent / "mannequin", folder, "--edge=0.05",
+    subprocess.run([sys.executable, Path(__file__).resolve().parent / "mannequin", folder, "--edge=0.06",
                     "--skin-edge=0.04"], check=True)
     wears = [{"name": "skirt", "mesh": "skirt.obj", "pins": [{"box": [[-1, 1.05, -1], [1, 2, 1]]}]},
              {"name": "shirt", "mesh": "shirt.obj"}]

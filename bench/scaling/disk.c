@@ -1,5 +1,5 @@
-/* The writer is refused its thread, so it does each job on the spot, on the rank's own processor time. What the thread
- * would have waited for is kept on a clock of its own, and the job counts as done only when that time has come. */
+/* The writer is refused its thread, so it does each job on the spot. This machine's own disk takes no time. What the
+ * thread would have waited for is kept on a clock of its own, and a job counts as done only when that time has come. */
 #include "disk.h"
 
 #include "core/vec.h"
@@ -50,9 +50,15 @@ static void wait_for(double served_at, double seconds) {
 
 static void ask_server(double seconds) { wait_for(served(&server_free_at, 1 / SERVER_RATE), seconds); }
 
+#define RETURN_UNTIMED(call)                                                                                           \
+    double began = stopwatch_now();                                                                                    \
+    bool ok = call;                                                                                                    \
+    stopwatch_set_back(began);                                                                                         \
+    return ok
+
 WRAPS(bool, draft_resize, const char *path, int64_t size, bool fresh, Error *error) {
     ask_server(OPEN);
-    return real_draft_resize(path, size, fresh, error);
+    RETURN_UNTIMED(real_draft_resize(path, size, fresh, error));
 }
 
 WRAPS(bool, draft_write, const char *path, const FilePieces *pieces, Error *error) {
@@ -61,12 +67,12 @@ WRAPS(bool, draft_write, const char *path, const FilePieces *pieces, Error *erro
     ARRAY_EACH (piece, *pieces) bytes += (double)piece->size;
     ask_server(OPEN);
     wait_for(served(&disks_free_at, bytes / TOTAL_BANDWIDTH), bytes / NODE_BANDWIDTH + SYNC);
-    return real_draft_write(path, pieces, error);
+    RETURN_UNTIMED(real_draft_write(path, pieces, error));
 }
 
 WRAPS(bool, draft_publish, const char *path, Error *error) {
     ask_server(RENAME);
-    return real_draft_publish(path, error);
+    RETURN_UNTIMED(real_draft_publish(path, error));
 }
 
 WRAPS(int, fsync, int file) {

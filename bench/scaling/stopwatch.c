@@ -66,6 +66,8 @@ void stopwatch_wait_until(double time) {
     resume_watch(watch);
 }
 
+void stopwatch_set_back(double time) { own_watch()->began += stopwatch_now() - time; }
+
 long stopwatch_collectives(void) { return own_watch()->collectives; }
 
 #undef clock_gettime

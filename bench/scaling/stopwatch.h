@@ -13,5 +13,8 @@ double stopwatch_now(void);
 /* Brings the model's clock up to date, and on to `time` if that is later. Other ranks run meanwhile. */
 void stopwatch_wait_until(double time);
 
+/* Forgets what has been computed since the model's clock read `time`. Other ranks must not have run meanwhile. */
+void stopwatch_set_back(double time);
+
 /* The calls so far at which all ranks of a communicator meet. */
 long stopwatch_collectives(void);

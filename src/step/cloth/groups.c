@@ -8,9 +8,10 @@
 static const double LARGEST_GROUP = 0.8;
 
 enum { MANY_OUTFITS = 12 };
-/* The work that is set aside for stepping a group again, for each vertex and multiple of steps, and for each doubling
- * of the ranks: the more there are, the surer it is that one has the worst case. */
-static const double RISK_WORK = 0.25;
+/* The work that is set aside for stepping a group again: for each vertex and multiple of steps, for each of its
+ * outfits, since the rise may pass from one to the next, and for each doubling of the ranks, since the more there are,
+ * the surer it is that one has the worst case. */
+static const double RISK_WORK = 0.07;
 
 /* A node's peak says that its outfit may be split over ranks. */
 static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
@@ -22,7 +23,8 @@ static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
 }
 
 /* A group of several levels may be stepped again at the highest. Only the lots of this rank alone are changed. */
-static void add_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, Lot *lots) {
+static void add_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, const int64_t *sizes,
+                      Lot *lots) {
     unsigned *levels = NEW(unsigned, groups->all.count);
     double price = RISK_WORK * log2(ranks_count(cloth->world->ranks));
     ARRAY_EACH (patch, cloth->owned)
@@ -30,7 +32,8 @@ static void add_risks(const Cloth *cloth, const Components *groups, const int32_
     ARRAY_EACH (patch, cloth->owned) {
         int32_t group = group_of_owned[patch - cloth->owned.items];
         if (__builtin_popcount(levels[group]) > 1 && group >= groups->border_count && lots[group].weight > 0)
-            lots[group].weight += price * patch->vertex_count * level_multiple(31 - __builtin_clz(levels[group]));
+            lots[group].weight +=
+                price * (double)sizes[group] * patch->vertex_count * level_multiple(31 - __builtin_clz(levels[group]));
     }
     free(levels);
 }
@@ -44,12 +47,12 @@ static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Compone
     return group;
 }
 
-static bool any_has_many(const Components *groups, int64_t outfit_count) {
-    int64_t *counts = NEW(int64_t, groups->all.count);
-    bool any = false;
-    for (int64_t i = 0; i < outfit_count; i++) any |= ++counts[groups->of_node[i]] >= MANY_OUTFITS;
-    free(counts);
-    return any;
+/* Of this rank's outfits in each group. */
+static int64_t *count_members(const Components *groups, int64_t outfit_count, int64_t *most) {
+    int64_t *sizes = NEW(int64_t, groups->all.count);
+    for (int64_t i = 0; i < outfit_count; i++) sizes[groups->of_node[i]]++;
+    for (int64_t i = 0; i < groups->all.count; i++) *most = MAX(*most, sizes[i]);
+    return sizes;
 }
 
 GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
@@ -64,11 +67,12 @@ GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     for (int64_t i = 0; i < outfits.count; i++)
         fixed += lots[groups.of_node[i]].weight > 0 ? 0 : outfits.items[i].weight;
     int32_t *group_of_owned = groups_of_owned(cloth, outfits, &groups);
-    add_risks(cloth, &groups, group_of_owned, lots);
+    int64_t most_members = 0, *sizes = count_members(&groups, outfits.count, &most_members);
+    add_risks(cloth, &groups, group_of_owned, sizes, lots);
     Traded traded = trade_lots(ranks, lots, groups.all.count, groups.border_count, fixed);
     GroupMap map = {NEW(int32_t, cloth->owned.count), .workload = {traded.most, traded.mean}};
     enum { LARGE, MANY, MOVES, FACTS };
-    int64_t any[FACTS] = {fixed > 0, any_has_many(&groups, outfits.count)};
+    int64_t any[FACTS] = {fixed > 0, most_members >= MANY_OUTFITS};
     for (int64_t i = 0; i < cloth->owned.count; i++) {
         Lot lot = lots[group_of_owned[i]];
         map.rank_of_owned[i] = lot.weight > 0 ? lot.rank : ranks_self(ranks);
@@ -79,6 +83,7 @@ GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     map.sparse = !any[LARGE] && !any[MANY];
     map.any_moves = any[MOVES];
     free(group_of_owned);
+    free(sizes);
     free(lots);
     components_free(&groups);
     ARRAY_FREE(outfits);

@@ -18,6 +18,7 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
         .seconds = (float)(1 / (fps * steps * slice.count)), .count = steps * slice.count, .staging = &job->staging};
     StepOutcome outcome = {.tangles = job->tangles};
     rank_speed_begin(&cloth->rank_speed, cloth->world);
+    posed_skins_stage(&context->solids.skins, job->staging); /* so that each island reuses the same few */
     island_load(cloth, island, job->winds, &job->staging, job->suspect);
     for (int i = 0; i < steps && !outcome.stopped; i++) {
         step.from = slice_time(slice, fps, i, steps);
@@ -178,7 +179,6 @@ static void rehearse(const Attempt *attempt, const Plan *plans) {
 static void prepare_bodies(Cloth *cloth, const SliceJob *job) {
     const Scene *scene = cloth->world->scene;
     Span time = {slice_start(job->slice, scene->fps), slice_end(job->slice, scene->fps)};
-    posed_skins_stage(&cloth->context->solids.skins, job->staging);
     if (job->staging.stage == STAGE_SHOT || (job->slice.frame <= 0 && scene->garments.count))
         bystanders_prepare(cloth->world, cloth->context->solids.nearby, time);
     else
