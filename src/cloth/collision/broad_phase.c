@@ -28,14 +28,15 @@ static void add_patch(BroadPhase *broad, const IslandLayout *layout, const Islan
     PatchBounds added = {.first_points = (int32_t)broad->points.count, .observed = box_empty()};
     add_points(broad, layout, patch, FEATURE_VERTEX);
     add_points(broad, layout, patch, FEATURE_RIM);
-    for (int kind = 0; kind < FEATURE_KINDS; kind++) {
+    added.point_blocks = (int32_t)broad->points.count - added.first_points;
+    for (int kind = 0; kind < FEATURE_RIM; kind++) {
         added.first_group[kind] = (int32_t)broad->groups.count;
         int32_t end = patch->first_block[kind + 1];
         for (int32_t block = patch->first_block[kind]; block < end; block += BATCH)
             ARRAY_PUSH(broad->groups,
                        (BlockGroup){.first_block = block, .used = (uint16_t)((1U << MIN(end - block, BATCH)) - 1)});
     }
-    added.first_group[FEATURE_KINDS] = (int32_t)broad->groups.count;
+    added.first_group[FEATURE_RIM] = (int32_t)broad->groups.count;
     ARRAY_PUSH(broad->patches, added);
 }
 
@@ -164,15 +165,14 @@ static void fit_tree(BroadPhase *broad) {
     free(bounds);
 }
 
-BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-                                  bool fit_all) {
+BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state, bool fit_all,
+                                  const FixedRow *earlier) {
     bool all_flagged = true;
     broad->fitted_all = fit_all;
     for (int32_t patch = 0; patch < layout->patches.count; patch++) {
-        SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, fit_all);
+        SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, earlier);
         all_flagged &= broad->patches.items[patch].flagged;
     }
-    SIMD_PICK(layout->simd, broad_phase_fit_slants)(broad, state);
     if (layout->patches.count <= FEW_PATCHES) return wanted_among_few(broad, layout);
     fit_tree(broad);
     return wanted_pairs(broad, layout, all_flagged);

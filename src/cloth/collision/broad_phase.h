@@ -1,8 +1,9 @@
 /* The broad phase finds the pairs of features whose swept boxes come within the search range of each other.
  *
  * Boxes are integers, so the answer is exact and the same on every rank. There are three levels (patches, blocks and
- * features), and the last two are tested a vector at a time. After the first search of a step, only flagged rows are
- * searched again: those that have strayed from the motion that was searched. */
+ * features), and the last two are tested a vector at a time. What passes is tried along some slanted axes. After the
+ * first search of a step, only flagged rows are searched again: those that have strayed from the motion that was
+ * searched. */
 #pragma once
 
 #include "cloth/collision/pairs.h"
@@ -13,6 +14,11 @@
 typedef struct {
     Quad low[2], high[2];
 } MovingBox;
+
+/* Bounds, along each axis, on how far some rows move. */
+typedef struct {
+    Quad low, high;
+} Drift;
 
 /* Below the patches, boxes are coarse: they are rounded to 16 bits that wrap. Along one axis, the high end is in the
  * upper half of this, and minus the low end in the lower. */
@@ -49,18 +55,22 @@ typedef struct {
 enum { WHOLE_SHARE = 1024 };
 
 typedef struct {
-    int32_t first_group[FEATURE_KINDS + 1];
-    int32_t first_points; /* in `points` */
-    uint64_t stale_faces; /* blocks whose rows have moved since they were fitted, as in Topology.faces_at */
-    MovingBox box;        /* around all that was searched in this step */
+    int32_t first_group[FEATURE_RIM + 1];
+    int32_t first_points, point_blocks; /* in `points` */
+    /* Blocks with rows that have moved since they were fitted: bit i % 64 for the i-th of its points, and the others as
+     * in Topology.faces_at. */
+    uint64_t stale_points, stale_faces;
+    Drift last, ahead;                  /* of its rows, since they were `earlier` and in this step */
+    MovingBox box;                      /* around all that was searched in this step */
     MovingBox flagged_box[FEATURE_RIM]; /* around its flagged blocks of each kind, unless all were fitted */
     Box bounds;                         /* the same, at rest and in metres */
     Box observed;                       /* of all searches of the slice */
     double work;                        /* what its pairs have cost, in vertices */
     int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
     uint32_t marks; /* of all its vertices together */
-    bool too_large; /* for its box to be compared with coarse ones */
+    bool too_large; /* for its slants to be trusted */
     bool flagged;   /* one of its vertices is flagged */
+    bool has_flagged_blocks;
 } PatchBounds;
 
 typedef struct {
@@ -112,19 +122,17 @@ SIMD_DECLARE(void, broad_phase_flag_rows, BroadPhase *broad, const IslandLayout 
 /* Flags the ghosts in their owners' reports of `end`, and no others. */
 void broad_phase_flag_ghosts(BroadPhase *broad, const IslandLayout *layout, RowReports ends);
 
-/* Fits the boxes to `start` and `end`, and lists the pairs of patches that meet, of which at least one is flagged, and
- * that this rank takes. The lower id comes first, and a patch meets itself. The caller frees the list. */
-BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-                                  bool fit_all);
-
-/* Its two parts. The first notes whether a patch has a flagged row, and its marks; if it has one, or `anyway`, it fits
- * the patch's own box. The second sets the slants of flagged rows. */
+/* Fits the patches' boxes to `start` and `end`, and lists the pairs of patches that meet, of which at least one is
+ * flagged, and that this rank takes. The lower id comes first, and a patch meets itself. The caller frees the list.
+ * With `fit_all` and `earlier` start rows, which may be NULL, it also finds their drifts. */
+BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout, const IslandState *state, bool fit_all,
+                                  const FixedRow *earlier);
+/* Its part for one patch. */
 SIMD_DECLARE(void, broad_phase_fit_patch, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-             int32_t patch, bool anyway);
-SIMD_DECLARE(void, broad_phase_fit_slants, BroadPhase *broad, const IslandState *state);
+             int32_t patch, const FixedRow *earlier);
 
-/* Before the calls below, for both patches of each pair: fits the boxes of edges and triangles, if they need it. */
-SIMD_DECLARE(void, broad_phase_fit_faces, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
+/* Before the searches below, for both patches of each pair: fits the blocks and slants that need it. */
+SIMD_DECLARE(void, broad_phase_fit_blocks, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
              int32_t patch);
 
 /* Some pairs of patches, all from the same two garments. */

@@ -1,9 +1,7 @@
-/* From a pair of patches through the pairs of their blocks, to the features whose boxes meet. */
+/* From a pair of patches to the pairs of their blocks that meet. */
 #include "cloth/collision/broad_phase.h"
 
 #include "cloth/collision/broad_phase_features_wide.h"
-
-enum { VECTORS = BATCH / WIDE_LANES };
 
 /* The boxes of a group, mirrored and widened: [time * 3 + axis]. */
 typedef struct {
@@ -35,143 +33,15 @@ WIDE_INLINE unsigned blocks_meeting(const MirroredGroup *many, const CoarseRange
     return lanes;
 }
 
-/* The box is one of the patch's. */
-WIDE_INLINE unsigned blocks_meeting_box(const Search *search, const BlockGroup *many, const PatchBounds *patch,
-                                        const MovingBox *box) {
+WIDE_INLINE unsigned blocks_meeting_box(const Search *search, const BlockGroup *many, const MovingBox *box) {
     CoarseRange ranges[6];
 #pragma GCC unroll 6
     for (int k = 0; k < 6; k++)
         ranges[k] = COARSE_RANGE(box->low[k / 3][k % 3], box->high[k / 3][k % 3], search->broad->coarse_shift);
     MirroredGroup mirrored = mirror_group(many, search->margin);
-    return many->used & (patch->too_large ? ~0U : blocks_meeting(&mirrored, ranges, 1) | many->too_large);
-}
-
-/* One block, as it is tested against others. */
-typedef struct {
-    WideInt mirrored[VECTORS][3]; /* its features' boxes */
-    WideInt whole[3], motion[3];  /* its own box, also mirrored, and how that moves */
-    int32_t index;
-    uint32_t used, flagged, signs;
-} OwnBlock;
-
-WIDE_INLINE OwnBlock own_block(const BroadPhase *broad, int32_t index, CoarseRange margin) {
-    const BlockBounds *bounds = &broad->blocks.items[index];
-    OwnBlock own;
-    own.index = index;
-    own.used = bounds->used;
-    own.flagged = bounds->flagged;
-    own.signs = bounds->signs;
-#pragma GCC unroll 6
-    for (int k = 0; k < 3 * VECTORS; k++)
-        own.mirrored[k / 3][k % 3] =
-            ranges_add(ranges_mirrored(wide_int_load(broad->feature_boxes.items[index].ranges[k % 3] +
-                                                     (ptrdiff_t)k / 3 * WIDE_LANES)),
-                       ranges_all(margin));
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        own.whole[axis] = ranges_add(ranges_mirrored(ranges_all(bounds->ranges[axis])), ranges_all(margin));
-        own.motion[axis] = ranges_all(bounds->motion[axis]);
-    }
-    return own;
-}
-
-WIDE_INLINE WideInt with_bits_where_clear(WideInt a, WideInt bits, WideInt sums, WideInt signs) {
-#if WIDE_LANES == 16
-    return (WideInt)_mm512_mask_or_epi32((__m512i)a, wide_int_lacks(sums, signs), (__m512i)a, (__m512i)bits);
-#elif WIDE_LANES == 8
-    return a | (bits & (WideInt)((sums & signs) == 0));
-#else
-    return sums & signs ? a : a | bits;
-#endif
-}
-
-/* The lanes of the other block whose features meet the own block's box. */
-WIDE_INLINE unsigned features_near(const OwnBlock *own, const WideInt sweep[3], const FeatureBoxes *boxes,
-                                   WideInt signs) {
-    unsigned lanes = 0;
-#pragma GCC unroll 2
-    for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        WideInt sums = wide_int_all(0);
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
-            sums |= ranges_add(ranges_add(own->whole[axis], sweep[axis]), wide_int_load(boxes->ranges[axis] + at));
-        lanes |= mask_bits(wide_int_lacks(sums, signs)) << at;
-    }
-    return lanes;
-}
-
-/* For each feature of the own block, those of some lanes of the other whose boxes meet its own. */
-WIDE_INLINE void features_meeting(const OwnBlock *own, const WideInt sweep[3], const FeatureBoxes *boxes, WideInt signs,
-                                  unsigned lanes, WideInt met[VECTORS]) {
-    static const int32_t bit_of[BATCH] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    WideInt swept[VECTORS][3];
-#pragma GCC unroll 6
-    for (int k = 0; k < 3 * VECTORS; k++) {
-        swept[k / 3][k % 3] = ranges_add(own->mirrored[k / 3][k % 3], sweep[k % 3]);
-        met[k / 3] = wide_int_all(0);
-    }
-    for (uint64_t left = lanes; left; left &= left - 1) {
-        size_t lane = (size_t)__builtin_ctzll(left);
-#pragma GCC unroll 2
-        for (int part = 0; part < VECTORS; part++) {
-            WideInt sums = ranges_add(swept[part][0], ranges_all(boxes->ranges[0][lane])) |
-                           ranges_add(swept[part][1], ranges_all(boxes->ranges[1][lane])) |
-                           ranges_add(swept[part][2], ranges_all(boxes->ranges[2][lane]));
-            met[part] = with_bits_where_clear(met[part], wide_int_all(bit_of[lane]), sums, signs);
-        }
-    }
-}
-
-WIDE_INLINE WideInt load_excluded(const ExcludedLanes *excluded, int at) {
-#if WIDE_LANES == 16
-    return (WideInt)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)(excluded->of + at)));
-#elif WIDE_LANES == 8
-    return (WideInt)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)(excluded->of + at)));
-#else
-    return excluded->of[at];
-#endif
-}
-
-/* Appends to the `hits` so far, and returns their number. A pair needs a flagged row, or one on each side. */
-WIDE_INLINE int meet_blocks(Search *search, int hits, const OwnBlock *own, int32_t other, const ExcludedLanes *excluded,
-                            bool both_flagged) {
-    const BlockBounds *bounds = &search->broad->blocks.items[other];
-    const FeatureBoxes *boxes = &search->broad->feature_boxes.items[other];
-    WideInt sweep[3], meeting[VECTORS], signs = ranges_all(own->signs & bounds->signs);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++)
-        sweep[axis] = ranges_from_zero(ranges_sub(ranges_all(bounds->motion[axis]), own->motion[axis]));
-    unsigned near =
-        features_near(own, sweep, boxes, signs) & (own->flagged && !both_flagged ? bounds->used : bounds->flagged);
-    if (!near) return hits;
-    features_meeting(own, sweep, boxes, signs, near, meeting);
-#pragma GCC unroll 2
-    for (int at = 0; at < BATCH; at += WIDE_LANES) {
-        WideInt partners = wide_int_select(mask_from_bits(both_flagged ? 0 : own->flagged >> at),
-                                           wide_int_all(bounds->used), wide_int_all(bounds->flagged));
-        WideInt met = partners & meeting[at / WIDE_LANES] & ~load_excluded(excluded, at);
-        unsigned lanes =
-            mask_bits(wide_int_less(wide_int_all(0), met)) & (both_flagged ? own->flagged : own->used) >> at;
-        wide_int_store(search->feature + hits,
-                       wide_int_pick(lanes, wide_int_lanes() + (uint32_t)(own->index * BLOCK_WORDS + at)));
-        wide_int_store(search->other_block + hits, wide_int_all(other * BLOCK_WORDS));
-        wide_int_store(search->other_lanes + hits, wide_int_pick(lanes, met));
-        hits += __builtin_popcount(lanes);
-    }
-    return hits;
-}
-
-static void finish_edges(Search *search) { finish_hits(search, FEATURE_EDGE, FEATURE_EDGE); }
-static void finish_vertices(Search *search) { finish_hits(search, FEATURE_VERTEX, FEATURE_TRIANGLE); }
-static void finish_piercings(Search *search) { finish_hits(search, FEATURE_EDGE, FEATURE_TRIANGLE); }
-
-WIDE_INLINE void finish(Search *search, FeatureKind kind, FeatureKind other_kind) {
-    if (finds_piercings(kind, other_kind))
-        finish_piercings(search);
-    else if (kind == FEATURE_EDGE)
-        finish_edges(search);
-    else
-        finish_vertices(search);
+    return many->used &
+           (is_too_large(box, search->broad->coarse_shift) ? ~0U
+                                                           : blocks_meeting(&mirrored, ranges, 1) | many->too_large);
 }
 
 /* The other patch's blocks are taken this many groups at a time, a bit each. In all but the strangest meshes that is
@@ -277,9 +147,9 @@ WIDE_INLINE int64_t pair_patches(Search *search, BvhPair patches, FeatureKind ki
         for (int32_t i = patch->first_group[kind]; i < patch->first_group[kind + 1]; i++) {
             const BlockGroup *group = &broad->groups.items[i];
             unsigned lanes = group->flagged;
-            if (lanes && patch != other) lanes &= blocks_meeting_box(search, group, other, &other->box);
+            if (lanes && patch != other) lanes &= blocks_meeting_box(search, group, &other->box);
             if (others.flagged && group->flagged != group->used && !finds_piercings(kind, other_kind))
-                lanes |= blocks_meeting_box(search, group, other,
+                lanes |= blocks_meeting_box(search, group,
                                             broad->fitted_all ? &other->box : &other->flagged_box[other_kind]);
             if (lanes) hits += meet_group(search, group, lanes, kind, &others, other_kind, known);
         }
@@ -288,8 +158,8 @@ WIDE_INLINE int64_t pair_patches(Search *search, BvhPair patches, FeatureKind ki
 }
 
 /* Each slant is rounded down by less than a unit. Those of a patch that is too large may wrap, and so part nothing. */
-static Slants least_gap_of(const BroadPhase *broad, const IslandLayout *layout, const PatchPairs *patches) {
-    float units = patch_pairs_range(layout, patches) * FIXED_PER_METRE / (float)(1 << slant_shift(broad));
+static Slants least_gap_of(const BroadPhase *broad, const PatchPairs *patches, float range) {
+    float units = range * FIXED_PER_METRE / (float)(1 << slant_shift(broad));
     for (int i = 0; i < patches->count; i++)
         if (broad->patches.items[patches->items[i].a].too_large || broad->patches.items[patches->items[i].b].too_large)
             units = INT16_MAX;
@@ -318,7 +188,7 @@ void WIDE_NAME(broad_phase_find_pairs)(Columns *candidates, const BroadPhase *br
     begin_search(&search, candidates, broad, layout);
     if (!patches->count) return;
     search.margin = 0x10001U * (uint32_t)ceilf(patches->margin * FIXED_PER_METRE / (float)(1 << broad->coarse_shift));
-    search.least_gap = least_gap_of(broad, layout, patches);
+    search.least_gap = least_gap_of(broad, patches, patch_pairs_range(layout, patches));
     FeatureKind first_kind = kind == PAIR_EDGE_EDGE ? FEATURE_EDGE : FEATURE_VERTEX;
     BvhPair pairs[MOST_PATCH_PAIRS];
     Adjacency known[MOST_PATCH_PAIRS];
@@ -340,6 +210,7 @@ void WIDE_NAME(broad_phase_find_piercings)(Columns *candidates, const BroadPhase
                                            BvhPair patches) {
     Search search;
     begin_search(&search, candidates, broad, layout);
+    search.least_gap = least_gap_of(broad, &(PatchPairs){.items = {patches}, .count = 1}, 0);
     pair_patches(&search, patches, FEATURE_EDGE, FEATURE_TRIANGLE, adjacency_of(layout, patches, FEATURE_EDGE, false));
     finish_piercings(&search);
 }

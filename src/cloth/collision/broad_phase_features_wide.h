@@ -1,131 +1,101 @@
-/* From the features whose boxes meet to candidate pairs, for broad_phase_blocks.simd.c only. Each stage fills a list
- * for the next, because a branch on every answer would cost more than the tests. */
+/* From a pair of blocks to the features whose boxes meet, for broad_phase_blocks.simd.c only. */
 #pragma once
 
-#include "cloth/collision/broad_phase.h"
-#include "cloth/collision/coarse_wide.h"
-#include "cloth/collision/slants_wide.h"
+#include "cloth/collision/broad_phase_candidates_wide.h"
 
-/* The lists have room for what one more pair of blocks can add, and for a vector after that. */
-enum { MOST_HITS = 480, HIT_ROOM = MOST_HITS + 2 * BATCH };
+enum { VECTORS = BATCH / WIDE_LANES };
 
-/* A feature is named by the place of its first corner among the words of all blocks. */
-enum { BLOCK_WORDS = sizeof(FeatureBlock) / sizeof(int32_t) };
-
+/* One block, as it is tested against others. */
 typedef struct {
-    Columns *candidates;
-    const BroadPhase *broad;
-    const int32_t *corners; /* of all blocks */
-    CoarseRange margin;     /* widens a range both ways */
-    Slants least_gap;       /* features that a slanted axis parts by more than this are out of range */
-    int hits;               /* features whose boxes meet some in another block */
-    _Alignas(64) int32_t feature[HIT_ROOM], other_block[HIT_ROOM], other_lanes[HIT_ROOM];
-} Search;
+    WideInt mirrored[VECTORS][3]; /* its features' boxes */
+    WideInt whole[3], motion[3];  /* its own box, also mirrored, and how that moves */
+    int32_t index;
+    uint32_t used, flagged, signs;
+} OwnBlock;
 
-/* Pairs of features. */
-typedef struct {
-    _Alignas(64) int32_t first[HIT_ROOM], second[HIT_ROOM];
-    int count;
-} FeaturePairs;
-
-WIDE_INLINE bool finds_piercings(FeatureKind kind, FeatureKind other_kind) {
-    return kind == FEATURE_EDGE && other_kind == FEATURE_TRIANGLE;
-}
-
-/* Takes the lowest lane of each hit, and keeps the hits that have more. */
-WIDE_INLINE void take_lowest_lanes(Search *search, FeaturePairs *pairs) {
-    int kept = 0, count = search->hits;
-    for (int at = 0; at < count; at += WIDE_LANES) {
-        WideInt feature = wide_int_load(search->feature + at), block = wide_int_load(search->other_block + at),
-                lanes = wide_int_load(search->other_lanes + at), rest = lanes & (lanes - 1);
-        WideInt lowest = (wide_bits(wide_from_int(lanes ^ rest)) >> 23) - 127;
-        wide_int_store(pairs->first + at, feature);
-        wide_int_store(pairs->second + at, block + lowest);
-        unsigned more = mask_bits(mask_and(mask_first(count - at), wide_int_less(wide_int_all(0), rest)));
-        wide_int_store(search->feature + kept, wide_int_pick(more, feature));
-        wide_int_store(search->other_block + kept, wide_int_pick(more, block));
-        wide_int_store(search->other_lanes + kept, wide_int_pick(more, rest));
-        kept += __builtin_popcount(more);
-    }
-    pairs->count = count;
-    search->hits = kept;
-}
-
-/* Whether one slanted axis parts the features at both times. Differences come first, since positions wrap. */
-WIDE_INLINE bool parted_aslant(const SlantRow *rows, Quad pair, FeatureKind kind, Slants least_gap) {
-    Slants origin = slants_load(rows + pair[0]), b = slants_sub(slants_load(rows + pair[1]), origin),
-           c = slants_sub(slants_load(rows + pair[2]), origin), d = slants_sub(slants_load(rows + pair[3]), origin);
-    Slants low = slants_min(c, d), high = slants_max(c, d), zero = {0};
-    if (kind == FEATURE_EDGE)
-        return slants_exceed(slants_sub(low, slants_max(b, zero)), slants_sub(slants_min(b, zero), high), least_gap);
-    return slants_exceed(slants_min(low, b), slants_sub(zero, slants_max(high, b)), least_gap);
-}
-
-/* Returns how many pairs no slanted axis parts, and gives their rows. */
-WIDE_INLINE int keep_unparted(const Search *search, const FeaturePairs *pairs, FeatureKind kind, Quad *kept) {
-    const SlantRow *rows = search->broad->slants.items;
-    const uint32_t *corners = (const uint32_t *)search->corners;
-    Slants least_gap = search->least_gap;
-    int count = 0;
-    for (int i = 0, end = pairs->count; i < end; i++) {
-        const uint32_t *a = corners + pairs->first[i], *b = corners + pairs->second[i];
-        Quad pair =
-            kind == FEATURE_EDGE ? (Quad){a[0], a[BATCH], b[0], b[BATCH]} : (Quad){a[0], b[0], b[BATCH], b[2 * BATCH]};
-        kept[count] = pair;
-        count += !parted_aslant(rows, pair, kind, least_gap);
-    }
-    return count;
-}
-
-/* The topology's tables have excluded nearly all that share a vertex, but they leave out very crowded ones. */
-WIDE_INLINE void list_pairs(Columns *candidates, const Quad *pairs, int count, FeatureKind kind) {
-    columns_reserve(candidates, PAIR_COLUMNS, count);
-    Columns found = *candidates;
-    for (int at = 0; at < count; at += WIDE_LANES) {
-        WideRow rows = wide_load_rows(pairs + at);
-        const WideInt corner[] = {wide_bits(rows.x), wide_bits(rows.y), wide_bits(rows.z), wide_bits(rows.w)};
-        WideMask distinct = mask_first(count - at);
-#pragma GCC unroll 2
-        for (int a = 0; a < feature_corners(kind); a++)
-#pragma GCC unroll 3
-            for (int b = feature_corners(kind); b < 4; b++)
-                distinct = wide_int_unequal_in(distinct, corner[a], corner[b]);
-#pragma GCC unroll 4
-        for (int k = 0; k < PAIR_COLUMNS; k++)
-            wide_int_store(columns_int(&found, k, found.count), wide_int_compress(distinct, corner[k]));
-        found.count += mask_count(distinct);
-    }
-    candidates->count = found.count;
-}
-
-WIDE_INLINE void list_piercings(const Search *search, const FeaturePairs *pairs) {
-    Columns *found = search->candidates;
-    columns_reserve(found, PAIR_COLUMNS, pairs->count);
-    for (int i = 0; i < pairs->count; i++) {
-        const int32_t features[] = {pairs->first[i], pairs->second[i]};
-        bool shared = false;
+WIDE_INLINE OwnBlock own_block(const BroadPhase *broad, int32_t index, CoarseRange margin) {
+    const BlockBounds *bounds = &broad->blocks.items[index];
+    OwnBlock own;
+    own.index = index;
+    own.used = bounds->used;
+    own.flagged = bounds->flagged;
+    own.signs = bounds->signs;
 #pragma GCC unroll 6
-        for (int k = 0; k < 6; k++)
-            shared |= search->corners[features[0] + k / 3 * BATCH] == search->corners[features[1] + k % 3 * BATCH];
-        for (int k = 0; k < 2; k++)
-            *columns_int(found, k, found->count) = features[k] / BLOCK_WORDS * BATCH + features[k] % BATCH;
-        found->count += !shared;
+    for (int k = 0; k < 3 * VECTORS; k++)
+        own.mirrored[k / 3][k % 3] =
+            ranges_add(ranges_mirrored(wide_int_load(broad->feature_boxes.items[index].ranges[k % 3] +
+                                                     (ptrdiff_t)k / 3 * WIDE_LANES)),
+                       ranges_all(margin));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        own.whole[axis] = ranges_add(ranges_mirrored(ranges_all(bounds->ranges[axis])), ranges_all(margin));
+        own.motion[axis] = ranges_all(bounds->motion[axis]);
+    }
+    return own;
+}
+
+/* The lanes of the other block whose features meet the own block's box. */
+WIDE_INLINE unsigned features_near(const OwnBlock *own, const WideInt sweep[3], const FeatureBoxes *boxes,
+                                   WideInt signs) {
+    unsigned lanes = 0;
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        WideInt sums = wide_int_all(0);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++)
+            sums |= ranges_add(ranges_add(own->whole[axis], sweep[axis]), wide_int_load(boxes->ranges[axis] + at));
+        lanes |= mask_bits(wide_int_lacks(sums, signs)) << at;
+    }
+    return lanes;
+}
+
+/* For each feature of the own block, those of some lanes of the other whose boxes meet its own. */
+WIDE_INLINE void features_meeting(const OwnBlock *own, const WideInt sweep[3], const FeatureBoxes *boxes, WideInt signs,
+                                  unsigned lanes, WideInt met[VECTORS]) {
+    static const int32_t bit_of[BATCH] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    WideInt swept[VECTORS][3];
+#pragma GCC unroll 6
+    for (int k = 0; k < 3 * VECTORS; k++) {
+        swept[k / 3][k % 3] = ranges_add(own->mirrored[k / 3][k % 3], sweep[k % 3]);
+        met[k / 3] = wide_int_all(0);
+    }
+    for (uint64_t left = lanes; left; left &= left - 1) {
+        size_t lane = (size_t)__builtin_ctzll(left);
+#pragma GCC unroll 2
+        for (int part = 0; part < VECTORS; part++) {
+            WideInt sums = ranges_add(swept[part][0], ranges_all(boxes->ranges[0][lane])) |
+                           ranges_add(swept[part][1], ranges_all(boxes->ranges[1][lane])) |
+                           ranges_add(swept[part][2], ranges_all(boxes->ranges[2][lane]));
+            met[part] = with_bits_where_clear(met[part], wide_int_all(bit_of[lane]), sums, signs);
+        }
     }
 }
 
-/* Turns the hits into candidates, and forgets them. */
-WIDE_INLINE void finish_hits(Search *search, FeatureKind kind, FeatureKind other_kind) {
-    FeaturePairs pairs;
-    Quad unparted[2 * HIT_ROOM];
-    int count = 0;
-    while (search->hits) {
-        take_lowest_lanes(search, &pairs);
-        if (finds_piercings(kind, other_kind))
-            list_piercings(search, &pairs);
-        else
-            count += keep_unparted(search, &pairs, kind, unparted + count);
-        if (count < MOST_HITS && search->hits) continue;
-        list_pairs(search->candidates, unparted, count, kind);
-        count = 0;
+/* Appends to the `hits` so far, and returns their number. A pair needs a flagged row, or one on each side. */
+WIDE_INLINE int meet_blocks(Search *search, int hits, const OwnBlock *own, int32_t other, const ExcludedLanes *excluded,
+                            bool both_flagged) {
+    const BlockBounds *bounds = &search->broad->blocks.items[other];
+    const FeatureBoxes *boxes = &search->broad->feature_boxes.items[other];
+    WideInt sweep[3], meeting[VECTORS], signs = ranges_all(own->signs & bounds->signs);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++)
+        sweep[axis] = ranges_from_zero(ranges_sub(ranges_all(bounds->motion[axis]), own->motion[axis]));
+    unsigned near =
+        features_near(own, sweep, boxes, signs) & (own->flagged && !both_flagged ? bounds->used : bounds->flagged);
+    if (!near) return hits;
+    features_meeting(own, sweep, boxes, signs, near, meeting);
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES) {
+        WideInt partners = wide_int_select(mask_from_bits(both_flagged ? 0 : own->flagged >> at),
+                                           wide_int_all(bounds->used), wide_int_all(bounds->flagged));
+        WideInt met = partners & meeting[at / WIDE_LANES] & ~halves_widened(excluded->of + at);
+        unsigned lanes =
+            mask_bits(wide_int_less(wide_int_all(0), met)) & (both_flagged ? own->flagged : own->used) >> at;
+        wide_int_store(search->feature + hits,
+                       wide_int_pick(lanes, wide_int_lanes() + (uint32_t)(own->index * BLOCK_WORDS + at)));
+        wide_int_store(search->other_block + hits, wide_int_all(other * BLOCK_WORDS));
+        wide_int_store(search->other_lanes + hits, wide_int_pick(lanes, met));
+        hits += __builtin_popcount(lanes);
     }
+    return hits;
 }

@@ -161,8 +161,8 @@ static void add_alike(const Detector *detector, Alike *alike, BvhPair pair) {
     if (list) alike->lists[patches->count] = *list;
     patches->count++;
     if (list) return;
-    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, detector->state, pair.a);
-    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, detector->state, pair.b);
+    SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, detector->state, pair.a);
+    SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, detector->state, pair.b);
 }
 
 static uint64_t likeness_of(const Detector *detector, BvhPair pair) {
@@ -215,8 +215,9 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
             drop_flagged(&contacts->tables[part][kind], broad, what);
     }
     const Detector detector = {lists, contacts, broad, layout, state, what};
-    if (what == DETECT_ALL) kept_pairs_follow(&lists->kept, broad, layout, state);
-    BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, what == DETECT_ALL);
+    BvhPairs pairs =
+        broad_phase_pair_patches(broad, layout, state, what == DETECT_ALL, kept_pairs_earlier(&lists->kept, broad));
+    if (what == DETECT_ALL) kept_pairs_follow(&lists->kept, broad, state);
     detect_among(&detector, pairs);
     ARRAY_FREE(pairs);
     return true;

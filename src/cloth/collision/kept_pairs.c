@@ -49,26 +49,23 @@ static void begin_afresh(KeptPairs *kept, const BroadPhase *broad) {
     kept->knows_last = false;
 }
 
-void kept_pairs_follow(KeptPairs *kept, const BroadPhase *broad, const IslandLayout *layout, const IslandState *state) {
+void kept_pairs_follow(KeptPairs *kept, const BroadPhase *broad, const IslandState *state) {
     kept->knows_last = kept->layout_key == broad->layout_key;
     bool far = false;
     for (int64_t index = 0; kept->knows_last && index < kept->patches.count; index++) {
         KeptPatch *patch = &kept->patches.items[index];
-        int64_t first = broad->patches.items[index].first_points,
-                end = index + 1 < kept->patches.count ? broad->patches.items[index + 1].first_points
-                                                      : broad->points.count;
-        SIMD_PICK(layout->simd, kept_patch_follow)
-        (patch, broad->points.items + first, end - first, kept->earlier.items, state->start.items, broad->end.items);
-        patch->total = drift_plus(patch->total, patch->last);
+        patch->total = drift_plus(patch->total, broad->patches.items[index].last);
         far |= relative_drift(patch->total, patch->total) > FAR_DRIFT;
     }
     if (far || !kept->knows_last) begin_afresh(kept, broad);
     state_keep_start(&kept->earlier, state);
 }
 
-static bool still_holds(const KeptList *list, const KeptPatch *patch, const KeptPatch *other) {
-    Drift a = drift_since(patch->total, list->before[0]), b = drift_since(other->total, list->before[1]);
-    float used = MAX(relative_drift(a, b), relative_drift(drift_plus(a, patch->ahead), drift_plus(b, other->ahead)));
+static bool still_holds(const KeptList *list, const KeptPairs *kept, const BroadPhase *broad, BvhPair patches) {
+    Drift a = drift_since(kept->patches.items[patches.a].total, list->before[0]),
+          b = drift_since(kept->patches.items[patches.b].total, list->before[1]);
+    float used = MAX(relative_drift(a, b), relative_drift(drift_plus(a, broad->patches.items[patches.a].ahead),
+                                                          drift_plus(b, broad->patches.items[patches.b].ahead)));
     return used < list->margin - UNUSED_MARGIN;
 }
 
@@ -87,8 +84,8 @@ static void find_close(KeptPairs *kept, const BroadPhase *broad, const IslandLay
 
 static void fill_list(KeptList *list, KeptPairs *kept, BroadPhase *broad, const IslandLayout *layout,
                       const IslandState *state, BvhPair pair) {
-    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, pair.a);
-    SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, pair.b);
+    SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair.a);
+    SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair.b);
     PatchPairs patches = {.items = {pair}, .count = 1, .margin = list->margin};
     for (int which = 0; which < KEPT_LISTS; which++) {
         find_close(kept, broad, layout, state, &patches, which);
@@ -110,11 +107,12 @@ const KeptList *kept_pairs_between(KeptPairs *kept, BroadPhase *broad, const Isl
                                    const IslandState *state, BvhPair patches) {
     if (!kept->knows_last) return NULL;
     KeptPatch *patch = &kept->patches.items[patches.a], *other = &kept->patches.items[patches.b];
-    float speed = relative_drift(patch->last, other->last),
-          needed = relative_drift(patch->ahead, other->ahead) + NARROWEST_MARGIN;
+    const PatchBounds *a = &broad->patches.items[patches.a], *b = &broad->patches.items[patches.b];
+    float speed = relative_drift(a->last, b->last), needed = relative_drift(a->ahead, b->ahead) + NARROWEST_MARGIN;
     ARRAY_EACH (list, patch->lists) {
         if (list->other != patches.b) continue;
-        if (still_holds(list, patch, other) && list->margin < NARROWING * (needed + WANTED_STEPS * speed)) return list;
+        if (still_holds(list, kept, broad, patches) && list->margin < NARROWING * (needed + WANTED_STEPS * speed))
+            return list;
         free(list->rows);
         *list = patch->lists.items[--patch->lists.count];
         break;

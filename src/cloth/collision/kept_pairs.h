@@ -7,11 +7,6 @@
 
 #include "cloth/collision/broad_phase.h"
 
-/* Bounds, along each axis, on how far some rows move. */
-typedef struct {
-    Quad low, high;
-} Drift;
-
 /* The three searches between two patches. */
 enum { KEPT_EDGES, KEPT_VERTICES, KEPT_SWAPPED_VERTICES, KEPT_LISTS };
 
@@ -24,7 +19,7 @@ typedef struct {
 } KeptList;
 
 typedef struct {
-    Drift total, last, ahead; /* summed over all steps; in the last; expected in this one */
+    Drift total; /* summed over all steps */
     ARRAY(KeptList) lists;
 } KeptPatch;
 
@@ -39,10 +34,11 @@ typedef struct {
 
 void kept_pairs_free(KeptPairs *kept);
 
-/* Before each search of all rows, once `end` is set: takes account of how the rows have moved since the last. */
-void kept_pairs_follow(KeptPairs *kept, const BroadPhase *broad, const IslandLayout *layout, const IslandState *state);
-SIMD_DECLARE(void, kept_patch_follow, KeptPatch *patch, const PointRows *points, int64_t count, const FixedRow *earlier,
-             const FixedRow *start, const FixedRow *end);
+/* Around broad_phase_pair_patches in each search of all rows. The first gives its `earlier` rows. */
+static inline const FixedRow *kept_pairs_earlier(const KeptPairs *kept, const BroadPhase *broad) {
+    return kept->layout_key == broad->layout_key ? kept->earlier.items : NULL;
+}
+void kept_pairs_follow(KeptPairs *kept, const BroadPhase *broad, const IslandState *state);
 
 /* In that search: the list for two patches, which it makes if they are slow enough, or NULL. It may move in the next
  * call, but its rows stay. */

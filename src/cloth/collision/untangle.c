@@ -111,13 +111,13 @@ void untangle_take(IslandState *state, RowSums sums) {
 bool untangle_find(RowSums sums, GarmentPairs *tangles, BroadPhase *broad, const IslandLayout *layout,
                    const IslandState *state, float step_seconds) {
     if (!flag_tangled_rows(broad, state)) return false;
-    BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, true);
+    BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, true, NULL);
     Columns candidates = {0};
     ARRAY_EACH (pair, pairs)
         for (int way = 0; way < (pair->a == pair->b ? 1 : 2); way++) {
             BvhPair patches = way ? (BvhPair){pair->b, pair->a} : *pair;
-            SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, patches.a);
-            SIMD_PICK(layout->simd, broad_phase_fit_faces)(broad, layout, state, patches.b);
+            SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, patches.a);
+            SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, patches.b);
             SIMD_PICK(layout->simd, broad_phase_find_piercings)(&candidates, broad, layout, patches);
             if (nudge_piercings(sums, layout, state, &candidates, NUDGE_SPEED * step_seconds) && tangles)
                 ARRAY_PUSH(*tangles, (GarmentPair){layout_patch_garment(layout, patches.a)->id,
