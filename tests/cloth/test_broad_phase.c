@@ -226,6 +226,34 @@ static uint64_t sum_of_keys(const Columns *pairs, PairKind kind) {
     return sum;
 }
 
+static bool have_the_same_contacts(const Sheet *a, const Sheet *b) {
+    bool same = true;
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
+        same &= sum_of_keys(&a->contacts.tables[PART_INNER][kind], kind) ==
+                sum_of_keys(&b->contacts.tables[PART_INNER][kind], kind);
+    return same;
+}
+
+static void lone_strays_get_the_contacts_of_a_whole_search(void) {
+    for (int needs_tree = 0; needs_tree < 2; needs_tree++) {
+        Sheet *sheets[] = {make_sheet(0.02, simd_best()), make_sheet(0.02, simd_best())};
+        sheets[0]->broad.needs_tree = needs_tree;
+        for (int i = 0; i < 2; i++) crumple(sheets[i], 0.02, 13);
+        search(sheets[0], DETECT_ALL);
+        uint64_t seed = 17;
+        for (int trial = 0; trial < 20; trial++) {
+            Row *move = &sheets[0]->state.move.items[(int)hash_draw(&seed, 0, SIDE * SIDE)];
+            move->x += (float)hash_draw(&seed, -0.05, 0.05);
+            move->y += trial % 2 ? 0.01f : -0.01f;
+            COPY(sheets[1]->state.move.items, sheets[0]->state.move.items, SIDE * SIDE);
+            sheets[1]->lists.kept.layout_key = 0;
+            CU_ASSERT(search(sheets[0], DETECT_STRAYED) && search(sheets[1], DETECT_ALL));
+            CU_ASSERT(have_the_same_contacts(sheets[0], sheets[1]));
+        }
+        for (int i = 0; i < 2; i++) free_sheet(sheets[i]);
+    }
+}
+
 /* Each vertex creeps its own way on top of a fast shared move, and now and then one jumps. */
 static void creep(Sheet *sheet, int step, uint64_t seed) {
     for (int32_t row = 0; row < SIDE * SIDE; row++) {
@@ -250,9 +278,7 @@ static void kept_lists_give_the_contacts_of_a_search(void) {
                 creep(sheets[i], step, 5);
                 search(sheets[i], DETECT_ALL);
             }
-            for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
-                differing += sum_of_keys(&sheets[0]->contacts.tables[PART_INNER][kind], kind) !=
-                             sum_of_keys(&sheets[1]->contacts.tables[PART_INNER][kind], kind);
+            differing += !have_the_same_contacts(sheets[0], sheets[1]);
             with_lists += kept_lists(sheets[0]) && !kept_lists(sheets[1]);
         }
         CU_ASSERT_EQUAL(differing, 0);
@@ -265,4 +291,4 @@ static void kept_lists_give_the_contacts_of_a_search(void) {
 
 SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_sheets_with_long_edges),
       TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes), TEST(nor_around_crowded_vertices),
-      TEST(kept_lists_give_the_contacts_of_a_search))
+      TEST(lone_strays_get_the_contacts_of_a_whole_search), TEST(kept_lists_give_the_contacts_of_a_search))

@@ -60,6 +60,7 @@ static uint64_t key_of(const IslandLayout *layout) {
 
 void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout) {
     reset_rows(broad, layout);
+    broad->needs_tree = layout->patches.count > FEW_PATCHES;
     broad->layout_key = key_of(layout);
     bvh_free(&broad->patch_tree);
     broad->patches.count = broad->points.count = broad->groups.count = broad->blocks.count = 0;
@@ -173,7 +174,7 @@ BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout,
         SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, earlier);
         all_flagged &= broad->patches.items[patch].flagged;
     }
-    if (layout->patches.count <= FEW_PATCHES) return wanted_among_few(broad, layout);
+    if (!broad->needs_tree) return wanted_among_few(broad, layout);
     fit_tree(broad);
     return wanted_pairs(broad, layout, all_flagged);
 }

@@ -86,6 +86,7 @@ typedef struct {
     bool flagged; /* some owned row is flagged */
 
     ARRAY(PatchBounds) patches;
+    bool needs_tree;         /* it has too many patches to try all pairs */
     Bvh patch_tree;          /* built by the slice's first search, and refitted by the others */
     ARRAY(PointRows) points; /* the blocks of vertices and then of the rim of each patch, close together */
     ARRAY(BlockGroup) groups;
