@@ -6,7 +6,7 @@
 #include "step/grains/solver.h"
 
 /* In sizes. */
-static const double LEAST_CELL = 8;
+static const double LEAST_CELL = 8, TREMBLE = 0.4;
 /* Larger cells are used where the least would serve for fewer passes than this, or would make substeps so much shorter
  * than the margin does. */
 static const double LEAST_COVERED = 6, MOST_SHORTER = 1.5;
@@ -50,16 +50,37 @@ static SpeedSurvey survey_of(Grains *grains, GrainState *state, double edge, con
     return survey;
 }
 
-/* The ranks that own a corner of a newly entered cell, or space within any margin of a particle in one. */
-static Indices ranks_around(const Grains *grains, const GrainState *state, const SpeedSurvey *survey) {
+/* Appends the ranks that own a corner of a newly entered cell, or space within any margin of a particle in one. */
+static void add_ranks_around(const GrainState *state, const MotionGrid *cells, double edge, Indices *owners) {
+    ARRAY_EACH (motion, cells->all)
+        if (!motion_grid_find(&state->visited, motion->cell))
+            block_owners_in(&state->map, box_grown(cell_box(motion->cell, edge), 2 * state->model->reach), owners);
+}
+
+static bool are_neighbours_enough(const Grains *grains, const GrainState *state, const SpeedSurvey *survey) {
     Indices owners = {0};
-    if (!grains_are_split(grains)) return owners;
-    ARRAY_EACH (motion, survey->grid.all) {
-        if (motion_grid_find(&state->visited, motion->cell)) continue;
-        Box box = box_grown(cell_box(motion->cell, survey->edge), 2 * state->model->reach);
-        block_owners_in(&state->map, box, &owners);
+    if (grains_are_split(grains)) add_ranks_around(state, &survey->grid, survey->edge, &owners);
+    bool enough = neighbours_include(grains->world->ranks, &state->neighbours, owners);
+    ARRAY_FREE(owners);
+    return enough;
+}
+
+/* The cells that beads are about to enter count too. Otherwise, among many ranks, some one would find a new neighbour
+ * in nearly every substep of a pile that only trembles. */
+static void find_neighbours(Grains *grains, GrainState *state, double edge) {
+    if (!grains_are_split(grains)) return;
+    MotionGrid cells = {0};
+    Vec3 tremble = vec_all(TREMBLE * state->model->size);
+    ARRAY_EACH (grain, state->set.grains) {
+        Cell low = cell_at(vec_sub(grain->position, tremble), 1 / edge);
+        Cell high = cell_at(vec_add(grain->position, tremble), 1 / edge);
+        EACH_CELL (cell, low, high) motion_grid_at(&cells, cell);
     }
-    return owners;
+    Indices owners = {0};
+    add_ranks_around(state, &cells, edge, &owners);
+    neighbours_add(grains->world->ranks, &state->neighbours, owners);
+    ARRAY_FREE(owners);
+    motion_grid_free(&cells);
 }
 
 /* The most on any rank. */
@@ -78,9 +99,7 @@ static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double leas
     if (state->steady) {
         *survey = survey_of(grains, state, least_edge, &state->neighbours);
         top.relative = speed_survey_relative_speeds(survey);
-        Indices around = ranks_around(grains, state, survey);
-        top.unsure = !neighbours_include(ranks, &state->neighbours, around);
-        ARRAY_FREE(around);
+        top.unsure = !are_neighbours_enough(grains, state, survey);
     }
     top.speed = state->steady && !grains->obstacles.surfaces ? speed_survey_top_speed(survey) : top_speed(&state->set);
     ranks_reduce_doubles(ranks, REDUCE_MAX, (double *)&top, sizeof top / sizeof(double));
@@ -88,15 +107,11 @@ static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double leas
     return top;
 }
 
-/* Replaces the survey by one that any rank may take part in, and returns the top relative speed. */
-static RelativeSpeeds survey_anew(Grains *grains, GrainState *state, double edge, bool least, SpeedSurvey *survey) {
+/* Replaces the survey, and returns the top relative speed. Without `neighbours`, any rank may take part. */
+static RelativeSpeeds survey_anew(Grains *grains, GrainState *state, double edge, const Neighbours *neighbours,
+                                  SpeedSurvey *survey) {
     speed_survey_free(survey);
-    *survey = survey_of(grains, state, edge, NULL);
-    if (least) {
-        Indices around = ranks_around(grains, state, survey);
-        neighbours_add(grains->world->ranks, &state->neighbours, around);
-        ARRAY_FREE(around);
-    }
+    *survey = survey_of(grains, state, edge, neighbours);
     RelativeSpeeds top = speed_survey_relative_speeds(survey);
     ranks_reduce_doubles(grains->world->ranks, REDUCE_MAX, (double *)&top, sizeof top / sizeof(double));
     return top;
@@ -150,7 +165,7 @@ static bool plan_nearby(const Grains *grains, const GrainState *state, TopSpeeds
 static void plan_in_large_cells(Grains *grains, GrainState *state, TopSpeeds top, double least_edge, StepPlan *plan,
                                 SpeedSurvey *survey) {
     double edge = MAX(least_edge, 2 * top.speed * (plan->range.time.to - plan->range.time.from));
-    top.relative = survey_anew(grains, state, edge, false, survey);
+    top.relative = survey_anew(grains, state, edge, NULL, survey);
     plan->cut = subdivide(state->model, top, plan->range);
     plan->halve = (plan->cut.too_fast && plan->range.shortening > LEAST_SHORTENING) || plan->cut.substeps > 2;
 }
@@ -163,7 +178,10 @@ StepPlan state_plan_step(Grains *grains, GrainState *state, PassRange range, int
     double covered = least_edge / (2 * MAX(top.speed, 1e-9) * range.pass_seconds);
     bool any_awake = top.speed >= 0 || grains->obstacles.surfaces;
     state->steady = any_awake && covered >= MIN(LEAST_COVERED, passes_in(range));
-    if (state->steady && top.unsure) top.relative = survey_anew(grains, state, least_edge, true, &survey);
+    if (state->steady && top.unsure) {
+        find_neighbours(grains, state, least_edge);
+        top.relative = survey_anew(grains, state, least_edge, &state->neighbours, &survey);
+    }
     StepPlan plan = {.range = range};
     bool nearby = state->steady && plan_nearby(grains, state, top, last, covered, &plan);
     if (state->steady && !nearby) keep_visited(state, &survey);
