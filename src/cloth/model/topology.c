@@ -1,6 +1,7 @@
 #include "cloth/model/topology.h"
 
 #include "core/place_order.h"
+#include "core/sides.h"
 #include "core/sort.h"
 
 typedef ARRAY(Edge) Edges;
@@ -24,25 +25,23 @@ static int32_t corner_slot(const Topology *topology, int64_t triangle, int64_t c
 
 /* Of three or more triangles on one edge, the first two count. */
 static Edges find_edges(const Topology *topology) {
-    int64_t side_count = 3 * topology->mesh->triangles.count;
-    Keyed *sides = NEW(Keyed, side_count);
-    for (int64_t side = 0; side < side_count; side++) {
-        int32_t a = corner_slot(topology, side / 3, side), b = corner_slot(topology, side / 3, side + 1);
-        sides[side] = (Keyed){(uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b), side};
-    }
-    sort_keyed(sides, side_count);
+    const Triangles *triangles = &topology->mesh->triangles;
+    Triangle *slots = memory_resize(NULL, triangles->count + 1, sizeof *slots);
+    for (int64_t t = 0; t < triangles->count; t++)
+        for (int k = 0; k < 3; k++) slots[t].corner[k] = corner_slot(topology, t, k);
+    Side *sides = sides_in_order((TriangleList){slots->corner, sizeof *slots, triangles->count, topology->slot_count});
     Edges edges = {0};
-    for (int64_t i = 0; i < side_count; i++) {
-        int32_t triangle = (int32_t)(sides[i].value / 3), far = corner_slot(topology, triangle, sides[i].value + 2);
-        int32_t low = (int32_t)(sides[i].key >> 32), high = (int32_t)(sides[i].key & INT32_MAX);
-        if (i == 0 || sides[i].key != sides[i - 1].key)
-            ARRAY_PUSH(edges, (Edge){{low, high, far, NONE}, {triangle, NONE}});
+    for (int64_t i = 0; i < 3 * triangles->count; i++) {
+        int32_t triangle = sides[i].corner / 3, far = slots[triangle].corner[side_far_corner(sides[i]) % 3];
+        if (i == 0 || sides[i].low != sides[i - 1].low || sides[i].high != sides[i - 1].high)
+            ARRAY_PUSH(edges, (Edge){{sides[i].low, sides[i].high, far, NONE}, {triangle, NONE}});
         Edge *edge = &edges.items[edges.count - 1];
         if (edge->slot[3] != NONE || edge->slot[2] == far) continue;
         edge->slot[3] = far;
         edge->triangle[1] = triangle;
     }
     free(sides);
+    free(slots);
     return edges;
 }
 
@@ -92,11 +91,13 @@ static void cut_into_patches(Topology *topology, GraphCutter *cut, void *context
     ARRAY_FREE(edges);
 }
 
+enum { COLOURS = 64 };
+
 /* The lowest colour that none of the vertices has yet; very crowded vertices share the last. */
 static uint64_t take_colour(uint64_t *taken, const int32_t *slots, int count) {
     uint64_t used = 0;
     for (int k = 0; k < count; k++) used |= taken[slots[k]];
-    int colour = __builtin_ctzll(~used | UINT64_C(1) << 63);
+    int colour = __builtin_ctzll(~used | UINT64_C(1) << (COLOURS - 1));
     for (int k = 0; k < count; k++) taken[slots[k]] |= UINT64_C(1) << colour;
     return (uint64_t)colour;
 }
@@ -112,18 +113,19 @@ static uint64_t stage_of(const Topology *topology, const int32_t *slots, int cou
 /* Colours keep chains of constraints that wait for each other short: batches fill, and halos stay thin. */
 static EdgeOrder order_constraints(const Topology *topology, Edges edges) {
     uint64_t *taken = NEW(uint64_t, topology->slot_count);
-    Keyed *sorted = NEW(Keyed, edges.count);
-    int32_t count = 0;
-    ARRAY_EACH (edge, edges) {
-        uint64_t key = stage_of(topology, edge->slot, 2) << 6 | take_colour(taken, edge->slot, 2);
-        sorted[count++] = (Keyed){key, edge - edges.items};
+    int64_t patches = topology->patches.count;
+    int32_t *keys = NEW(int32_t, edges.count), *next = NEW(int32_t, (patches + 1) * COLOURS + 1);
+    for (int64_t i = 0; i < edges.count; i++) {
+        const int32_t *slots = edges.items[i].slot;
+        keys[i] = (int32_t)(stage_of(topology, slots, 2) * COLOURS + take_colour(taken, slots, 2));
+        next[keys[i] + 1]++;
     }
-    sort_keyed(sorted, count);
-    EdgeOrder order = {NEW(Edge, count), NEW(int32_t, topology->patches.count + 1), count};
-    for (int32_t i = 0; i < count; i++) order.items[i] = edges.items[sorted[i].value];
-    for (int64_t patch = 0; patch <= topology->patches.count; patch++)
-        order.first[patch] = (int32_t)sort_find(sorted, count, (uint64_t)(patch + 1) << 6);
-    free(sorted);
+    for (int64_t key = 0; key < (patches + 1) * COLOURS; key++) next[key + 1] += next[key];
+    EdgeOrder order = {NEW(Edge, edges.count), NEW(int32_t, patches + 1), (int32_t)edges.count};
+    for (int64_t patch = 0; patch <= patches; patch++) order.first[patch] = next[(patch + 1) * COLOURS];
+    for (int64_t i = 0; i < edges.count; i++) order.items[next[keys[i]]++] = edges.items[i];
+    free(next);
+    free(keys);
     free(taken);
     return order;
 }
