@@ -189,11 +189,15 @@ static double takes_memory(const Scene *scene) {
     return bytes;
 }
 
+/* What every rank lists of each agent beside its record, and of each garment. */
+enum { AGENT_INDEX_BYTES = 24, LISTED_GARMENT_BYTES = 90 };
+
 /* What every rank holds: the scene with its files, and the tables that all wearers of a mesh share. */
 static double shared_memory(const Scene *scene, const Estimate *estimate) {
     double bytes = memory_of.process + (estimate->ranks > 1) * memory_of.mpi +
                    (estimate->totals.vertices > 0) * memory_of.cloth + (scene->rigs.count > 0) * memory_of.rig +
-                   (double)scene->agents.count * sizeof(Agent);
+                   (double)scene->agents.count * (sizeof(Agent) + AGENT_INDEX_BYTES) +
+                   (double)estimate->totals.garments * LISTED_GARMENT_BYTES;
     bytes += distinct_vertices(scene, false) * memory_of.distinct_vertex + takes_memory(scene);
     ColliderTotals colliders = collider_totals(scene);
     bytes += colliders.count * memory_of.collider + colliders.vertices * memory_of.collider_vertex +

@@ -182,6 +182,11 @@ bool cloth_balance(Cloth *cloth, Slice slice) {
     GroupMap map = {.workload = weigh_ranks(cloth), .any_large = true};
     if (cloth->any_whole) {
         plan_predict_bounds(cloth, cloth->simulated, seconds);
+        if (slice.frame > 0 && !cloth->drawn_together) {
+            groups_draw_together(cloth, meeting, map.workload.mean);
+            plan_predict_bounds(cloth, cloth->simulated, seconds);
+            cloth->drawn_together = true;
+        }
         map = groups_map(cloth, meeting, map.workload.mean);
     }
     bool uneven = map.any_large && is_uneven(cloth, map.workload), asks = uneven || (map.any_large && !cloth->balanced);

@@ -1,12 +1,16 @@
 #include "step/cloth/groups.h"
 
+#include "core/hash.h"
 #include "partition/trade.h"
 #include "step/cloth/balance.h"
 #include "step/cloth/levels.h"
 
+#include <stddef.h>
+
 /* The most of a rank's work that a small group may be. It is less with few ranks, which leave few ways to pack them. */
 static const double LARGEST_GROUP = 0.8;
 
+static const double LIGHT_PIECE = 0.1;
 enum { MANY_OUTFITS = 12 };
 /* The work that is set aside for stepping a group again: for each vertex and multiple of steps, for each of its
  * outfits, since the rise may pass from one to the next, and for each doubling of the ranks, since the more there are,
@@ -88,4 +92,39 @@ GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     components_free(&groups);
     ARRAY_FREE(outfits);
     return map;
+}
+
+/* The outfit with the least hash that a piece has or overlaps; by a hash, as many pieces come to a rank as leave it. */
+static int64_t *choose_leaders(const Cloth *cloth, Nodes outfits, NodeLinks links, const Components *pieces) {
+    int64_t *leader = NEW(int64_t, pieces->all.count);
+    for (int64_t i = 0; i < outfits.count; i++) leader[pieces->of_node[i]] = outfits.items[i].id;
+    ARRAY_EACH (link, links) {
+        int64_t node = count_below(outfits.items, outfits.count, sizeof(Node), offsetof(Node, id), link->a);
+        int64_t *best = &leader[pieces->of_node[node]], ends[] = {link->a, link->b};
+        for (int i = 0; i < 2; i++)
+            if (outfit_stays_whole(cloth, ends[i]) && hash_with(0, (uint64_t)ends[i]) < hash_with(0, (uint64_t)*best))
+                *best = ends[i];
+    }
+    return leader;
+}
+
+void groups_draw_together(Cloth *cloth, Meeting meeting, double mean_work) {
+    Nodes outfits = owned_outfits(cloth);
+    NodeLinks links = plan_link_outfits(cloth, (PlanRequest){meeting, .level = ANY_LEVEL});
+    ARRAY_EACH (outfit, outfits) outfit->peak = outfit->on_border;
+    Ranks *alone = ranks_open(NULL);
+    Components pieces = components_find(alone, outfits, links);
+    int64_t *leader = choose_leaders(cloth, outfits, links, &pieces);
+    int32_t *ranks = groups_of_owned(cloth, outfits, &pieces);
+    for (int64_t i = 0; i < cloth->owned.count; i++) {
+        Component piece = pieces.all.items[ranks[i]];
+        bool light = !piece.peak && piece.weight < LIGHT_PIECE * mean_work;
+        ranks[i] = light ? cloth->owner[cloth->instances.items[leader[ranks[i]]].first_patch]
+                         : ranks_self(cloth->world->ranks);
+    }
+    cloth_migrate(cloth, ranks);
+    ranks_close(alone);
+    components_free(&pieces);
+    void *blocks[] = {outfits.items, links.items, leader, ranks};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }

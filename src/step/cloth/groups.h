@@ -14,3 +14,7 @@ typedef struct {
 
 /* Collective, after plan_predict_bounds. `mean_work` is a rank's. */
 GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work);
+
+/* Collective, likewise. All ranks hear of each group that lies on several, and when agents first meet, that may be
+ * nearly all groups. This moves light pieces to a neighbour's rank beforehand. */
+void groups_draw_together(Cloth *cloth, Meeting meeting, double mean_work);

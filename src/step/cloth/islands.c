@@ -126,6 +126,7 @@ static void join_or_offer(Planner *planner, int32_t own, const OutfitPart *other
 
 static void add_link(Planner *planner, int32_t own, const OutfitPart *other, void *links) {
     int64_t outfit = planner->own.items[own].outfit;
+    if (other->rank != ranks_self(planner->cloth->world->ranks)) note_owner(planner->cloth, other);
     if (outfit != other->outfit) ARRAY_PUSH(*(NodeLinks *)links, (NodeLink){outfit, other->outfit});
 }
 

@@ -44,7 +44,8 @@ void plan_predict_bounds(Cloth *cloth, const bool *simulated, double seconds);
 /* Collective. */
 Plan plan_make(const Cloth *cloth, PlanRequest request);
 void plan_free(Plan *plan);
-/* Collective. A new list of the pairs of outfits whose boxes overlap, of which this rank has one at least. */
+/* Collective. A new list of the pairs of outfits whose boxes overlap, of which this rank has one at least. The owners
+ * of their whole outfits are then known. */
 NodeLinks plan_link_outfits(const Cloth *cloth, PlanRequest request);
 
 /* After the islands have been stepped: did an owned patch leave its predicted bounds? */

@@ -55,6 +55,7 @@ struct Cloth {
     RemapBudget remap;
     double largest_whole; /* the most work of an outfit that is never split over ranks */
     bool any_whole;       /* there is such an outfit */
+    bool drawn_together;  /* see groups_draw_together */
     bool balanced;        /* rank 0 has been asked for a map */
 
     /* Of the present frame. */
