@@ -38,7 +38,16 @@ WIDE_INLINE WideMask wide_int_negative(WideInt a) { return _mm512_movepi32_mask(
 WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return a & b; }
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a | b; }
 WIDE_INLINE WideMask mask_not(WideMask a) { return (WideMask)~a; }
-WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
+
+/* GCC 12 merges a comparison with this widening, and may then spill 16 bits of the result and read back 32. The empty
+ * statement keeps the two apart. */
+WIDE_INLINE unsigned mask_bits(WideMask a) {
+#ifdef __AVX512F__
+    __asm__("" : "+k"(a));
+#endif
+    return a;
+}
+
 WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return (WideMask)bits; }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm512_mask_blend_ps(mask, no, yes); }
 WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) { return _mm512_mask_compress_ps(a, (WideMask)lanes, a); }

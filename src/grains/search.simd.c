@@ -4,14 +4,14 @@
 
 /* One bead in all lanes, and the bins that it can reach. */
 typedef struct {
-    WideInt x, y, z, lowest, beyond;
+    WideInt x, y, z, last_passed, beyond;
     Wide reach;
 } Probe;
 
 WIDE_INLINE Probe probe_at(const Pencils *pencils, int32_t i, int32_t shift, int32_t bins) {
     WideInt bin = wide_int_all(pencils->bin.items[i] + shift);
     return (Probe){wide_int_all(pencils->x.items[i]), wide_int_all(pencils->y.items[i]),
-                   wide_int_all(pencils->z.items[i]), bin - wide_int_all(bins),
+                   wide_int_all(pencils->z.items[i]), bin - wide_int_all(bins + 1),
                    bin + wide_int_all(bins + 1),      wide_all(pencils->reach.items[i])};
 }
 
@@ -30,12 +30,13 @@ WIDE_INLINE int32_t seek(const Probe *probe, const Pencils *pencils, int32_t fir
         WideInt bin = wide_int_load(pencils->bin.items + at);
         WideMask real = wide_int_less(wide_int_lanes(), wide_int_all(end - at));
         WideMask reached = mask_and(real, wide_int_less(bin, probe->beyond));
-        WideMask passed = mask_and(real, wide_int_less(bin, probe->lowest));
-        WideMask near = mask_and(mask_and(reached, mask_not(passed)), within_reach(probe, pencils, at));
-        wide_int_store(found + *count, wide_int_compress(near, wide_int_load(pencils->bead.items + at)));
-        *count += mask_count(near);
-        first += mask_count(passed);
-        if (mask_count(reached) < WIDE_LANES) return first;
+        WideMask within = mask_and(reached, wide_int_less(probe->last_passed, bin));
+        unsigned near = mask_bits(mask_and(within, within_reach(probe, pencils, at)));
+        wide_int_store(found + *count, wide_int_pick(near, wide_int_load(pencils->bead.items + at)));
+        *count += __builtin_popcount(near);
+        int reached_count = mask_count(reached);
+        first += reached_count - mask_count(within);
+        if (reached_count < WIDE_LANES) return first;
     }
 }
 
