@@ -59,6 +59,7 @@ typedef struct {
     bool one_garment;
     float least_rest_gap;  /* within one garment, pairs that are closer than this at rest do not repel */
     float rest_gap_share;  /* and the others keep no more than this share of their gap at rest */
+    float crease_reach;    /* and those that are closer than this at rest lie in one crease */
     const Topology *rings; /* if not NULL, parts that are an edge apart in it keep only LEAST_DISTANCE */
     float ring_reach;      /* at rest, no such parts lie further apart */
 } ContactRule;

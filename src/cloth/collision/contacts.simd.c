@@ -9,6 +9,9 @@ static const float SLOP = 0.01f;
 /* The share of an overlap that one pass opens in a fold, or under a load that is not from above. More would keep stiff
  * cloth trembling where it has no room to give. */
 static const float GENTLE_SHARE = 0.3f;
+/* The same in a crease, which also remembers no load. The triangles themselves may hold it shut, and each push would
+ * then give them energy. */
+static const float CREASE_SHARE = 0.03f;
 /* In a stack, the upper side of an overlap moves this many times further than the lower. */
 static const float STACKING_BIAS = 8;
 /* A contact pushes by this share of the overlap that it remembers. What it lets go of damps a stack. */
@@ -118,10 +121,12 @@ WIDE_INLINE void add_contacts(PairKind kind, Columns near, const IslandLayout *l
         column_append(&contacts, CONTACT_FRICTION, chosen,
                       rule.first_friction_share * rest.first_w + (1 - rule.first_friction_share) * rest.second_w);
         wide_store(columns_float(&contacts, CONTACT_LAYER_WEIGHT, contacts.count), wide_all(rule.layer_weight));
-        wide_store(columns_float(&contacts, CONTACT_PRELOAD, contacts.count), wide_all(-1));
+        WideMask crease = wide_less(wide_compress(chosen, rest_gap), wide_all(rule.crease_reach));
+        wide_store(columns_float(&contacts, CONTACT_PRELOAD, contacts.count),
+                   wide_select(crease, wide_zero(), wide_all(-1)));
         wide_store(columns_float(&contacts, CONTACT_PUSHED, contacts.count), wide_zero());
         wide_store(columns_float(&contacts, CONTACT_OPENED_SHARE, contacts.count),
-                   wide_all(rule.one_garment ? GENTLE_SHARE : 1));
+                   wide_select(crease, wide_all(CREASE_SHARE), wide_all(rule.one_garment ? GENTLE_SHARE : 1)));
         for (int column = CONTACT_IMPULSE; column < CONTACT_COLUMNS; column++)
             wide_store(columns_float(&contacts, column, contacts.count), wide_zero());
         contacts.count += mask_count(chosen);

@@ -2,6 +2,7 @@
 
 /* Under this, the least correction would call for a new search. */
 static const double LEAST_SEARCH_RADIUS = 0.0005;
+static const double CREASE_EDGES = 2;
 
 float search_radius(const SelfCollision *settings, const IslandGarment *garment) {
     double diameter = settings->query_diameter;
@@ -17,6 +18,7 @@ bool garments_meet(const IslandLayout *layout, const IslandGarment *first, const
 }
 
 static void set_exclusion(ContactRule *rule, const SelfCollision *settings, const IslandGarment *garment) {
+    rule->crease_reach = (float)(CREASE_EDGES * garment->model->spacing * garment->scale);
     if (settings->exclusion == EXCLUSION_REST_DISTANCE) {
         rule->least_rest_gap = (float)(settings->same_piece_exclusion * garment->model->spacing * garment->scale);
         rule->rest_gap_share = INFINITY;
