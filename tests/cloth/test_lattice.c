@@ -195,5 +195,34 @@ static void cloth_that_is_knocked_out_of_shape_stays_stable(void) {
     }
 }
 
-SUITE(TEST(cloth_that_is_knocked_out_of_shape_stays_stable), TEST(regular_meshes_fill_the_lattice),
-      TEST(a_strained_mesh_pulls_by_its_area), TEST(tiles_and_rings_change_no_bit))
+/* Of cloth that is crushed along z to a share of its length: how hard it pushes in a pass. */
+static double push_when_crushed(const Piece *piece, MaterialSolve *solve, int pass, double share) {
+    place_rows(piece, solve, 0);
+    for (int32_t row = 0; row < solve->local->owned_count; row++)
+        solve->scratch.stretch_at.items[row].z = (uint32_t)lround(share * solve->scratch.stretch_at.items[row].z);
+    material_iterate(solve, simd_best(), pass, 0);
+    double push = 0;
+    for (int32_t row = 0; row < solve->local->owned_count; row++) {
+        int32_t slot = solve->local->slots.items[row];
+        push += solve->scratch.offsets.after[0].items[row].z * piece->model.mass[slot] * piece->model.rest[slot].z;
+    }
+    return push;
+}
+
+/* A jump in its stress would keep resting cloth trembling. The last change is the first that makes the law stale. */
+static void a_law_that_is_made_anew_goes_on_from_the_old(void) {
+    Piece *piece = make_piece(QUADS, 5, 1);
+    LocalPartition *local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1);
+    MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
+    material_prepare(&solve, &piece->model);
+    double first = push_when_crushed(piece, &solve, 0, 0.5), before = push_when_crushed(piece, &solve, 1, 0.52),
+           after = push_when_crushed(piece, &solve, 2, 0.53);
+    CU_ASSERT_DOUBLE_EQUAL((after - first) / (before - first), 1.5, 0.15);
+    material_release(&solve);
+    local_partition_destroy(local);
+    free_piece(piece);
+}
+
+SUITE(TEST(a_law_that_is_made_anew_goes_on_from_the_old), TEST(cloth_that_is_knocked_out_of_shape_stays_stable),
+      TEST(regular_meshes_fill_the_lattice), TEST(a_strained_mesh_pulls_by_its_area),
+      TEST(tiles_and_rings_change_no_bit))

@@ -22,21 +22,31 @@ WIDE_INLINE Wide blur_squared(const MaterialSolve *solve) {
     return wide_all(blur * blur + 1);
 }
 
-/* The sides of a cell's two triangles. Each triangle's level and upright sides add up to the diagonal. */
+/* By CellEdge. Sides run to the right and downward, and the diagonal to the right. */
 typedef struct {
-    Wide3 level[2], upright[2], diagonal;
-} CellSides;
+    Wide3 along[CELL_EDGES];
+    Wide3 across; /* the other diagonal */
+    WideMask rising;
+} CellShape;
 
-WIDE_INLINE CellSides cell_sides(const Lanes3 *origins, int at, WideMask rising) {
+WIDE_INLINE CellShape cell_shape(const MaterialSolve *solve, const LatticeTile *tile, int32_t index, int at) {
     Wide3 corner[CELL_CORNERS];
 #pragma GCC unroll 4
-    for (int k = 0; k < CELL_CORNERS; k++) corner[k] = lanes_load(origins + corner_site(0, k), at);
-    Wide3 left = units_apart(corner[LOWER_LEFT], corner[UPPER_LEFT]),
-          right = units_apart(corner[LOWER_RIGHT], corner[UPPER_RIGHT]);
-    CellSides sides = {
-        {units_apart(corner[UPPER_RIGHT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[LOWER_LEFT])},
-        .upright = {wide3_select(rising, wide3_sub(wide3_zero(), left), right),
-                    wide3_select(rising, wide3_sub(wide3_zero(), right), left)}};
-    sides.diagonal = wide3_add(sides.level[0], sides.upright[0]);
-    return sides;
+    for (int k = 0; k < CELL_CORNERS; k++)
+        corner[k] = lanes_load(solve->scratch.site_origins.items + corner_site(index, k), at);
+    CellShape shape = {
+        {units_apart(corner[UPPER_RIGHT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[LOWER_LEFT]),
+         units_apart(corner[LOWER_LEFT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[UPPER_RIGHT])},
+        .rising = lanes_flagged(tile->flags[index].rising, at)};
+    Wide3 up = wide3_sub(shape.along[UPPER_SIDE], shape.along[LEFT_SIDE]),
+          down = wide3_add(shape.along[UPPER_SIDE], shape.along[RIGHT_SIDE]);
+    shape.along[DIAGONAL] = wide3_select(shape.rising, up, down);
+    shape.across = wide3_select(shape.rising, down, up);
+    return shape;
+}
+
+/* What a half's level side lacks of the diagonal. */
+WIDE_INLINE Wide3 upright_side(const CellShape *shape, int half) {
+    return wide3_select(shape->rising, wide3_sub(wide3_zero(), shape->along[LEFT_SIDE + half]),
+                        shape->along[RIGHT_SIDE - half]);
 }

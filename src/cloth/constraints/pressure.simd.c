@@ -5,12 +5,14 @@
 static const float MOST_SWELLING = 1.3f;
 
 /* On each corner of a triangle. The weights of its threads tell its area at rest, and which way it is wound. */
-WIDE_INLINE Wide3 corner_force(const MaterialSolve *solve, const StretchLanes *lanes, int at, Wide3 level,
-                               Wide3 upright) {
+WIDE_INLINE Wide3 corner_force(const MaterialSolve *solve, const CellBatch *lanes, int at, const CellShape *shape,
+                               int half) {
     Wide per_metre = wide_all(1 / units_per_metre(solve));
-    Wide3 normal = wide3_cross(wide3_scale(level, per_metre), wide3_scale(upright, per_metre));
-    Wide per_area = wide_fma(wide_load(lanes->axis[WARP][0] + at), wide_load(lanes->axis[WEFT][1] + at),
-                             -(wide_load(lanes->axis[WARP][1] + at) * wide_load(lanes->axis[WEFT][0] + at)));
+    Wide3 normal =
+        wide3_cross(wide3_scale(shape->along[half], per_metre), wide3_scale(upright_side(shape, half), per_metre));
+    Wide per_area =
+        wide_fma(wide_load(lanes->axis[half][WARP][0] + at), wide_load(lanes->axis[half][WEFT][1] + at),
+                 -(wide_load(lanes->axis[half][WARP][1] + at) * wide_load(lanes->axis[half][WEFT][0] + at)));
     Wide longest = (1 + wide_load(lanes->limit + at)) * solve->scale;
     Wide swelling = wide3_length(normal) / (MOST_SWELLING * longest * longest);
     Wide share = per_area / (wide_abs(per_area) * wide_max(wide_abs(per_area) * swelling, wide_all(1)) + TINY);
@@ -21,14 +23,13 @@ void WIDE_NAME(pressure_add_loads)(const MaterialSolve *solve, const LatticeTile
     SiteLaw *laws = solve->scratch.laws.items + tile->first_law;
     for (int32_t i = 0; i < tile->length; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            WideMask rising = lanes_flagged(tile->flags[i].rising, at);
-            CellSides sides = cell_sides(solve->scratch.site_origins.items + i, at, rising);
+            CellShape shape = cell_shape(solve, tile, i, at);
             Wide3 half[2];
-            for (int k = 0; k < 2; k++)
-                half[k] = corner_force(solve, &tile->cells[i].half[k], at, sides.level[k], sides.upright[k]);
+            for (int k = 0; k < 2; k++) half[k] = corner_force(solve, &tile->cells[i], at, &shape, k);
             for (int corner = 0; corner < CELL_CORNERS; corner++) {
                 SiteLaw *site = &laws[corner_site(i, corner)];
-                WideMask on_diagonal = corner == UPPER_RIGHT || corner == LOWER_LEFT ? rising : mask_not(rising);
+                WideMask on_diagonal =
+                    corner == UPPER_RIGHT || corner == LOWER_LEFT ? shape.rising : mask_not(shape.rising);
                 Wide3 force = wide3_select(on_diagonal, wide3_add(half[0], half[1]), half[corner >> 1]);
                 lanes_store(&site->load, at,
                             wide3_along(lanes_load(&site->load, at), force, wide_load(site->inverse_mass + at)));

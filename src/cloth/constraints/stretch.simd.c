@@ -68,29 +68,31 @@ WIDE_INLINE Wide own_tension(const EdgeLaw *law, int at, Wide length) {
     return wide_fma(wide_load(law->stiffness + at), length, wide_load(law->at_zero + at));
 }
 
+/* Adds to an edge's tension what the lengths of the cell's other edges give it. */
+WIDE_INLINE Wide coupled_tension(const SiteLaw *law, int at, int edge, const Wide length[CELL_EDGES], Wide tension) {
+#pragma GCC unroll 5
+    for (int other = 0; other < CELL_EDGES; other++)
+        if (other != edge)
+            tension = wide_fma(wide_load(law->coupling[edge_pair(MIN(edge, other), MAX(edge, other))] + at),
+                               length[other], tension);
+    return tension;
+}
+
 WIDE_INLINE void find_tautness(const Sweep *sweep, int32_t site, int at, Trail *trail, Handed *handed) {
     const SiteLaw *law = &sweep->laws[site];
-    WideMask rising = lanes_flagged(sweep->flags[site].rising, at);
-    const Wide level[2] = {RECENT(trail->upper, site).length, RECENT(trail->upper, site + LATTICE_WIDTH).length},
-               upright[2] = {RECENT(trail->left, site).length, RECENT(trail->left, site + 1).length};
-    Wide across = RECENT(trail->diagonal, site).length, diagonal = own_tension(&law->diagonal, at, across);
-    Wide on_level[2], on_upright[2];
-#pragma GCC unroll 2
-    for (int k = 0; k < 2; k++) {
-        Wide side = wide_select(rising, upright[k], upright[1 - k]);
-        Wide level_upright = wide_load(law->half[k].level_upright + at),
-             level_diagonal = wide_load(law->half[k].level_diagonal + at),
-             upright_diagonal = wide_load(law->half[k].upright_diagonal + at);
-        on_level[k] = wide_fma(level_upright, side, level_diagonal * across);
-        on_upright[k] = wide_fma(level_upright, level[k], upright_diagonal * across);
-        diagonal = wide_fma(level_diagonal, level[k], wide_fma(upright_diagonal, side, diagonal));
-    }
-    Wide upper = own_tension(&law->upper, at, level[0]) + RECENT(trail->upper_tension, site) + on_level[0];
-    Wide left = own_tension(&law->left, at, upright[0]) + handed->left_tension +
-                wide_select(rising, on_upright[0], on_upright[1]);
-    RECENT(trail->upper_tension, site) = on_level[1];
-    handed->left_tension = wide_select(rising, on_upright[1], on_upright[0]);
-    RECENT(trail->taut, site) = (Tautness){upper / level[0], left / upright[0], diagonal / across};
+    const Wide length[CELL_EDGES] = {
+        RECENT(trail->upper, site).length, RECENT(trail->upper, site + LATTICE_WIDTH).length,
+        RECENT(trail->left, site).length, RECENT(trail->left, site + 1).length, RECENT(trail->diagonal, site).length};
+    Wide upper = coupled_tension(law, at, UPPER_SIDE, length,
+                                 own_tension(&law->upper, at, length[UPPER_SIDE]) + RECENT(trail->upper_tension, site));
+    Wide left = coupled_tension(law, at, LEFT_SIDE, length,
+                                own_tension(&law->left, at, length[LEFT_SIDE]) + handed->left_tension);
+    Wide diagonal = coupled_tension(law, at, DIAGONAL, length, own_tension(&law->diagonal, at, length[DIAGONAL]));
+    Wide lower = coupled_tension(law, at, LOWER_SIDE, length, wide_zero());
+    handed->left_tension = coupled_tension(law, at, RIGHT_SIDE, length, wide_zero());
+    RECENT(trail->upper_tension, site) = lower;
+    RECENT(trail->taut, site) =
+        (Tautness){upper / length[UPPER_SIDE], left / length[LEFT_SIDE], diagonal / length[DIAGONAL]};
 }
 
 /* On a cell's upper left corner. The diagonal pulls by way of the upper edge and an upright one. */

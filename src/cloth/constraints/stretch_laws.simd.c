@@ -3,7 +3,8 @@
  * them. Damping is a spring to the strain at that moment, so it leaves rigid motion alone. */
 #include "cloth/constraints/lattice_wide.h"
 
-/* A thread that is crushed below this share of its length pushes less, which keeps its stiffness bounded. */
+/* A thread that is crushed below this share of its length counts by its square, which keeps its slopes
+ * bounded. They must be the true slopes of the strains, or a law that is made anew would give the cloth energy. */
 static const float CRUSHED = 0.9f;
 /* Stretch always has this much damping, as a share of its stiffness, where the schedule has room for it. */
 static const float LEAST_DAMPING = 0.3f;
@@ -22,40 +23,46 @@ static const float LEAST_ELASTIC = 0.01f;
  * any pass in which the square of one of its lengths has changed by this share. */
 static const float STALE_CHANGE = 0.1f;
 
-enum { LEVEL, UPRIGHT, DIAGONAL, SIDES };
+enum { LEVEL, UPRIGHT, SLANT, SIDES };
 
 /* A vector of triangles as they are now. Lengths are in the scratch's units. */
 typedef struct {
     Wide side[SIDES];
+    Wide3 thread[2];
     Wide strain[STRAINS];
     Wide slope[STRAINS][SIDES]; /* of each strain with the length of each side */
 } Strains;
 
-/* The tension of each side is `at_zero` plus `stiffness` times the sides' lengths. */
+/* The tension of each edge is `at_zero` plus `stiffness` times the edges' lengths. The edges are numbered as in a
+ * rising cell, and only the stiffness from a lower number to a higher is kept. */
 typedef struct {
-    Wide at_zero[SIDES], stiffness[SIDES][SIDES];
-} TriangleLaw;
+    Wide at_zero[CELL_EDGES], stiffness[CELL_EDGES][CELL_EDGES];
+} LinearLaw;
+
+WIDE_INLINE int edge_of(int half, int side) { return side == SLANT ? DIAGONAL : 2 * side + half; }
 
 /* Half the slopes of the dot product of two threads. */
 WIDE_INLINE void product_slopes(const Wide one[2], const Wide other[2], const Wide side[SIDES], Wide slopes[SIDES]) {
     Wide mixed = 0.5f * wide_fma(one[LEVEL], other[UPRIGHT], one[UPRIGHT] * other[LEVEL]);
     slopes[LEVEL] = wide_fma(one[LEVEL], other[LEVEL], -mixed) * side[LEVEL];
     slopes[UPRIGHT] = wide_fma(one[UPRIGHT], other[UPRIGHT], -mixed) * side[UPRIGHT];
-    slopes[DIAGONAL] = mixed * side[DIAGONAL];
+    slopes[SLANT] = mixed * side[SLANT];
 }
 
-WIDE_INLINE void measure_strains(const StretchLanes *lanes, int at, Wide3 level, Wide3 upright, float per_rest_length,
-                                 Strains *now) {
-    Wide axis[2][2], inverse[2], across[SIDES];
-    Wide3 thread[2];
+WIDE_INLINE void measure_strains(const float (*weights)[2][BATCH], int at, Wide3 level, Wide3 upright,
+                                 float per_rest_length, Strains *now) {
+    Wide axis[2][2], inverse[2], free_inverse[2], across[SIDES];
+    Wide3 *thread = now->thread;
 #pragma GCC unroll 2
     for (int k = WARP; k <= WEFT; k++) {
-        axis[k][LEVEL] = wide_load(lanes->axis[k][LEVEL] + at) * per_rest_length;
-        axis[k][UPRIGHT] = wide_load(lanes->axis[k][UPRIGHT] + at) * per_rest_length;
+        axis[k][LEVEL] = wide_load(weights[k][LEVEL] + at) * per_rest_length;
+        axis[k][UPRIGHT] = wide_load(weights[k][UPRIGHT] + at) * per_rest_length;
         thread[k] = wide3_along(wide3_scale(level, axis[k][LEVEL]), upright, axis[k][UPRIGHT]);
         Wide length = wide3_length(thread[k]);
-        now->strain[k] = length - 1;
+        Wide crush = wide_max(CRUSHED - length, wide_zero());
+        now->strain[k] = wide_fma(crush * (0.5f / CRUSHED), crush, length - 1);
         inverse[k] = 1 / wide_max(length, wide_all(CRUSHED));
+        free_inverse[k] = wide_or_zero(wide_at_most(crush, wide_zero()), inverse[k]);
         product_slopes(axis[k], axis[k], now->side, now->slope[k]);
 #pragma GCC unroll 3
         for (int side = 0; side < SIDES; side++) now->slope[k][side] *= inverse[k];
@@ -65,60 +72,112 @@ WIDE_INLINE void measure_strains(const StretchLanes *lanes, int at, Wide3 level,
     product_slopes(axis[WARP], axis[WEFT], now->side, across);
 #pragma GCC unroll 3
     for (int side = 0; side < SIDES; side++) {
-        Wide lengthening = wide_fma(now->slope[WARP][side], inverse[WARP], now->slope[WEFT][side] * inverse[WEFT]);
+        Wide lengthening =
+            wide_fma(now->slope[WARP][side], free_inverse[WARP], now->slope[WEFT][side] * free_inverse[WEFT]);
         now->slope[SHEAR][side] = wide_fma(across[side], per_both + per_both, -(now->strain[SHEAR] * lengthening));
     }
 }
 
 /* The largest strain of a thread, or that which would give the stiffer thread the stress of the shear. */
-WIDE_INLINE Wide worst_strain(const StretchLanes *lanes, int at, const Wide strain[STRAINS]) {
-    Wide shear = wide_load(lanes->stiffness[SHEAR] + at);
-    Wide stiffest = wide_max(wide_max(wide_load(lanes->stiffness[WARP] + at), wide_load(lanes->stiffness[WEFT] + at)),
-                             shear + shear);
-    return wide_max(wide_max(wide_abs(strain[WARP]), wide_abs(strain[WEFT])),
-                    wide_abs(strain[SHEAR]) * shear / (stiffest + TINY));
+WIDE_INLINE Wide worst_strain(const CellBatch *cell, int at, const Strains now[2]) {
+    Wide worst = wide_zero();
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        const Wide *strain = now[half].strain;
+        Wide shear = wide_load(cell->own[half][SHEAR] + at);
+        Wide stiffest = wide_max(wide_max(wide_load(cell->own[half][WARP] + at), wide_load(cell->own[half][WEFT] + at)),
+                                 shear + shear);
+        Wide own = wide_max(wide_max(wide_abs(strain[WARP]), wide_abs(strain[WEFT])),
+                            wide_abs(strain[SHEAR]) * shear / (stiffest + TINY));
+        worst = wide_max(worst, wide_or_zero(wide_less(wide_zero(), stiffest), own));
+    }
+    return worst;
 }
 
-/* A triangle that a solid or the guard has forced past its limit pulls no harder than at the limit, and leaves the rest
- * to the ropes. At its full stiffness it would whip its neighbours into a worse state than its own. `unloaded` is the
- * largest share of a corner's mass that is its own. */
-WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const StretchLanes *lanes, int at,
-                                const Wide strain[STRAINS], Wide unloaded) {
-    Wide relaxation = wide_load(lanes->relaxation + at);
+/* From 0 for a flat cell to 1 for one that is folded shut along its diagonal. */
+WIDE_INLINE Wide folding(const Strains now[2]) {
+    Wide3 warp = wide3_sub(now[0].thread[WARP], now[1].thread[WARP]),
+          weft = wide3_sub(now[0].thread[WEFT], now[1].thread[WEFT]);
+    return wide_min(0.25f * (wide3_dot(warp, warp) + wide3_dot(weft, weft)), wide_all(1));
+}
+
+/* A cell that a solid or the guard has forced past its limit pulls no harder than at the limit, and leaves the rest
+ * to the ropes. At its full stiffness it would whip its neighbours into a worse state than its own. The halves' strains
+ * offset each other less as it folds, and its tension gains nothing from them. */
+WIDE_INLINE Gains stretch_gains(const MaterialSolve *solve, const CellBatch *cell, int at, const Strains now[2],
+                                const CellLaw *began) {
+    Wide unloaded = wide_load(began->unloaded + at);
+    Wide relaxation = wide_load(cell->relaxation + at), flat = wide_load(cell->frequency2 + at) * unloaded;
     relaxation = wide_max(relaxation, wide_min(relaxation / unloaded, wide_all(LOADED_RELAXATION)));
     Wide damping = wide_max(relaxation * (2 / solve->step_seconds), wide_all(LEAST_DAMPING));
-    Gains gains =
-        gains_within(solve->schedule.stretch_frequency2, wide_load(lanes->frequency2 + at) * unloaded, damping);
+    Wide spared =
+        wide_or_zero(wide_less(wide_zero(), wide_load(cell->shared[WARP] + at)), flat * (1 / UNEVEN_SHARE - 1));
+    Gains gains = gains_within(solve->schedule.stretch_frequency2, wide_fma(spared, folding(now), flat), damping);
     if (solve->slack > 0) gains.elastic = wide_min(gains.elastic, gains.total * (1 - solve->slack));
     float pass_seconds = solve->step_seconds / (MATERIAL_PASSES * solve->scale);
-    Wide turn2 = wide_load(lanes->frequency2 + at) * gains.elastic * unloaded * (pass_seconds * pass_seconds);
-    Wide limit = wide_min(wide_load(lanes->limit + at) + LEAST_ELASTIC, MOST_TENSION / (turn2 + TINY));
-    Wide kept = limit / wide_max(worst_strain(lanes, at, strain), limit);
+    Wide turn2 = (flat + spared) * gains.elastic * (pass_seconds * pass_seconds);
+    Wide limit = wide_min(wide_load(cell->limit + at) + LEAST_ELASTIC, MOST_TENSION / (turn2 + TINY));
+    Wide kept = limit / wide_max(wide_max(worst_strain(cell, at, now), wide_load(began->worst_strain + at)), limit);
     return (Gains){gains.elastic * kept, gains.total * kept};
 }
 
-WIDE_INLINE TriangleLaw linear_law(const MaterialSolve *solve, const StretchLanes *lanes, int at, const Strains *now,
-                                   Wide unloaded) {
-    Gains gains = stretch_gains(solve, lanes, at, now->strain, unloaded);
-    TriangleLaw law = {0};
-#pragma GCC unroll 3
-    for (int k = 0; k < STRAINS; k++) {
-        Wide modulus = wide_load(lanes->stiffness[k] + at) * (solve->scale * solve->scale * units_per_metre(solve));
-        Wide buckled = (k == SHEAR ? 0 : BUCKLED_SHARE) * wide_min(now->strain[k] + BUCKLING_STRAIN, wide_zero());
-        Wide stress = modulus * gains.elastic * (now->strain[k] - buckled), stiffness = modulus * gains.total;
-#pragma GCC unroll 3
-        for (int i = 0; i < SIDES; i++) {
-            law.at_zero[i] = wide_fma(stress, now->slope[k][i], law.at_zero[i]);
-#pragma GCC unroll 3
-            for (int j = i; j < SIDES; j++)
-                law.stiffness[j][i] = law.stiffness[i][j] =
-                    wide_fma(stiffness * now->slope[k][i], now->slope[k][j], law.stiffness[i][j]);
-        }
-    }
+/* What one strain of one half, `from`, does to the stress of a half, `to`. */
+WIDE_INLINE void add_stiffness(LinearLaw *law, const Strains now[2], int strain, int from, int to, Wide modulus) {
 #pragma GCC unroll 9
-    for (int i = 0; i < SIDES * SIDES; i++)
-        law.at_zero[i / SIDES] =
-            wide_fma(-law.stiffness[i / SIDES][i % SIDES], now->side[i % SIDES], law.at_zero[i / SIDES]);
+    for (int k = 0; k < SIDES * SIDES; k++) {
+        int i = edge_of(to, k / SIDES), j = edge_of(from, k % SIDES);
+        if (i <= j)
+            law->stiffness[i][j] = wide_fma(modulus * now[to].slope[strain][k / SIDES],
+                                            now[from].slope[strain][k % SIDES], law->stiffness[i][j]);
+    }
+}
+
+/* A half buckles at one stress, to which the other's strain adds. At one strain, the law would have no energy, and
+ * could keep cloth trembling. */
+WIDE_INLINE Wide buckling_strain(const CellBatch *cell, int at, const CellLaw *began, int half, int thread) {
+    Wide other = wide_max(wide_load(began->strain[1 - half][thread] + at) + BUCKLING_STRAIN, wide_zero());
+    Wide share = wide_load(cell->shared[WARP] + at) / (wide_load(cell->own[half][WARP] + at) + TINY);
+    return wide_fma(-share, other, wide_all(-BUCKLING_STRAIN));
+}
+
+WIDE_INLINE void add_strain(LinearLaw *law, const CellBatch *cell, int at, const Strains now[2], const CellLaw *began,
+                            int strain, Gains gains) {
+    Wide felt[2], shared = wide_load(cell->shared[strain] + at);
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        Wide was = wide_load(began->strain[half][strain] + at), elastic = was;
+        if (strain != SHEAR)
+            elastic -= BUCKLED_SHARE * wide_min(was - buckling_strain(cell, at, began, half, strain), wide_zero());
+        felt[half] = wide_fma(gains.total, now[half].strain[strain] - was, gains.elastic * elastic);
+    }
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        Wide own = wide_load(cell->own[half][strain] + at), stress = wide_fma(own, felt[half], shared * felt[1 - half]);
+#pragma GCC unroll 3
+        for (int side = 0; side < SIDES; side++)
+            law->at_zero[edge_of(half, side)] =
+                wide_fma(stress, now[half].slope[strain][side], law->at_zero[edge_of(half, side)]);
+        add_stiffness(law, now, strain, half, half, gains.total * own);
+        add_stiffness(law, now, strain, 1 - half, half, gains.total * shared);
+    }
+}
+
+WIDE_INLINE LinearLaw linear_law(const MaterialSolve *solve, const CellBatch *cell, int at, const Strains now[2],
+                                 const CellLaw *began) {
+    Gains gains = stretch_gains(solve, cell, at, now, began);
+    float units = solve->scale * solve->scale * units_per_metre(solve);
+    LinearLaw law;
+#pragma GCC unroll 25
+    for (int k = 0; k < CELL_EDGES * CELL_EDGES; k++)
+        law.at_zero[k / CELL_EDGES] = law.stiffness[k / CELL_EDGES][k % CELL_EDGES] = wide_zero();
+#pragma GCC unroll 3
+    for (int strain = 0; strain < STRAINS; strain++)
+        add_strain(&law, cell, at, now, began, strain, (Gains){gains.elastic * units, gains.total * units});
+#pragma GCC unroll 25
+    for (int k = 0; k < CELL_EDGES * CELL_EDGES; k++) {
+        int i = k / CELL_EDGES, j = k % CELL_EDGES;
+        law.at_zero[i] = wide_fma(-law.stiffness[MIN(i, j)][MAX(i, j)], now[j % 2].side[j / 2], law.at_zero[i]);
+    }
     return law;
 }
 
@@ -126,25 +185,19 @@ WIDE_INLINE void store_lanes(float *to, WideMask lanes, Wide value) {
     wide_store(to, wide_select(lanes, value, wide_load(to)));
 }
 
-WIDE_INLINE void store_side(EdgeLaw *edge, int at, WideMask lanes, const TriangleLaw *law, int side) {
-    store_lanes(edge->at_zero + at, lanes, law->at_zero[side]);
-    store_lanes(edge->stiffness + at, lanes, law->stiffness[side][side]);
-}
+/* The number that an edge would have if its cell were rising. */
+WIDE_INLINE int if_falling(int edge) { return edge == LEFT_SIDE || edge == RIGHT_SIDE ? edge ^ 1 : edge; }
 
-WIDE_INLINE void store_laws(SiteLaw *site, CellLaw *cell, int at, WideMask lanes, WideMask rising,
-                            const TriangleLaw half[2]) {
-    store_lanes(site->diagonal.at_zero + at, lanes, half[0].at_zero[DIAGONAL] + half[1].at_zero[DIAGONAL]);
-    store_lanes(site->diagonal.stiffness + at, lanes,
-                half[0].stiffness[DIAGONAL][DIAGONAL] + half[1].stiffness[DIAGONAL][DIAGONAL]);
-#pragma GCC unroll 2
-    for (int k = 0; k < 2; k++) {
-        WideMask on_left = k ? mask_not(rising) : rising;
-        store_side(&cell->level[k], at, lanes, &half[k], LEVEL);
-        store_side(&cell->left, at, mask_and(lanes, on_left), &half[k], UPRIGHT);
-        store_side(&cell->right, at, mask_and(lanes, mask_not(on_left)), &half[k], UPRIGHT);
-        store_lanes(site->half[k].level_upright + at, lanes, half[k].stiffness[LEVEL][UPRIGHT]);
-        store_lanes(site->half[k].level_diagonal + at, lanes, half[k].stiffness[LEVEL][DIAGONAL]);
-        store_lanes(site->half[k].upright_diagonal + at, lanes, half[k].stiffness[UPRIGHT][DIAGONAL]);
+WIDE_INLINE void store_law(SiteLaw *site, CellLaw *cell, int at, WideMask lanes, WideMask rising,
+                           const LinearLaw *law) {
+#pragma GCC unroll 25
+    for (int k = 0; k < CELL_EDGES * CELL_EDGES; k++) {
+        int i = k / CELL_EDGES, j = k % CELL_EDGES, a = if_falling(i), b = if_falling(j);
+        if (i > j) continue;
+        EdgeLaw *own = i == DIAGONAL ? &site->diagonal : &cell->side[i];
+        store_lanes((i == j ? own->stiffness : site->coupling[edge_pair(i, j)]) + at, lanes,
+                    wide_select(rising, law->stiffness[i][j], law->stiffness[MIN(a, b)][MAX(a, b)]));
+        if (i == j) store_lanes(own->at_zero + at, lanes, wide_select(rising, law->at_zero[i], law->at_zero[a]));
     }
 }
 
@@ -154,51 +207,55 @@ WIDE_INLINE void join_sides(EdgeLaw *edge, int at, const EdgeLaw *one, const Edg
 }
 
 WIDE_INLINE void join_upper(SiteLaw *site, const CellLaw *cell, int at) {
-    join_sides(&site->upper, at, &cell[-LATTICE_WIDTH].level[1], &cell->level[0]);
+    join_sides(&site->upper, at, &cell[-LATTICE_WIDTH].side[LOWER_SIDE], &cell->side[UPPER_SIDE]);
 }
 
 WIDE_INLINE void join_left(SiteLaw *site, const CellLaw *cell, int at) {
-    join_sides(&site->left, at, &cell[-1].right, &cell->left);
+    join_sides(&site->left, at, &cell[-1].side[RIGHT_SIDE], &cell->side[LEFT_SIDE]);
 }
 
-enum { CELL_EDGES = 5, CELL_DIAGONAL = 4 };
-
-/* In the order of CellLaw: the level sides, the upright ones, and the diagonal. */
-WIDE_INLINE void square_edges(const CellSides *sides, Wide blur2, Wide length2[CELL_EDGES]) {
-#pragma GCC unroll 2
-    for (int k = 0; k < 2; k++) {
-        length2[k] = blurred_square(sides->level[k], blur2);
-        length2[2 + k] = blurred_square(sides->upright[k], blur2);
-    }
-    length2[CELL_DIAGONAL] = blurred_square(sides->diagonal, blur2);
+/* As in CellLaw. */
+WIDE_INLINE void square_lengths(const MaterialSolve *solve, const CellShape *shape, Wide length2[CELL_EDGES + 1]) {
+#pragma GCC unroll 5
+    for (int k = 0; k < CELL_EDGES; k++) length2[k] = blurred_square(shape->along[k], blur_squared(solve));
+    length2[CELL_EDGES] = blurred_square(shape->across, 0.25f * length2[DIAGONAL]);
 }
 
 WIDE_INLINE CellLaw *cell_law(const MaterialSolve *solve, const LatticeTile *tile, int32_t index) {
     return solve->scratch.cell_laws.items + LATTICE_WIDTH + tile->first_law + index;
 }
 
-WIDE_INLINE void make_laws(const MaterialSolve *solve, const LatticeTile *tile, int32_t index, int at, WideMask lanes) {
-    const StretchLanes *triangles = tile->cells[index].half;
+WIDE_INLINE void note_beginning(CellLaw *cell, const CellBatch *material, int at, const Strains now[2]) {
+#pragma GCC unroll 6
+    for (int k = 0; k < 2 * STRAINS; k++)
+        wide_store(cell->strain[k / STRAINS][k % STRAINS] + at, now[k / STRAINS].strain[k % STRAINS]);
+    wide_store(cell->worst_strain + at, worst_strain(material, at, now));
+}
+
+WIDE_INLINE void make_laws(const MaterialSolve *solve, const LatticeTile *tile, int32_t index, int at, WideMask lanes,
+                           bool begins) {
+    const CellBatch *material = &tile->cells[index];
     SiteLaw *site = solve->scratch.laws.items + tile->first_law + index;
     CellLaw *cell = cell_law(solve, tile, index);
-    WideMask rising = lanes_flagged(tile->flags[index].rising, at);
-    CellSides sides = cell_sides(solve->scratch.site_origins.items + index, at, rising);
-    Wide length2[CELL_EDGES];
-    square_edges(&sides, blur_squared(solve), length2);
-    WideMask filled = wide_less(wide_zero(), wide_load(triangles[0].stiffness[WARP] + at) +
-                                                 wide_load(triangles[1].stiffness[WARP] + at));
-    TriangleLaw half[2];
+    CellShape shape = cell_shape(solve, tile, index, at);
+    Wide length2[CELL_EDGES + 1];
+    square_lengths(solve, &shape, length2);
+    WideMask filled = wide_less(wide_zero(), wide_load(material->frequency2 + at));
+#pragma GCC unroll 6
+    for (int k = 0; k <= CELL_EDGES; k++)
+        store_lanes(cell->length2[k] + at, lanes, wide_select(filled, length2[k], wide_all(INFINITY)));
+    Strains now[2];
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {
-        Strains now = {.side = {wide_sqrt(length2[k]), wide_sqrt(length2[2 + k]), wide_sqrt(length2[CELL_DIAGONAL])}};
-        measure_strains(&triangles[k], at, sides.level[k], sides.upright[k],
-                        1 / (solve->scale * units_per_metre(solve)), &now);
-        half[k] = linear_law(solve, &triangles[k], at, &now, wide_load(cell->unloaded + at));
+        now[k].side[LEVEL] = wide_sqrt(length2[k]);
+        now[k].side[UPRIGHT] = wide_sqrt(wide_select(shape.rising, length2[LEFT_SIDE + k], length2[RIGHT_SIDE - k]));
+        now[k].side[SLANT] = wide_sqrt(length2[DIAGONAL]);
+        measure_strains(material->axis[k], at, shape.along[k], upright_side(&shape, k),
+                        1 / (solve->scale * units_per_metre(solve)), &now[k]);
     }
-#pragma GCC unroll 5
-    for (int k = 0; k < CELL_EDGES; k++)
-        store_lanes(cell->length2[k] + at, lanes, wide_select(filled, length2[k], wide_all(INFINITY)));
-    store_laws(site, cell, at, lanes, rising, half);
+    if (begins) note_beginning(cell, material, at, now);
+    LinearLaw law = linear_law(solve, material, at, now, cell);
+    store_law(site, cell, at, lanes, shape.rising, &law);
     join_upper(site, cell, at);
     join_left(site, cell, at);
 }
@@ -210,7 +267,7 @@ static void make_all_laws(const MaterialSolve *solve, const LatticeTile *tile) {
             for (int k = 0; k < CELL_CORNERS; k++)
                 unloaded = wide_max(unloaded, wide_load(solve->scratch.site_shares.items[corner_site(i, k)].own + at));
             wide_store(cell_law(solve, tile, i)->unloaded + at, unloaded);
-            make_laws(solve, tile, i, at, mask_first(WIDE_LANES));
+            make_laws(solve, tile, i, at, mask_first(WIDE_LANES), true);
         }
 }
 
@@ -218,23 +275,21 @@ static __attribute__((noinline)) void remake_laws(const MaterialSolve *solve, co
                                                   int at, unsigned lanes) {
     SiteLaw *site = solve->scratch.laws.items + tile->first_law + index;
     const CellLaw *cell = cell_law(solve, tile, index);
-    make_laws(solve, tile, index, at, mask_from_bits(lanes));
+    make_laws(solve, tile, index, at, mask_from_bits(lanes), false);
     join_upper(site + LATTICE_WIDTH, cell + LATTICE_WIDTH, at);
     join_left(site + 1, cell + 1, at);
 }
 
 static void remake_stale_laws(const MaterialSolve *solve, const LatticeTile *tile) {
-    const Lanes3 *origins = solve->scratch.site_origins.items;
     const CellLaw *cells = cell_law(solve, tile, 0);
-    Wide blur2 = blur_squared(solve);
     for (int32_t i = 0; i < tile->length; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            CellSides sides = cell_sides(origins + i, at, lanes_flagged(tile->flags[i].rising, at));
-            Wide length2[CELL_EDGES];
-            square_edges(&sides, blur2, length2);
+            CellShape shape = cell_shape(solve, tile, i, at);
+            Wide length2[CELL_EDGES + 1];
+            square_lengths(solve, &shape, length2);
             unsigned stale = 0;
-#pragma GCC unroll 5
-            for (int k = 0; k < CELL_EDGES; k++) {
+#pragma GCC unroll 6
+            for (int k = 0; k <= CELL_EDGES; k++) {
                 Wide was = wide_load(cells[i].length2[k] + at);
                 stale |= mask_bits(wide_less(STALE_CHANGE * was, wide_abs(length2[k] - was)));
             }

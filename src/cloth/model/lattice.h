@@ -19,18 +19,27 @@ static inline int32_t corner_site(int32_t cell_site, int corner) {
     return cell_site + (corner & 1) + (corner >> 1) * LATTICE_WIDTH;
 }
 
-/* A triangle of constant strain (Baraff and Witkin 1998), with a Poisson's ratio of zero. Its cell's diagonal, from
- * left to right, is the sum of its level side and its upright one. */
+/* A cell has two triangles of constant strain (Baraff and Witkin 1998), with a Poisson's ratio of zero: the one with
+ * its upper side, and the one with its lower. Either may be zeroed. In each, the diagonal from left to right is the sum
+ * of the level side and the upright one.
+ *
+ * Where the weave runs on from one to the other, the difference between their strains has only this share of its
+ * stiffness, much as in a bilinear quad. An even strain is as stiff as ever, and the square of the fastest vibration
+ * falls by as much. */
+#define UNEVEN_SHARE 0.5f
+
+/* Its members are all floats, so that it can be packed in batches. */
 typedef struct {
-    float axis[2][2];         /* [warp or weft][level or upright]: the weights that make a unit vector of that thread */
-    float stiffness[STRAINS]; /* moduli times its area */
-    float frequency2;         /* see LinearElement */
+    float axis[2][2]
+              [2]; /* [half][warp or weft][level or upright]: the weights that make a unit vector of that thread */
+    float own[2][STRAINS], shared[STRAINS]; /* moduli times areas: for each half's strain, and for the other's */
+    float frequency2;                       /* see LinearElement; while the cell is flat */
     float relaxation, limit;
-} StretchTriangle;
+} CellMaterial;
 
 typedef struct {
-    StretchTriangle half[2]; /* the one with the upper side, and the one with the lower; either may be zeroed */
-    bool rising;             /* the diagonal starts at the lower left */
+    CellMaterial material;
+    bool rising; /* the diagonal starts at the lower left */
 } LatticeCell;
 
 /* The first and the last CELL_REACH sites are empty. */

@@ -8,7 +8,7 @@
  */
 typedef struct {
     int32_t slot[CELL_CORNERS];
-    int32_t facet[2]; /* as LatticeCell.half */
+    int32_t facet[2]; /* the upper half and the lower */
     bool rising;
 } FacetPair;
 

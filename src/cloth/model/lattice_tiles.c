@@ -88,9 +88,9 @@ static int32_t leading_site(const Lattice *lattice, int32_t site) {
 }
 
 static void fill_cell(LatticeTile *tile, int32_t batch, int lane, const LatticeCell *cell) {
-    enum { WORDS = sizeof cell->half / (sizeof(float)) };
+    enum { WORDS = sizeof cell->material / sizeof(float) };
     float words[WORDS], (*lanes)[BATCH] = (float(*)[BATCH])(tile->cells + batch);
-    memcpy(words, cell->half, sizeof words);
+    memcpy(words, &cell->material, sizeof words);
     for (int k = 0; k < WORDS; k++) lanes[k][lane] = words[k];
     tile->flags[batch].rising |= (uint16_t)(cell->rising << lane);
 }

@@ -7,16 +7,13 @@
 
 #include "cloth/model/model.h"
 
-/* StretchTriangle, with a lane for each. */
+/* CellMaterial, with a lane for each. */
 typedef struct {
-    float axis[2][2][BATCH], stiffness[STRAINS][BATCH], frequency2[BATCH], relaxation[BATCH], limit[BATCH];
-} StretchLanes;
-
-_Static_assert(sizeof(StretchLanes) == BATCH * sizeof(StretchTriangle), "the lanes have the members of a triangle");
-
-typedef struct {
-    StretchLanes half[2];
+    float axis[2][2][2][BATCH], own[2][STRAINS][BATCH], shared[STRAINS][BATCH];
+    float frequency2[BATCH], relaxation[BATCH], limit[BATCH];
 } CellBatch;
+
+_Static_assert(sizeof(CellBatch) == BATCH * sizeof(CellMaterial), "a batch has the members of a cell");
 
 /* Offsets of rows. Sites that have no vertex, or no result to give, have the spare row. */
 typedef struct {
