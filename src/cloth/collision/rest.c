@@ -7,7 +7,7 @@ static const double CREEPING = 0.008;
 /* For thin cloth that is this many thicknesses a second, but no less than the second figure. */
 static const double CREEPING_THICKNESSES = 2, LEAST_CREEPING = 0.002;
 /* Metres a second squared. */
-static const double BRAKING = 4;
+static const double BRAKING = 10;
 /* A trembling patch also loses speed as a whole, by up to this many times the speed of its trembling. */
 static const double SHAKEN_OUT = 2;
 /* Metres within which a vertex lies on a solid. */
