@@ -34,13 +34,13 @@ static const char *sheets_on_solids(const char *self_collision, const char *uppe
 }
 
 static void draped_cloth(void) {
-    expect_hash(0x70b984d6e2a0c31e, 6,
+    expect_hash(0x430eb7fede35d6af, 6,
                 sheets_on_solids("{friction: 0.3, mode: advanced, collision_substeps: 2, layer_ordering: true}",
                                  "position: [0, 0.02, 0], rotation: [0, 30, 0]"));
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x518bdcb7dab13f58, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x44ab3be713173df3, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {

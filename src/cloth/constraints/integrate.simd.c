@@ -129,6 +129,7 @@ void WIDE_NAME(material_end_pass)(const MaterialSolve *shared, int pass) {
         VertexBatch *batch = &solve.batches[i];
         FETCH_AHEAD(batch, velocity, moved);
         FETCH_AHEAD(batch, plane_lanes, plane_lanes);
+        if (batch->plane_lanes[STILL_PLANES][0]) FETCH_AHEAD(batch, planes[0], planes[0]);
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             int64_t row = i * BATCH + at;
             Wide3 moved = kept_off_planes(batch, at, STILL_PLANES, wide3_of(wide_load_rows(solve.move + row)),

@@ -13,7 +13,7 @@ static const double LEAST_STRETCH_DAMPING = 0.02;
 /* Bending that acts as a load takes this share of its own squared radians from the bound of a pass. */
 static const double LOAD_SHARE = 0.5;
 /* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. */
-static const double ROPE_STIFFNESS = 8;
+static const double ROPE_STIFFNESS = 5;
 static const double MOST_ITERATIONS_PER_SECOND = 250000;
 enum { MOST_DEPTH = 8 };
 

@@ -154,19 +154,24 @@ WIDE_INLINE void sweep_sites(const Sweep *sweep, int32_t length, bool first) {
         }
 }
 
+/* In each group of `count` sites, the first so many that are `written` get the sum of those from `first_summed` on. */
+WIDE_INLINE void join_groups(Lanes3 *offsets, Indices groups, int count, int first_summed, int written) {
+    float *x = offsets->x, *y = offsets->y, *z = offsets->z;
+    for (const int32_t *place = groups.items, *end = place + groups.count; place < end; place += count) {
+        float sum[3] = {x[place[first_summed]], y[place[first_summed]], z[place[first_summed]]};
+#pragma GCC unroll 4
+        for (int k = first_summed + 1; k < count; k++)
+            sum[0] += x[place[k]], sum[1] += y[place[k]], sum[2] += z[place[k]];
+#pragma GCC unroll 4
+        for (int k = 0; k < written; k++) x[place[k]] = sum[0], y[place[k]] = sum[1], z[place[k]] = sum[2];
+    }
+}
+
 static void join_sites(const LatticeTile *tile, Lanes3 *offsets) {
-    float *x = offsets->x;
-    enum { LAST = 2 * BATCH };
-    for (const SiteLink *link = tile->adds.items, *end = link + tile->adds.count; link < end; link++)
+    join_groups(offsets, tile->adds, 2, 0, 1);
 #pragma GCC unroll 3
-        for (int axis = 0; axis <= LAST; axis += BATCH) (x + axis)[link->to] += (x + axis)[link->from];
-    for (const SiteLink *link = tile->joins.items, *end = link + tile->joins.count; link < end; link++)
-#pragma GCC unroll 3
-        for (int axis = 0; axis <= LAST; axis += BATCH)
-            (x + axis)[link->from] = (x + axis)[link->to] += (x + axis)[link->from];
-    for (const SiteLink *link = tile->copies.items, *end = link + tile->copies.count; link < end; link++)
-#pragma GCC unroll 3
-        for (int axis = 0; axis <= LAST; axis += BATCH) (x + axis)[link->to] = (x + axis)[link->from];
+    for (int count = 2; count <= MOST_JOINED; count++) join_groups(offsets, tile->joins[count], count, 0, count);
+    join_groups(offsets, tile->copies, 2, 1, 1);
 }
 
 void WIDE_NAME(stretch_iterate)(const MaterialSolve *solve, const LatticeTile *tile, int index) {

@@ -6,7 +6,7 @@
 /* Radians a second. Slower bouncing can be seen, and gets all of its damping even if that takes more iterations. */
 static const double SLOW_BOUNCE = 60;
 /* Metres. Cloth without pins hangs by friction, which damps it too. So no more of it than this asks for iterations. */
-static const double LONGEST_UNPINNED = 2;
+static const double LONGEST_UNPINNED = 1;
 
 /* The weave runs on across a diagonal whose two ends agree in both triangles to this share of its length. */
 static const double WEAVE_MISMATCH = 0.15;

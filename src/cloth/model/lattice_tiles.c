@@ -3,7 +3,7 @@
 #include "core/sort.h"
 
 /* A vertex takes about 140 bytes while it is iterated. Smaller tiles would spend more on their rings. */
-enum { MOST_TILE_VERTICES = 16384 };
+enum { MOST_TILE_VERTICES = 8192 };
 
 typedef enum { UNUSED, READ, ITERATED, OWN } Role;
 
@@ -15,7 +15,7 @@ typedef struct {
     LatticeTiles tiles;
     /* These are for one tile at a time. The two arrays are zero between tiles, so most of them is never in memory. */
     uint8_t *role;          /* by slot */
-    int32_t *place_of_site; /* where its force is complete, as in SiteLink */
+    int32_t *place_of_site; /* where its force is complete, as in LatticeTile */
     Indices slots;          /* its own, and then ring by ring */
     int64_t iterated;       /* of those */
     Indices run;            /* the sites that it needs, in order */
@@ -110,17 +110,23 @@ static void fill_site(Folder *folder, LatticeTile *tile, int32_t batch, int lane
         fill_cell(tile, batch, lane, &lattice->cells[lattice->cell_of_site[site]]);
 }
 
+static void add_link(Indices *links, int32_t to, int32_t from) {
+    ARRAY_PUSH(*links, to);
+    ARRAY_PUSH(*links, from);
+}
+
 static void link_site(const Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
     const Lattice *lattice = folder->lattice;
     int32_t site = site_at(folder, tile, batch, lane), here = place_of(batch, lane);
     if (role_at(folder, site) < ITERATED) return;
     const int32_t *place = folder->place_of_site, *bounds = lattice->first_site + lattice->slot_of_site[site];
-    if (!is_complete(tile, batch)) ARRAY_PUSH(tile->copies, (SiteLink){here, place[leading_site(lattice, site)]});
-    if (!(tile->flags[batch].leading >> lane & 1)) return;
-    for (int32_t i = bounds[0] + 1; i < bounds[1]; i++) {
-        int32_t other = place[lattice->sites[i]];
-        ARRAY_PUSH(*(i + 1 < bounds[1] ? &tile->adds : &tile->joins), (SiteLink){here, other});
-        if (i + 1 < bounds[1]) ARRAY_PUSH(tile->copies, (SiteLink){other, here});
+    if (!is_complete(tile, batch)) add_link(&tile->copies, here, place[leading_site(lattice, site)]);
+    int32_t joined = MIN(bounds[1] - bounds[0], MOST_JOINED);
+    if (!(tile->flags[batch].leading >> lane & 1) || joined == 1) return;
+    for (int32_t i = bounds[0]; i < bounds[0] + joined; i++) ARRAY_PUSH(tile->joins[joined], place[lattice->sites[i]]);
+    for (int32_t i = bounds[0] + joined; i < bounds[1]; i++) {
+        add_link(&tile->adds, here, place[lattice->sites[i]]);
+        add_link(&tile->copies, place[lattice->sites[i]], here);
     }
 }
 
@@ -193,7 +199,7 @@ void lattice_tiles_free(LatticeTiles *tiles) {
         free(tile->rows);
         free(tile->flags);
         ARRAY_FREE(tile->adds);
-        ARRAY_FREE(tile->joins);
+        for (int count = 0; count <= MOST_JOINED; count++) ARRAY_FREE(tile->joins[count]);
         ARRAY_FREE(tile->copies);
     }
     ARRAY_FREE(*tiles);

@@ -25,12 +25,8 @@ typedef struct {
     uint16_t rising, leading;
 } SiteFlags;
 
-/* Two sites of one vertex, each as the place of its x in an array of Lanes3. */
-typedef struct {
-    int32_t to, from;
-} SiteLink;
-
-typedef ARRAY(SiteLink) SiteLinks;
+/* Few vertices have more sites than this. */
+enum { MOST_JOINED = 4 };
 
 typedef struct {
     int32_t length;    /* batches of cells; there are CELL_REACH more batches of sites */
@@ -38,8 +34,11 @@ typedef struct {
     CellBatch *cells;
     SiteRows *rows;
     SiteFlags *flags;
-    /* In this order they give all sites of a vertex the sum of their moves: to += from; both = to + from; to = from. */
-    SiteLinks adds, joins, copies;
+    /* In this order they give all sites of a vertex the sum of their moves. A site is named by the place of its x in an
+     * array of Lanes3. */
+    Indices adds;                   /* in twos: the second is added to the first */
+    Indices joins[MOST_JOINED + 1]; /* in groups of as many as the index: each gets their sum */
+    Indices copies;                 /* in twos: the second is copied to the first */
 } LatticeTile;
 
 typedef ARRAY(LatticeTile) LatticeTiles;
