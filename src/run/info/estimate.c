@@ -26,7 +26,7 @@ static const struct {
                .rig = 7e6,
                .distinct_vertex = 800,
                .common_vertex = 680,
-               .prepared_vertex = 1280,
+               .prepared_vertex = 1560,
                .simulated_vertex = 265,
                .following_vertex = 210,
                .distinct_delivered = 450,
