@@ -44,6 +44,13 @@ def pile(folder: Path) -> Scene:
             "self_collision": {"friction": 0.3}}
 
 
+def rest(folder: Path) -> Scene:
+    """A sheet that lies on the floor."""
+    x, z = 0.02 * np.mgrid[0:100, 0:100]
+    sheet = {"name": "sheet", "mesh": write_grid(folder / "sheet.obj", np.stack([x, 0 * x + 0.004, z], axis=-1))}
+    return {"frames": 72, "colliders": [FLOOR], "garments": [sheet]}
+
+
 def mannequin_of(folder: Path, edge: float) -> Scene:
     """With `edge` metres between the vertices of its clothes."""
     generator = Path(__file__).resolve().parents[2] / "jobs/mannequin"
@@ -75,7 +82,7 @@ def beads(folder: Path) -> Scene:
     return {"frames": 24, "colliders": [jar], "particles": [system]}
 
 
-MAKERS: dict[str, Callable[[Path], Scene]] = {maker.__name__: maker for maker in (drape, pile, mannequin, beads)}
+MAKERS: dict[str, Callable[[Path], Scene]] = {each.__name__: each for each in (drape, pile, rest, mannequin, beads)}
 
 
 def parse_choice(parser: argparse.ArgumentParser, out: Path) -> argparse.Namespace:

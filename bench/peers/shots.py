@@ -27,8 +27,8 @@ def processor_seconds(command: list, log: Path) -> float:
     return spent() - before
 
 
-def simulate(scene: Path, shot: Path) -> float:
-    return processor_seconds([THRONG, "run", scene, "-o", shot, "--force"], shot.with_suffix(".log"))
+def simulate(scene: Path, shot: Path, program: str = THRONG) -> float:
+    return processor_seconds([program, "run", scene, "-o", shot, "--force"], shot.with_suffix(".log"))
 
 
 def frame_files(shot: Path) -> list[Path]:
