@@ -1,17 +1,8 @@
-#include "cloth/collision/contacts.h"
+/* One pass over a table of contacts. */
+#include "cloth/collision/contacts_wide.h"
 
-#include "cloth/collision/pair_wide.h"
-
-/* Metres. Parts that keep only the least distance get a contact when they are expected to come this close. */
-static const float RING_RANGE = 0.002f;
 /* An overlap of this share of the target distance is left alone. */
 static const float SLOP = 0.01f;
-/* The share of an overlap that one pass opens in a fold, or under a load that is not from above. More would keep stiff
- * cloth trembling where it has no room to give. */
-static const float GENTLE_SHARE = 0.3f;
-/* The same in a crease, which also remembers no load. The triangles themselves may hold it shut, and each push would
- * then give them energy. */
-static const float CREASE_SHARE = 0.03f;
 /* In a stack, the upper side of an overlap moves this many times further than the lower. */
 static const float STACKING_BIAS = 8;
 /* A contact pushes by this share of the overlap that it remembers. What it lets go of damps a stack. */
@@ -19,130 +10,11 @@ static const float PRELOAD_SHARE = 0.5f;
 /* It remembers up to this many times its vertices' preload, which is a mean, and up to this share of its target is then
  * left closed. */
 static const float PRELOAD_MARGIN = 2, DEEPEST_PRELOAD = 0.3f;
-/* Metres. A preload starts at no more than the first, and at most triples or grows by the second in a step, so that an
- * impact leaves little to bounce on. The third only says that the vertex is supported. */
-static const float FIRST_PRELOAD = 3e-6f, PRELOAD_GROWTH = 1e-4f, LEAST_PRELOAD = 1e-9f;
 /* A deep overlap that is opened at once is opened a little wider, or the ripples that the push leaves would knock the
  * layers apart. */
 static const float DEEP = 0.1f, OVERSHOOT = 0.08f;
 /* The most that one pass separates. What an impact left unresolved is for the guard. */
 static const float LONGEST_PUSH = 0.35f;
-/* Below 1, so that a lone contact between the middles of two features is resolved in one pass. */
-static const float FEWEST_MASS_SPLITS = 0.7f;
-/* Within the material's passes, which are near their own limit of stability, no contact may overshoot. */
-static const float FEWEST_SUPPORTING_SPLITS = 1.2f;
-
-typedef struct {
-    Wide3 vector;
-    Wide first_w, second_w; /* the weighted w of each feature */
-} Weighed;
-
-/* The weighted sum of a pair's rows. It is taken from the first row, so that what all four share cancels exactly. */
-WIDE_INLINE Weighed weigh_rows(PairKind kind, const WideRow *rows, const WideWeights *weights) {
-    Weighed sum = {wide3_zero(), weights->of[0] * rows[0].w, wide_zero()};
-#pragma GCC unroll 3
-    for (int k = 1; k < 4; k++) {
-        sum.vector = wide3_along(sum.vector, wide3_sub(wide3_of(rows[k]), wide3_of(rows[0])), weights->of[k]);
-        if (k < pair_first_corners(kind))
-            sum.first_w = wide_fma(weights->of[k], rows[k].w, sum.first_w);
-        else
-            sum.second_w = wide_fma(-weights->of[k], rows[k].w, sum.second_w);
-    }
-    return sum;
-}
-
-WIDE_INLINE WideWeights weights_of(PairKind kind, const Columns *table, int64_t line) {
-    return pair_weights(kind, (WideShares){column_load(table, NEAR_S, line), column_load(table, NEAR_T, line)});
-}
-
-WIDE_INLINE bool an_edge_apart(PairKind kind, const Columns *near, int64_t line, const int32_t *slot_of_row,
-                               const Topology *topology) {
-    int32_t slot[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) slot[k] = slot_of_row[*columns_int(near, k, line)];
-    /* Nearly always one turn of the loop, which reads on into the neighbours of other slots or the spare ones. */
-    typedef int32_t Eight __attribute__((vector_size(32)));
-    Eight found = {0};
-#pragma GCC unroll 2
-    for (int k = 0; k < pair_first_corners(kind); k++)
-        for (int32_t i = topology->first_neighbour[slot[k]], end = topology->first_neighbour[slot[k] + 1]; i < end;
-             i += SPARE_NEIGHBOURS) {
-            Eight others;
-            memcpy(&others, topology->neighbours + i, sizeof others);
-            found |= ((others == slot[2]) | (others == slot[3]) | (others == slot[pair_first_corners(kind)])) &
-                     ((Eight){0, 1, 2, 3, 4, 5, 6, 7} < end - i);
-        }
-    uint64_t words[4];
-    memcpy(words, &found, sizeof words);
-    return words[0] | words[1] | words[2] | words[3];
-}
-
-WIDE_INLINE WideMask lanes_an_edge_apart(PairKind kind, const Columns *near, int64_t line, WideMask lanes,
-                                         const IslandLayout *layout, const Topology *topology) {
-    unsigned found = 0;
-    EACH_BIT (lane, mask_bits(lanes))
-        found |= (unsigned)an_edge_apart(kind, near, line + lane, layout->slot.items, topology) << lane;
-    return mask_from_bits(found);
-}
-
-WIDE_INLINE void add_contacts(PairKind kind, Columns near, const IslandLayout *layout, ContactRule rule,
-                              Columns *table) {
-    Columns contacts = *table;
-    for (int64_t line = 0; line < near.count; line += WIDE_LANES) {
-        WideRow rows[4];
-#pragma GCC unroll 4
-        for (int k = 0; k < 4; k++) rows[k] = wide_gather_rows(layout->rest.items, columns_int(&near, k, line));
-        WideWeights weights = weights_of(kind, &near, line);
-        Weighed rest = weigh_rows(kind, rows, &weights);
-        WideMask chosen = mask_first(near.count - line);
-        Wide target = wide_all(rule.distance), rest_gap = wide3_length(rest.vector),
-             distance = column_load(&near, NEAR_DISTANCE, line);
-        if (rule.one_garment) {
-            target = wide_min(rule.rest_gap_share * rest_gap, target);
-            chosen = mask_and(chosen, wide_at_most(wide_all(rule.least_rest_gap), rest_gap));
-        }
-        chosen = mask_and(chosen, wide_less(distance * rule.distance, target * rule.range));
-        if (rule.rings) {
-            WideMask ring =
-                lanes_an_edge_apart(kind, &near, line, mask_and(chosen, wide_less(rest_gap, wide_all(rule.ring_reach))),
-                                    layout, rule.rings);
-            target = wide_select(ring, wide_min(target, wide_all(LEAST_DISTANCE)), target);
-            chosen = mask_and(chosen, mask_or(mask_not(ring), wide_less(distance, wide_all(RING_RANGE))));
-        }
-        if (!mask_any(chosen)) continue;
-        columns_append_lanes(&contacts, CONTACT_GAP, chosen, &near, line);
-#pragma GCC unroll 4
-        for (int k = 0; k < 4; k++)
-            column_append(&contacts, CONTACT_OFFSET + k, chosen,
-                          wide_of_bits(wide_int_load(columns_int(&near, k, line)) * OFFSETS_PER_ROW));
-        column_append(&contacts, CONTACT_GAP, chosen, column_load(&near, NEAR_START, line) - target);
-        column_append(&contacts, CONTACT_TARGET, chosen, target);
-        column_append(&contacts, CONTACT_THIN, chosen, wide_all(rule.distance < THIN_CONTACT ? rule.distance : 1e9f));
-        column_append(&contacts, CONTACT_FRICTION, chosen,
-                      rule.first_friction_share * rest.first_w + (1 - rule.first_friction_share) * rest.second_w);
-        wide_store(columns_float(&contacts, CONTACT_LAYER_WEIGHT, contacts.count), wide_all(rule.layer_weight));
-        WideMask crease = wide_less(wide_compress(chosen, rest_gap), wide_all(rule.crease_reach));
-        wide_store(columns_float(&contacts, CONTACT_PRELOAD, contacts.count),
-                   wide_select(crease, wide_zero(), wide_all(-1)));
-        wide_store(columns_float(&contacts, CONTACT_PUSHED, contacts.count), wide_zero());
-        wide_store(columns_float(&contacts, CONTACT_OPENED_SHARE, contacts.count),
-                   wide_select(crease, wide_all(CREASE_SHARE), wide_all(rule.one_garment ? GENTLE_SHARE : 1)));
-        for (int column = CONTACT_IMPULSE; column < CONTACT_COLUMNS; column++)
-            wide_store(columns_float(&contacts, column, contacts.count), wide_zero());
-        contacts.count += mask_count(chosen);
-    }
-    table->count = contacts.count;
-}
-
-void WIDE_NAME(contacts_add)(Columns *contacts, Columns *near, const IslandLayout *layout, PairKind kind,
-                             const ContactRule *rule) {
-    columns_pad(near, PAIR_COLUMNS);
-    columns_reserve(contacts, CONTACT_COLUMNS, near->count);
-    if (kind == PAIR_EDGE_EDGE)
-        add_contacts(PAIR_EDGE_EDGE, *near, layout, *rule, contacts);
-    else
-        add_contacts(PAIR_VERTEX_TRIANGLE, *near, layout, *rule, contacts);
-}
 
 typedef struct {
     Columns contacts;
@@ -355,66 +227,4 @@ bool WIDE_NAME(contacts_relax)(RowSums sums, Columns *contacts, const Row *move,
     if (what == RELAX_WEIGH) return relax_kind(kind, RELAX_WEIGH, pass);
     if (what == RELAX_IMPACT) return relax_kind(kind, RELAX_IMPACT, pass);
     return what == RELAX_COUNT ? relax_kind(kind, RELAX_COUNT, pass) : relax_kind(kind, RELAX_SEPARATE, pass);
-}
-
-/* Where more contacts pushed than the mass was split for, they are averaged. */
-WIDE_INLINE void apply_sums(IslandState *state, RowSums sums, Relaxation what, TouchedBatch touched, int at) {
-    VertexBatch *batch = &state->batches.items[touched.batch];
-    int64_t row = touched.first_row + at;
-    WideRow sum = wide_load_rows(sums.items + row);
-    WideMask pushed = wide_int_less(wide_int_all(0), wide_bits(sum.w));
-    if (!mask_any(pushed)) return;
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) wide_store(&sums.items[row].x + (ptrdiff_t)k * WIDE_LANES, wide_zero());
-    WideRow move = wide_load_rows(state->move.items + row);
-    Wide mass_splits = wide_max(wide_from_int(wide_bits(sum.w)) / SUM_WEIGHT,
-                                wide_all(what == RELAX_SUPPORT ? FEWEST_SUPPORTING_SPLITS : FEWEST_MASS_SPLITS)),
-         assumed = wide_load(batch->mass_splits + at);
-    if (what != RELAX_COUNT) {
-        Wide3 total = {wide_from_int(wide_bits(sum.x)), wide_from_int(wide_bits(sum.y)),
-                       wide_from_int(wide_bits(sum.z))};
-        Wide3 moved = wide3_along(wide3_of(move), total, FIXED_METRES / wide_max(mass_splits, assumed));
-        if (what != RELAX_SUPPORT && what != RELAX_BEAR)
-            moved = kept_off_planes(batch, at, STILL_PLANES, moved, wide3_zero(), 1, 1);
-        move = wide3_row(wide3_select(pushed, moved, wide3_of(move)), move.w);
-    }
-    if (what != RELAX_SEPARATE && what != RELAX_BEAR) {
-        wide_store(batch->mass_splits + at, wide_select(pushed, mass_splits, assumed));
-        move.w = wide_select(pushed, mass_splits * wide_load(batch->inverse_mass + at), move.w);
-    }
-    wide_store_rows(state->move.items + row, move);
-}
-
-void WIDE_NAME(contacts_apply)(IslandState *state, const ContactSet *contacts, RowSums sums, Relaxation what) {
-    state->masses_split = true;
-    ARRAY_EACH (touched, contacts->batches)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) apply_sums(state, sums, what, *touched, at);
-}
-
-void WIDE_NAME(contacts_split_masses)(IslandState *state, const ContactSet *contacts) {
-    if (!state->masses_split) return;
-    ARRAY_EACH (touched, contacts->batches)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Wide mass_splits = wide_load(state->batches.items[touched->batch].mass_splits + at);
-            if (!mask_any(mask_not(wide_int_equal(wide_bits(mass_splits), wide_bits(wide_all(1)))))) continue;
-            WideRow move = wide_load_rows(state->move.items + touched->first_row + at);
-            move.w *= mass_splits;
-            wide_store_rows(state->move.items + touched->first_row + at, move);
-        }
-}
-
-void WIDE_NAME(contacts_remember)(IslandState *state, RowSums sums) {
-    ARRAY_EACH (batch, state->batches)
-        for (int64_t row = batch->first_row; row < batch->first_row + BATCH; row += WIDE_LANES) {
-            WideRow sum = wide_load_rows(sums.items + row);
-            Wide weight = wide_from_int(wide_bits(sum.w)),
-                 per_weight = SUM_WEIGHT * FIXED_METRES / wide_max(weight, wide_all(SUM_WEIGHT / 100));
-            Wide closed = wide_from_int(wide_bits(sum.x)) * per_weight,
-                 overlap = wide_from_int(wide_bits(sum.y)) * per_weight;
-            Wide before = wide_load(state->preload.items + row);
-            Wide preload = before + wide_min(closed, wide_min(2 * before + FIRST_PRELOAD, wide_all(PRELOAD_GROWTH)));
-            preload = wide_max(wide_min(preload, overlap), wide_all(LEAST_PRELOAD));
-            wide_store(state->preload.items + row, wide_or_zero(wide_less(wide_zero(), weight), preload));
-            wide_store_rows(sums.items + row, wide3_row(wide3_zero(), wide_zero()));
-        }
 }
