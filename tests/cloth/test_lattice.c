@@ -61,6 +61,18 @@ static void free_piece(Piece *piece) {
     free(piece);
 }
 
+static MaterialSolve prepared_solve(const Piece *piece, const LocalPartition *local) {
+    MaterialSolve solve = {.local = local, .sites = NEW(SiteScratch, 1), .scale = 1, .step_seconds = 1.0f / 120};
+    material_prepare(&solve, &piece->model);
+    return solve;
+}
+
+static void release_solve(MaterialSolve *solve) {
+    site_scratch_free(solve->sites);
+    free(solve->sites);
+    material_release(solve);
+}
+
 static const double UNITS = 16 * (double)FIXED_PER_METRE, STRAIN = 0.01;
 
 /* Stretched along x, and shaken by some metres. */
@@ -82,8 +94,7 @@ static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, doubl
     Indices patches = {0};
     for (int32_t patch = 0; patch < piece->topology.patches.count; patch += stride) ARRAY_PUSH(patches, patch);
     LocalPartition *local = local_partition_create(&piece->model, patches.items, (int32_t)patches.count, depth);
-    MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
-    material_prepare(&solve, &piece->model);
+    MaterialSolve solve = prepared_solve(piece, local);
     place_rows(piece, &solve, shaken);
     int last = solve.schedule.iterations - 1;
     for (int first = 0; first <= last; first += material_depth(&solve)) material_iterate(&solve, simd_best(), 0, first);
@@ -95,7 +106,7 @@ static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, doubl
         Vec3 offset = row_vec(solve.scratch.offsets.after[last % 2].items[row]);
         forces[slot] = row_of(vec_scale(offset, per_offset * piece->model.mass[slot]), 1);
     }
-    material_release(&solve);
+    release_solve(&solve);
     local_partition_destroy(local);
     ARRAY_FREE(patches);
     return forces;
@@ -180,8 +191,7 @@ static void cloth_that_is_knocked_out_of_shape_stays_stable(void) {
     for (Kind kind = QUADS; kind <= TANGLED; kind++) {
         Piece *piece = make_piece(kind, 9, 1000);
         LocalPartition *local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1);
-        MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
-        material_prepare(&solve, &piece->model);
+        MaterialSolve solve = prepared_solve(piece, local);
         for (int trial = 0; trial < 300; trial++) {
             place_rows(piece, &solve, 0);
             material_iterate(&solve, simd_best(), 0, 0);
@@ -189,7 +199,7 @@ static void cloth_that_is_knocked_out_of_shape_stays_stable(void) {
             material_iterate(&solve, simd_best(), 1, 0);
             CU_ASSERT(largest_offset(&solve) < 0.05);
         }
-        material_release(&solve);
+        release_solve(&solve);
         local_partition_destroy(local);
         free_piece(piece);
     }
@@ -213,12 +223,11 @@ static double push_when_crushed(const Piece *piece, MaterialSolve *solve, int pa
 static void a_law_that_is_made_anew_goes_on_from_the_old(void) {
     Piece *piece = make_piece(QUADS, 5, 1);
     LocalPartition *local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1);
-    MaterialSolve solve = {.local = local, .scale = 1, .step_seconds = 1.0f / 120};
-    material_prepare(&solve, &piece->model);
+    MaterialSolve solve = prepared_solve(piece, local);
     double first = push_when_crushed(piece, &solve, 0, 0.5), before = push_when_crushed(piece, &solve, 1, 0.52),
            after = push_when_crushed(piece, &solve, 2, 0.53);
     CU_ASSERT_DOUBLE_EQUAL((after - first) / (before - first), 1.5, 0.15);
-    material_release(&solve);
+    release_solve(&solve);
     local_partition_destroy(local);
     free_piece(piece);
 }

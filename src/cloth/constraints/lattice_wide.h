@@ -33,7 +33,7 @@ WIDE_INLINE CellShape cell_shape(const MaterialSolve *solve, const LatticeTile *
     Wide3 corner[CELL_CORNERS];
 #pragma GCC unroll 4
     for (int k = 0; k < CELL_CORNERS; k++)
-        corner[k] = lanes_load(solve->scratch.site_origins.items + corner_site(index, k), at);
+        corner[k] = lanes_load(solve->sites->origins.items + corner_site(index, k), at);
     CellShape shape = {
         {units_apart(corner[UPPER_RIGHT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[LOWER_LEFT]),
          units_apart(corner[LOWER_LEFT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[UPPER_RIGHT])},

@@ -16,7 +16,7 @@ static void renew_row_scratch(PassScratch *scratch, const LocalPartition *local,
     CLEAR(scratch->bend_force.items, scratch->bend_force.count);
 }
 
-static void renew_site_scratch(PassScratch *scratch, LatticeTiles tiles) {
+static void renew_site_scratch(PassScratch *scratch, SiteScratch *sites, LatticeTiles tiles) {
     int64_t most = 0, all = 0;
     ARRAY_EACH (tile, tiles) {
         most = MAX(most, tile->length + CELL_REACH + SWEEP_LEAD);
@@ -24,9 +24,9 @@ static void renew_site_scratch(PassScratch *scratch, LatticeTiles tiles) {
     }
     ARRAY_RENEW(scratch->laws, all);
     ARRAY_RENEW(scratch->cell_laws, all + LATTICE_WIDTH);
-    ARRAY_RENEW(scratch->site_origins, most);
-    ARRAY_RENEW(scratch->site_shares, most);
-    for (int k = 0; k < 2; k++) ARRAY_RENEW(scratch->site_offsets[k], most);
+    ARRAY_RENEW(sites->origins, most);
+    ARRAY_RENEW(sites->shares, most);
+    for (int k = 0; k < 2; k++) ARRAY_RENEW(sites->offsets[k], most);
 }
 
 void material_prepare(MaterialSolve *solve, const ClothModel *model) {
@@ -39,28 +39,28 @@ void material_prepare(MaterialSolve *solve, const ClothModel *model) {
     solve->heaviest = model->heaviest * solve->scale * solve->scale;
     PassScratch *scratch = &solve->scratch;
     renew_row_scratch(scratch, local, material_depth(solve) < solve->schedule.iterations);
-    renew_site_scratch(scratch, local->tiles);
+    renew_site_scratch(scratch, solve->sites, local->tiles);
     ARRAY_RENEW(scratch->bend, local->first_bend[PARTS]);
     ARRAY_RENEW(scratch->edges, local->limits.count);
     ARRAY_RENEW(scratch->iterations, solve->schedule.iterations);
     schedule_iterations(&solve->schedule, scratch->iterations.items);
 }
 
-/* A tile with no border keeps its offsets from one call to the next. */
+/* A tile with no border stays in the sites from one call to the next, so no other may come between. */
 static bool stays_in_sites(const MaterialSolve *solve) { return solve->local->depth == INT32_MAX; }
 
 static void load_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *tile, int pass, int first) {
     const PassScratch *scratch = &solve->scratch;
     bool begins = pass == 0 && first == 0, inflated = solve->pressure > 0;
-    if (first == 0 || solve->local->tiles.count > 1) SIMD_PICK(simd, sites_take)
-    (scratch->site_origins.items, begins ? scratch->site_shares.items : NULL, tile, scratch->stretch_at.items);
+    if (first == 0 || !stays_in_sites(solve)) SIMD_PICK(simd, sites_take)
+    (solve->sites->origins.items, begins ? solve->sites->shares.items : NULL, tile, scratch->stretch_at.items);
     if (first == 0) SIMD_PICK(simd, stretch_set_laws)(solve, tile, begins);
     if (!solve->schedule.passes_per_bend || (first == 0 && (inflated || material_loads_change(solve, pass)))) {
         SIMD_PICK(simd, sites_take_loads)(scratch->laws.items + tile->first_law, tile, scratch->load.items);
         if (inflated) SIMD_PICK(simd, pressure_add_loads)(solve, tile);
     }
     for (int i = MAX(first - 2, 0); !stays_in_sites(solve) && i < first; i++) SIMD_PICK(simd, sites_take)
-    (scratch->site_offsets[i % 2].items, NULL, tile, scratch->earlier_offsets.after[i % 2].items);
+    (solve->sites->offsets[i % 2].items, NULL, tile, scratch->earlier_offsets.after[i % 2].items);
 }
 
 void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
@@ -76,21 +76,19 @@ void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
         load_tile(solve, simd, tile, pass, first);
         for (int i = first; i < end; i++) SIMD_PICK(simd, stretch_iterate)(solve, tile, i);
         for (int i = MAX(end - kept, 0); i < end; i++)
-            SIMD_PICK(simd, sites_give)(scratch->offsets.after[i % 2].items, tile, scratch->site_offsets[i % 2].items);
+            SIMD_PICK(simd, sites_give)(scratch->offsets.after[i % 2].items, tile, solve->sites->offsets[i % 2].items);
     }
 }
 
 void material_release(MaterialSolve *solve) {
     PassScratch *scratch = &solve->scratch;
-    void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items,      scratch->bend_force.items,
-                      scratch->load.items,       scratch->iterations.items,   scratch->laws.items,
-                      scratch->cell_laws.items,  scratch->site_origins.items, scratch->site_shares.items,
-                      scratch->bend.items,       scratch->edges.items};
+    void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items,    scratch->bend_force.items,
+                      scratch->load.items,       scratch->iterations.items, scratch->laws.items,
+                      scratch->cell_laws.items,  scratch->bend.items,       scratch->edges.items};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     for (int k = 0; k < 2; k++) {
         free(scratch->offsets.after[k].items);
         free(scratch->earlier_offsets.after[k].items);
-        free(scratch->site_offsets[k].items);
     }
     *scratch = (PassScratch){0};
 }

@@ -32,11 +32,9 @@ typedef struct {
     ARRAY(Row) bend_force, load;         /* w of a load is the inverse mass */
     OffsetRows offsets, earlier_offsets; /* tiles write the first while they read the second */
     ARRAY(Iteration) iterations;
-    /* By batch of sites: those of all tiles, and then those of one at a time. */
+    /* By batch of sites, for all tiles. */
     ARRAY(SiteLaw) laws;
     ARRAY(CellLaw) cell_laws; /* after LATTICE_WIDTH spare ones */
-    ARRAY(Lanes3) site_origins, site_offsets[2];
-    ARRAY(SiteShares) site_shares;
     /* By batch. */
     ARRAY(BendLaw) bend;
     ARRAY(StartEdges) edges;
@@ -49,6 +47,7 @@ typedef struct {
     const FixedRow *start; /* the garment's rows */
     Row *move;
     PassScratch scratch;
+    SiteScratch *sites;
     Schedule schedule;
     int finer_bits; /* that the scratch's positions have */
     float scale;
@@ -80,7 +79,8 @@ static inline int material_depth(const MaterialSolve *solve) {
     return solve->schedule.passes_per_bend ? MIN(solve->local->depth, solve->schedule.iterations) : 1;
 }
 
-/* Sets the garment's constants and its schedule, given `local`, `scale` and `step_seconds`, and sizes its scratch. */
+/* Sets the garment's constants and its schedule, given `local`, `sites`, `scale` and `step_seconds`, and sizes its
+ * scratch. */
 void material_prepare(MaterialSolve *solve, const ClothModel *model);
 void material_release(MaterialSolve *solve);
 

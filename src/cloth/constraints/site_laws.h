@@ -39,3 +39,15 @@ typedef struct {
 typedef struct {
     float own[BATCH];
 } SiteShares;
+
+/* What one tile at a time is iterated in. Garments share one, which so stays in the cache. */
+typedef struct {
+    ARRAY(Lanes3) origins, offsets[2];
+    ARRAY(SiteShares) shares;
+} SiteScratch;
+
+static inline void site_scratch_free(SiteScratch *sites) {
+    ARRAY_FREE(sites->origins);
+    ARRAY_FREE(sites->shares);
+    for (int k = 0; k < 2; k++) ARRAY_FREE(sites->offsets[k]);
+}

@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     const SiteFlags *flags;
     const SiteLaw *laws;
-    const Lanes3 *origins, *offsets;
-    Lanes3 *others; /* the offsets before the last iteration, and then those after this one */
+    const Lanes3 *origins, *offsets, *before;
+    Lanes3 *next; /* it may be `before` */
     Wide blur2, gain, lasting, recalled;
 } Sweep;
 
@@ -116,10 +116,10 @@ WIDE_INLINE void move_site(const Sweep *sweep, int32_t site, int at, bool first,
         wide3_scale(wide3_along(lanes_load(&law->load, at), force, wide_load(law->inverse_mass + at)), sweep->gain);
     if (!first) {
         Wide3 going_on = wide3_along(wide3_along(offset, lanes_load(sweep->offsets + site, at), sweep->lasting),
-                                     lanes_load(sweep->others + site, at), sweep->recalled);
+                                     lanes_load(sweep->before + site, at), sweep->recalled);
         offset = wide3_select(lanes_flagged(sweep->flags[site].leading, at), going_on, offset);
     }
-    lanes_store(sweep->others + site, at, offset);
+    lanes_store(sweep->next + site, at, offset);
 }
 
 enum { VECTORS = BATCH / WIDE_LANES };
@@ -180,17 +180,17 @@ void WIDE_NAME(stretch_iterate)(const MaterialSolve *solve, const LatticeTile *t
     /* The offsets before the first iteration are zero, and were never stored. */
     const Sweep sweep = {tile->flags,
                          solve->scratch.laws.items + tile->first_law,
-                         solve->scratch.site_origins.items,
-                         solve->scratch.site_offsets[(index + 1) % 2].items,
-                         solve->scratch.site_offsets[index % 2].items,
+                         solve->sites->origins.items,
+                         solve->sites->offsets[(index + 1) % 2].items,
+                         solve->sites->offsets[index == 1 ? 0 : index % 2].items,
+                         solve->sites->offsets[index % 2].items,
                          blur_squared(solve),
                          wide_all(iteration.gain * units_per_acceleration(solve)),
                          wide_all(lasting),
-                         wide_all(1 - lasting)};
-    if (index == 1) CLEAR(sweep.others, tile->length);
+                         wide_all(index == 1 ? 0 : 1 - lasting)};
     if (index == 0)
         sweep_sites(&sweep, tile->length, true);
     else
         sweep_sites(&sweep, tile->length, false);
-    join_sites(tile, sweep.others);
+    join_sites(tile, sweep.next);
 }

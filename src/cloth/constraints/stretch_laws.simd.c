@@ -89,7 +89,7 @@ static void make_all_laws(const MaterialSolve *solve, const LatticeTile *tile) {
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide unloaded = wide_all(1e-6f);
             for (int k = 0; k < CELL_CORNERS; k++)
-                unloaded = wide_max(unloaded, wide_load(solve->scratch.site_shares.items[corner_site(i, k)].own + at));
+                unloaded = wide_max(unloaded, wide_load(solve->sites->shares.items[corner_site(i, k)].own + at));
             wide_store(cell_law(solve, tile, i)->unloaded + at, unloaded);
             make_laws(solve, tile, i, at, mask_first(WIDE_LANES), true);
         }

@@ -29,6 +29,7 @@ static void material_free(MaterialScratch *material) {
         material_release(&material->garments.items[i].solve);
     }
     ARRAY_FREE(material->garments);
+    site_scratch_free(&material->sites);
     ARRAY_FREE(material->pin_targets);
     ARRAY_FREE(material->stitches);
     pose_free(&material->pin_pose);

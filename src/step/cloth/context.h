@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     ARRAY(GarmentStep) garments; /* those beyond the count keep their memory */
     int64_t most_garments;
+    SiteScratch sites;
     ARRAY(PinTarget) pin_targets;
     Pose pin_pose;
     StitchRows stitches;

@@ -35,12 +35,13 @@ static float fitting_slack(const StepContext *context, const IslandGarment *isla
 }
 
 /* It keeps the memory of the garment that was stepped in its place before. */
-static void renew_solve(const StepContext *context, const IslandGarment *garment, Step step, MaterialSolve *solve) {
+static void renew_solve(StepContext *context, const IslandGarment *garment, Step step, MaterialSolve *solve) {
     *solve = (MaterialSolve){.local = garment->local,
                              .batches = state_batch(&context->state, garment, garment->first_row),
                              .start = context->state.start.items + garment->first_row,
                              .move = context->state.move.items + garment->first_row,
                              .scratch = solve->scratch,
+                             .sites = &context->material.sites,
                              .scale = garment->scale,
                              .step_seconds = step.seconds,
                              .slack = fitting_slack(context, garment, step),
@@ -95,8 +96,9 @@ void phase_constrain(StepContext *context, int pass) {
     }
 }
 
+/* In reverse, so that the garment with which the next pass begins is still in the cache. */
 void phase_end_pass(StepContext *context, int pass) {
     context_enter(context, PHASE_MATERIAL);
-    ARRAY_EACH (each, context->material.garments)
-        SIMD_PICK(context->layout.simd, material_end_pass)(&each->solve, pass);
+    for (int64_t i = context->material.garments.count - 1; i >= 0; i--)
+        SIMD_PICK(context->layout.simd, material_end_pass)(&context->material.garments.items[i].solve, pass);
 }
