@@ -62,7 +62,11 @@ static void free_piece(Piece *piece) {
 }
 
 static MaterialSolve prepared_solve(const Piece *piece, const LocalPartition *local) {
-    MaterialSolve solve = {.local = local, .sites = NEW(SiteScratch, 1), .scale = 1, .step_seconds = 1.0f / 120};
+    MaterialSolve solve = {.local = local,
+                           .move = NEW(Row, local->first_ghost),
+                           .sites = NEW(SiteScratch, 1),
+                           .scale = 1,
+                           .step_seconds = 1.0f / 120};
     material_prepare(&solve, &piece->model);
     return solve;
 }
@@ -70,6 +74,7 @@ static MaterialSolve prepared_solve(const Piece *piece, const LocalPartition *lo
 static void release_solve(MaterialSolve *solve) {
     site_scratch_free(solve->sites);
     free(solve->sites);
+    free(solve->move);
     material_release(solve);
 }
 
@@ -103,7 +108,7 @@ static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, doubl
     Row *forces = NEW(Row, piece->topology.slot_count);
     for (int32_t row = 0; row < local->owned_count; row++) {
         int32_t slot = local->slots.items[row];
-        Vec3 offset = row_vec(solve.scratch.offsets.after[last % 2].items[row]);
+        Vec3 offset = row_vec(solve.move[row]);
         forces[slot] = row_of(vec_scale(offset, per_offset * piece->model.mass[slot]), 1);
     }
     release_solve(&solve);
@@ -176,10 +181,9 @@ static void distort_rows(const Piece *piece, const MaterialSolve *solve, uint64_
 }
 
 static double largest_offset(const MaterialSolve *solve) {
-    const Row *offsets = solve->scratch.offsets.after[(solve->schedule.iterations - 1) % 2].items;
     double largest = 0;
     for (int32_t row = 0; row < solve->local->owned_count; row++) {
-        double metres = vec_length(row_vec(offsets[row])) / UNITS;
+        double metres = vec_length(row_vec(solve->move[row])) / UNITS;
         largest = metres <= largest ? largest : metres;
     }
     return largest;
@@ -214,7 +218,7 @@ static double push_when_crushed(const Piece *piece, MaterialSolve *solve, int pa
     double push = 0;
     for (int32_t row = 0; row < solve->local->owned_count; row++) {
         int32_t slot = solve->local->slots.items[row];
-        push += solve->scratch.offsets.after[0].items[row].z * piece->model.mass[slot] * piece->model.rest[slot].z;
+        push += solve->move[row].z * piece->model.mass[slot] * piece->model.rest[slot].z;
     }
     return push;
 }

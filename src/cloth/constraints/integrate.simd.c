@@ -71,16 +71,16 @@ void WIDE_NAME(material_sum_loads)(const MaterialSolve *solve, bool bends) {
 
 void WIDE_NAME(material_advance)(const MaterialSolve *solve) {
     int last = solve->schedule.iterations - 1;
-    Row *offsets = solve->scratch.offsets.after[last % 2].items, *move = solve->move;
+    Row *move = solve->move;
     float seconds = solve->step_seconds * PASS_SHARE;
     Wide to_velocity =
         wide_all(seconds / (solve->scratch.iterations.items[last].reach * units_per_acceleration(solve)));
-    CLEAR(offsets + solve->local->owned_count, solve->local->first_ghost - solve->local->owned_count);
+    CLEAR(move + solve->local->owned_count, solve->local->first_ghost - solve->local->owned_count);
     for (int64_t i = 0, count = batch_count(solve); i < count; i++) {
         const VertexBatch *batch = &solve->batches[i];
         FETCH_AHEAD(batch, velocity, moved);
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Wide3 offset = wide3_of(wide_load_rows(offsets + i * BATCH + at));
+            Wide3 offset = wide3_of(wide_load_rows(move + i * BATCH + at));
             Wide3 velocity = wide3_along(lanes_load(&batch->velocity, at), offset, to_velocity);
             wide_store_rows(move + i * BATCH + at,
                             wide3_row(wide3_along(lanes_load(&batch->moved, at), velocity, wide_all(seconds)),

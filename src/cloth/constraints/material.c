@@ -10,7 +10,7 @@ static void renew_row_scratch(PassScratch *scratch, const LocalPartition *local,
     ARRAY_RENEW(scratch->bend_force, local->bend_rows);
     ARRAY_RENEW(scratch->load, rows);
     for (int k = 0; k < 2; k++) {
-        ARRAY_RENEW(scratch->offsets.after[k], rows);
+        ARRAY_RENEW(scratch->offsets.after[k], resumes ? rows : 0);
         ARRAY_RENEW(scratch->earlier_offsets.after[k], resumes ? rows : 0);
     }
     CLEAR(scratch->bend_force.items, scratch->bend_force.count);
@@ -63,10 +63,17 @@ static void load_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *
     (solve->sites->offsets[i % 2].items, NULL, tile, scratch->earlier_offsets.after[i % 2].items);
 }
 
+static void unload_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *tile, int end) {
+    bool last = end == solve->schedule.iterations;
+    for (int i = MAX(end - (last || stays_in_sites(solve) ? 1 : 2), 0); i < end; i++) {
+        Row *rows = last ? solve->move : solve->scratch.offsets.after[i % 2].items;
+        SIMD_PICK(simd, sites_give)(rows, tile, solve->sites->offsets[i % 2].items);
+    }
+}
+
 void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
     PassScratch *scratch = &solve->scratch;
     int end = MIN(first + material_depth(solve), solve->schedule.iterations);
-    int kept = end < solve->schedule.iterations && !stays_in_sites(solve) ? 2 : 1;
     if (first > 0) {
         OffsetRows written = scratch->offsets;
         scratch->offsets = scratch->earlier_offsets;
@@ -75,8 +82,7 @@ void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first) {
     ARRAY_EACH (tile, solve->local->tiles) {
         load_tile(solve, simd, tile, pass, first);
         for (int i = first; i < end; i++) SIMD_PICK(simd, stretch_iterate)(solve, tile, i);
-        for (int i = MAX(end - kept, 0); i < end; i++)
-            SIMD_PICK(simd, sites_give)(scratch->offsets.after[i % 2].items, tile, solve->sites->offsets[i % 2].items);
+        unload_tile(solve, simd, tile, end);
     }
 }
 

@@ -100,9 +100,9 @@ SIMD_DECLARE(void, material_follow_offsets, const MaterialSolve *solve, int iter
 SIMD_DECLARE(void, material_sum_loads, const MaterialSolve *solve, bool bends);
 /* Takes material_depth iterations from `first`, or those that are left. It reads the ghost rows of `stretch_at`, and
  * after the first iteration those of the last offsets. At a depth over 1 it also reads those of `load` and of the
- * offsets before the last. */
+ * offsets before the last. The last iteration leaves its offsets in `move`. */
 void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first);
-/* After the last iteration: leaves the pass's moves in `move`. */
+/* Turns those into the pass's moves. */
 SIMD_DECLARE(void, material_advance, const MaterialSolve *solve);
 
 /* The parts of material_iterate, for one tile. `fourths` may be NULL. */
