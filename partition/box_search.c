@@ -9,8 +9,8 @@
 
 /* With up to so many boxes a rank, it is quicker that all get all. */
 enum { FEW_BOXES = 4 };
-/* The side of a cell, in sides of a typical box. */
-static const double CELL_SIDE = 4;
+/* A cell has room for this many ranks' boxes, side by side on the ground. Smaller cells would take more messages. */
+static const double RANKS_A_CELL = 12;
 
 typedef struct {
     const unsigned char *bytes;
@@ -136,9 +136,10 @@ void *ranks_find_overlaps(Ranks *ranks, const void *items, int64_t count, size_t
         filled += each[rank].filled;
         exponents += each[rank].exponents;
     }
+    double typical_side = ldexp(M_SQRT2, (int)floor((double)exponents / (double)MAX(filled, 1) + 0.5));
     Bytes others = total <= (int64_t)FEW_BOXES * ranks->count
                        ? gather_others(ranks, own, counts)
-                       : meet_in_cells(ranks, own, ldexp(CELL_SIDE, (int)(exponents / MAX(filled, 1))));
+                       : meet_in_cells(ranks, own, typical_side * sqrt(RANKS_A_CELL * (double)total / ranks->count));
     free(counts);
     free(each);
     *found = others.count / (int64_t)size;

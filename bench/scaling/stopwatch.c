@@ -90,8 +90,17 @@ WRAPS(int, clock_gettime, clockid_t clock, struct timespec *time) {
 typedef MPI_Datatype Type;
 typedef MPI_Comm Comm;
 
+/* SimGrid walks a list of all messages that have left without their receivers, each time that one arrives. With
+ * thousands on their way that takes hours, so here a message waits for its receiver, which is slower than Open MPI.
+ * Those for rank 0 do not, or it would wait a latency for each rank in turn. */
+WRAPS(int, MPI_Isend, const void *data, int count, Type type, int to, int tag, Comm ranks, MPI_Request *request) {
+    Watch *watch = pause_watch(GOES_ON);
+    int result = (to == 0 ? real_MPI_Isend : MPI_Issend)(data, count, type, to, tag, ranks, request);
+    resume_watch(watch);
+    return result;
+}
+
 PAUSES(MPI_Irecv, GOES_ON, (a, n, t, r, g, c, q), void *a, int n, Type t, int r, int g, Comm c, MPI_Request *q)
-PAUSES(MPI_Isend, GOES_ON, (a, n, t, r, g, c, q), const void *a, int n, Type t, int r, int g, Comm c, MPI_Request *q)
 PAUSES(MPI_Recv, WAITS, (a, n, t, r, g, c, s), void *a, int n, Type t, int r, int g, Comm c, MPI_Status *s)
 PAUSES(MPI_Waitall, WAITS, (n, q, s), int n, MPI_Request *q, MPI_Status *s)
 PAUSES(MPI_Comm_split, MEETS_ALL, (c, g, k, n), Comm c, int g, int k, Comm *n)

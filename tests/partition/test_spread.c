@@ -19,8 +19,8 @@ typedef struct {
 /* Most are alike, and a few are empty, vast or endless. */
 static NamedBox box_number(int64_t id) {
     uint64_t seed = (uint64_t)id;
-    Vec3 at = {hash_draw(&seed, -20, 20), hash_draw(&seed, -1, 1), hash_draw(&seed, -20, 20)};
-    Box box = box_grown((Box){at, at}, id == 5 ? 12 : id == 6 ? 1e300 : hash_draw(&seed, 0.5, 1.5));
+    Vec3 at = {hash_draw(&seed, -150, 150), hash_draw(&seed, -1, 1), hash_draw(&seed, -150, 150)};
+    Box box = box_grown((Box){at, at}, id == 5 ? 90 : id == 6 ? 1e300 : hash_draw(&seed, 0.1, 4));
     return (NamedBox){id % 50 == 3 ? box_empty() : box, id};
 }
 
