@@ -48,7 +48,7 @@ def rest(folder: Path) -> Scene:
     """A sheet that lies on the floor."""
     x, z = 0.02 * np.mgrid[0:100, 0:100]
     sheet = {"name": "sheet", "mesh": write_grid(folder / "sheet.obj", np.stack([x, 0 * x + 0.004, z], axis=-1))}
-    return {"frames": 72, "colliders": [FLOOR], "garments": [sheet]}
+    return {"frames": 72, "colliders": [FLOOR], "garments": [sheet], "self_collision": {"friction": 0.3}}
 
 
 def mannequin_of(folder: Path, edge: float) -> Scene:
