@@ -104,8 +104,8 @@ static void a_free_garment_with_absurd_motion_is_stopped(void) {
 static void gusts_are_the_same_beside_particles(void) {
     const char *scene = scratch_text("%sair: {turbulence: 1}\nparticles: [{name: far, packing: {enabled: true}, "
                                      "emitters: [{points: [[100, 0, 0]]}]}]\n",
-                                     street(3, "{}"));
-    CU_ASSERT(same_alone(scene, run_scene(1, scene), "frame_000003.h5"));
+                                     street(14, "{}"));
+    CU_ASSERT(same_alone(scene, run_scene(1, scene), "frame_000014.h5"));
 }
 
 SUITE(TEST(a_fast_neighbour_changes_no_bit_until_they_touch), TEST(agents_who_walk_through_each_other_part_unharmed),

@@ -1,6 +1,7 @@
-/* The faces of the cloth against bodies. Every few steps, and at the start of a slice, each patch is searched for pairs
- * of a face and a sample of skin. Every step makes its contacts from those. */
+/* The faces of the cloth against bodies. Each patch is searched for pairs of a face and a sample of skin, and the steps
+ * until the next search make their contacts from those. */
 #include "cloth/collision/rules.h"
+#include "step/cloth.h"
 #include "step/cloth/solids.h"
 
 static void find_pairs(StepContext *context, int32_t garment, int64_t agent, const FaceQuery *query, Step step,
@@ -54,9 +55,16 @@ static void make_contacts(StepContext *context, const SkinPairRun *run, const Sk
     skin_meet_pairs(skin_in_step(context, run->agent, step), kind, &query, pairs, run->count);
 }
 
+/* The pairs do not outlast a slice, and one may begin at any step of the base rate. So each of those has a search, or
+ * particles anywhere in the scene would change the cloth. */
+static SearchPeriod pair_search_period(const Scene *scene, Step step) {
+    int base = cloth_steps_per_frame(scene), multiple = MAX(step.count / base, 1);
+    return skin_search_period(step.index % multiple, multiple, scene->fps * base);
+}
+
 void meet_skin_with_faces(StepContext *context, Step step) {
     SolidsScratch *solids = &context->solids;
-    SearchPeriod period = skin_search_period(step.index, step.count, context->world->scene->fps);
+    SearchPeriod period = pair_search_period(context->world->scene, step);
     if (period.searches || !solids->has_searched_skin) {
         solids->skin_pairs.count = solids->skin_pair_runs.count = 0;
         ARRAY_EACH (patch, context->layout.patches)
