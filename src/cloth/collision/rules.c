@@ -18,7 +18,8 @@ bool garments_meet(const IslandLayout *layout, const IslandGarment *first, const
 }
 
 static void set_exclusion(ContactRule *rule, const SelfCollision *settings, const IslandGarment *garment) {
-    rule->crease_reach = (float)(CREASE_EDGES * garment->model->spacing * garment->scale);
+    /* Worn cloth never rests, and needs its creases opened at once. */
+    if (garment->agent == NONE) rule->crease_reach = (float)(CREASE_EDGES * garment->model->spacing * garment->scale);
     if (settings->exclusion == EXCLUSION_REST_DISTANCE) {
         rule->least_rest_gap = (float)(settings->same_piece_exclusion * garment->model->spacing * garment->scale);
         rule->rest_gap_share = INFINITY;
