@@ -3,9 +3,7 @@
 #include "core/simd.h"
 #include "core/sort.h"
 
-// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count
-void order_by_place(Indices items, const Vec3 *places) {
-    if (items.count <= BATCH) return;
+void sort_along_longest_side(Indices items, const Vec3 *places) {
     Box box = box_empty();
     ARRAY_EACH (item, items) box = box_with(box, places[*item]);
     int axis = box_longest_axis(box);
@@ -15,6 +13,12 @@ void order_by_place(Indices items, const Vec3 *places) {
     sort_keyed(sorted, items.count);
     for (int64_t i = 0; i < items.count; i++) items.items[i] = (int32_t)sorted[i].value;
     free(sorted);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count
+void order_by_place(Indices items, const Vec3 *places) {
+    if (items.count <= BATCH) return;
+    sort_along_longest_side(items, places);
     int64_t half = (items.count + BATCH - 1) / BATCH / 2 * BATCH;
     order_by_place((Indices){.items = items.items, .count = half}, places);
     order_by_place((Indices){.items = items.items + half, .count = items.count - half}, places);

@@ -23,13 +23,6 @@ static Mesh stacked_sheets(int32_t side, int32_t layers) {
     return mesh;
 }
 
-static void free_sheets(Mesh *mesh) {
-    ARRAY_FREE(mesh->points);
-    ARRAY_FREE(mesh->triangles);
-    ARRAY_FREE(mesh->polygon_sizes);
-    ARRAY_FREE(mesh->polygon_corners);
-}
-
 static void cut_whole(void *unused, int32_t count, const int32_t *first_neighbour, const int32_t *neighbours,
                       int32_t parts, int32_t *part) {
     (void)unused;
@@ -53,7 +46,7 @@ static void a_vast_mesh_has_compact_patches_that_keep_to_one_layer(void) {
         CU_ASSERT(mixed <= topology.patches.count / 10);
         CU_ASSERT_EQUAL(topology.patches.count, (side * side * layers + PATCH_VERTICES - 1) / PATCH_VERTICES);
         topology_free(&topology);
-        free_sheets(&mesh);
+        mesh_free(&mesh);
     }
 }
 
@@ -77,7 +70,7 @@ static void a_shot_keeps_the_cut_that_it_began_with(void) {
     CU_ASSERT_EQUAL(hash_of_slots(&mesh, cut_patches, &fresh), hash_of_slots(&mesh, cut_patches, NULL));
     derived_free(&format_1);
     derived_free(&fresh);
-    free_sheets(&mesh);
+    mesh_free(&mesh);
 }
 
 static void sides_come_in_the_order_of_their_vertices(void) {

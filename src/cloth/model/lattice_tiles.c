@@ -1,5 +1,6 @@
 #include "cloth/model/lattice_tiles.h"
 
+#include "core/place_order.h"
 #include "core/sort.h"
 
 /* A vertex takes about 140 bytes while it is iterated. Smaller tiles would spend more on their rings. */
@@ -40,9 +41,11 @@ static void add_corners_around(Folder *folder, int32_t site) {
     for (const int32_t *site = (lattice)->sites + (lattice)->first_site[slot];                                         \
          site < (lattice)->sites + (lattice)->first_site[(slot) + 1]; site++)
 
+/* Here and below, a patch is named by its first slot, which also gives its place. */
 static void choose_slots(Folder *folder, Indices patches) {
-    ARRAY_EACH (index, patches) {
-        const Patch *patch = &folder->model->topology->patches.items[*index];
+    const Topology *topology = folder->model->topology;
+    ARRAY_EACH (first, patches) {
+        const Patch *patch = &topology->patches.items[topology->patch_of_slot[*first]];
         for (int32_t i = 0; i < patch->slot_count; i++) add_slot(folder, patch->first_slot + i, OWN);
     }
     folder->iterated = 0;
@@ -147,30 +150,13 @@ static void add_tile(Folder *folder, Indices patches) {
     folder->slots.count = 0;
 }
 
-static Vec3 patch_place(const ClothModel *model, int32_t patch) {
-    return model->rest[model->topology->patches.items[patch].first_slot];
-}
-
-static void sort_along_longest_side(const ClothModel *model, Indices patches) {
-    Box box = box_empty();
-    ARRAY_EACH (patch, patches) box = box_with(box, patch_place(model, *patch));
-    Keyed *sorted = NEW(Keyed, patches.count);
-    for (int64_t i = 0; i < patches.count; i++) {
-        double along = vec_axis(patch_place(model, patches.items[i]), box_longest_axis(box));
-        sorted[i] = (Keyed){sort_key_of(along), patches.items[i]};
-    }
-    sort_keyed(sorted, patches.count);
-    for (int64_t i = 0; i < patches.count; i++) patches.items[i] = (int32_t)sorted[i].value;
-    free(sorted);
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the count
 static void add_tiles(Folder *folder, Indices patches) {
     if (patches.count <= MOST_TILE_VERTICES / PATCH_VERTICES) {
         add_tile(folder, patches);
         return;
     }
-    sort_along_longest_side(folder->model, patches);
+    sort_along_longest_side(patches, folder->model->rest);
     int64_t half = patches.count / 2;
     add_tiles(folder, (Indices){.items = patches.items, .count = half});
     add_tiles(folder, (Indices){.items = patches.items + half, .count = patches.count - half});
@@ -183,9 +169,10 @@ LatticeTiles lattice_tiles_create(const ClothModel *model, Indices patches, int 
                      rows,
                      .role = NEW(uint8_t, model->topology->slot_count),
                      .place_of_site = NEW(int32_t, model->lattice.site_count)};
-    patches.items = memory_duplicate(patches.items, patches.count, sizeof *patches.items);
-    add_tiles(&folder, patches);
-    ARRAY_FREE(patches);
+    Indices first_slots = {0};
+    ARRAY_EACH (patch, patches) ARRAY_PUSH(first_slots, model->topology->patches.items[*patch].first_slot);
+    add_tiles(&folder, first_slots);
+    ARRAY_FREE(first_slots);
     free(folder.role);
     free(folder.place_of_site);
     ARRAY_FREE(folder.slots);
