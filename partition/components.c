@@ -26,19 +26,6 @@ static int32_t find_node(Nodes nodes, int64_t id) {
     return node ? (int32_t)(node - nodes.items) : -1;
 }
 
-static int32_t *separate_sets(int64_t count) {
-    int32_t *root = NEW(int32_t, count);
-    for (int32_t i = 0; i < count; i++) root[i] = i;
-    return root;
-}
-
-/* The lower becomes the root. */
-static void join(int32_t *root, int32_t a, int32_t b) {
-    a = set_root(root, a);
-    b = set_root(root, b);
-    root[MAX(a, b)] = MIN(a, b);
-}
-
 static void add_to(Component *component, double weight, int32_t peak) {
     component->weight += weight;
     component->peak = MAX(component->peak, peak);
@@ -62,12 +49,12 @@ static void tie_to_border(Pieces *pieces, Nodes nodes, int32_t node) {
 }
 
 static Pieces find_pieces(int self, Nodes nodes, NodeLinks links) {
-    Pieces pieces = {separate_sets(nodes.count), NEW(Component, nodes.count), .at_border = NEW(bool, nodes.count)};
+    Pieces pieces = {sets_create(nodes.count), NEW(Component, nodes.count), .at_border = NEW(bool, nodes.count)};
     bool *on_border = NEW(bool, nodes.count);
     ARRAY_EACH (link, links) {
         int32_t a = find_node(nodes, link->a), b = find_node(nodes, link->b);
         if (MIN(a, b) >= 0) {
-            join(pieces.root, a, b);
+            sets_join(pieces.root, a, b);
             continue;
         }
         ARRAY_PUSH(pieces.border, (BorderLink){*link, NO_PIECE});
@@ -91,9 +78,9 @@ static Keyed *join_border(const BorderLink *links, int64_t count, Components *co
         ends[2 * i + 1] = (Keyed){(uint64_t)links[i].link.b, i};
     }
     sort_keyed(ends, 2 * count);
-    int32_t *root = separate_sets(count), *number = NEW(int32_t, count);
+    int32_t *root = sets_create(count), *number = NEW(int32_t, count);
     for (int64_t i = 1; i < 2 * count; i++)
-        if (ends[i].key == ends[i - 1].key) join(root, (int32_t)ends[i].value, (int32_t)ends[i - 1].value);
+        if (ends[i].key == ends[i - 1].key) sets_join(root, (int32_t)ends[i].value, (int32_t)ends[i - 1].value);
     double *heaviest = NEW(double, count);
     for (int32_t i = 0; i < count; i++) {
         if (set_root(root, i) == i) ARRAY_PUSH(components->all, NO_PIECE);

@@ -46,18 +46,6 @@ void sheet_merge(Sheet *sheet, int32_t *sets) {
     free(collapsed);
 }
 
-int32_t *sets_create(int64_t count) {
-    int32_t *sets = NEW(int32_t, count);
-    for (int32_t member = 0; member < count; member++) sets[member] = member;
-    return sets;
-}
-
-void sets_join(int32_t *sets, int32_t a, int32_t b) {
-    a = set_root(sets, a);
-    b = set_root(sets, b);
-    sets[MAX(a, b)] = MIN(a, b);
-}
-
 Vec3 sheet_centre(const Sheet *sheet, int32_t triangle) {
     const int32_t *corner = sheet->triangles.items[triangle].corner;
     const Vec3 *points = sheet->points.items;

@@ -4,6 +4,7 @@
 
 #include "core/bvh.h"
 #include "core/closest.h"
+#include "core/sets.h"
 #include "scene/common.h"
 #include "scene/mesh.h"
 
@@ -20,10 +21,6 @@ void sheet_free(Sheet *sheet);
 void sheet_drop(Sheet *sheet, const bool *dropped);
 /* Replaces each corner by the root of its set, and drops the triangles that then name a vertex twice. */
 void sheet_merge(Sheet *sheet, int32_t *sets);
-/* Disjoint sets of one member each, in a new block. */
-int32_t *sets_create(int64_t count);
-/* The lower root stays one. */
-void sets_join(int32_t *sets, int32_t a, int32_t b);
 
 static inline int32_t sheet_corner(const Sheet *sheet, int32_t triangle, int corner) {
     return sheet->triangles.items[triangle].corner[corner % 3];
