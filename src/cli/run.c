@@ -29,6 +29,7 @@ static bool asked_to_stop(void) {
 
 typedef struct {
     bool speaks, on_terminal, bar_shown;
+    int64_t reports;
 } Display;
 
 static void clear_bar(Display *display) {
@@ -54,6 +55,7 @@ static void print_state(const ThrongProgress *progress) {
 
 static bool show_progress(void *context, const ThrongProgress *progress) {
     Display *display = context;
+    if (++display->reports == 2) memory_keep_large_blocks_apart(); /* the first frame has made its scratch memory */
     if (display->speaks && display->on_terminal) {
         fputs("\r\033[K[", stdout);
         for (int i = 1; i <= BAR_WIDTH; i++) putchar(i <= progress->share_done * BAR_WIDTH ? '#' : '.');
@@ -81,7 +83,7 @@ static bool run(const Arguments *arguments, Ranks *ranks, Error *error) {
     bool resume = arguments_flag(arguments, "--resume"), force = arguments_flag(arguments, "--force");
     if (resume && force)
         return error_set(error, STATUS_BAD_INPUT, "--resume goes on with a run and --force replaces it; give one");
-    Display display = {ranks_self(ranks) == 0, isatty(STDOUT_FILENO) && !launcher_detect().fakes_terminal, false};
+    Display display = {ranks_self(ranks) == 0, isatty(STDOUT_FILENO) && !launcher_detect().fakes_terminal, false, 0};
     const Words *sets = arguments_all(arguments, "--set"), *only = arguments_all(arguments, "--only");
     ThrongOptions options = {ranks_communicator(ranks),
                              NULL,
@@ -96,6 +98,7 @@ static bool run(const Arguments *arguments, Ranks *ranks, Error *error) {
     ThrongRun shot = {arguments_text(arguments, "--output"), start, show_progress, &display,
                       arguments_flag(arguments, "--anyway")};
     ThrongError failure;
+    memory_reuse_large_blocks();
     Throng *throng = throng_open(arguments->operands[0], &options, &failure);
     if (throng) warn_of_crowding(ranks);
     bool ok = throng && throng_run(throng, &shot, &failure);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 1 << 12, VAST = 1 << 24 };
+enum { CACHE_LINE = 64, PAGE = 1 << 12, VAST = 1 << 24, MOST_MAPPED_BLOCKS = 1 << 16 };
 
 static void *granted(void *block, size_t bytes) {
     if (block) return block;
@@ -64,7 +64,14 @@ char *memory_format(const char *format, ...) {
     return granted(length < 0 ? NULL : text, strlen(format));
 }
 
+void memory_reuse_large_blocks(void) {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 void memory_keep_large_blocks_apart(void) {
+    malloc_trim(0);
+    mallopt(M_MMAP_MAX, MOST_MAPPED_BLOCKS);
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }

@@ -18,6 +18,9 @@ char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* For a program to call at its start. Large blocks come and go with every frame that is written. Left in the heap,
  * their holes would swell a rank, and zeroed ones would take memory that is never used. */
 void memory_keep_large_blocks_apart(void);
+/* Undoes that until it is called again. Each stage of set-up frees large blocks and the next wants others, and pages
+ * that are fresh from the system cost more than most of the work that is done in them. */
+void memory_reuse_large_blocks(void);
 
 /* The most bytes that this process has had resident, or 0 if the system does not say. */
 int64_t memory_peak(void);

@@ -1,37 +1,47 @@
-/* Two counting sorts by vertex. They stay in the cache where neighbours have near numbers, as a sort by digits does
- * not. */
+/* A counting sort by the lower vertex, which stays in the cache where neighbours have near numbers, and then a sort of
+ * the few sides at each vertex. */
 #include "core/sides.h"
 
 #include "core/memory.h"
 #include "core/vec.h"
 
-static inline Side side_at(TriangleList triangles, int32_t corner) {
-    const int32_t *own = (const int32_t *)((const char *)triangles.corners + (size_t)(corner / 3) * triangles.stride);
-    int32_t from = own[corner % 3], to = own[(corner + 1) % 3];
-    return (Side){MIN(from, to), MAX(from, to), corner};
+enum { SHORT_RUN = 32 };
+
+static inline Side side_at(TriangleList triangles, int32_t triangle, int corner) {
+    const int32_t *own = (const int32_t *)((const char *)triangles.corners + (size_t)triangle * triangles.stride);
+    int32_t from = own[corner], to = own[corner == 2 ? 0 : corner + 1];
+    return (Side){MIN(from, to), MAX(from, to), 3 * triangle + corner};
+}
+
+static int by_high_and_corner(const void *first, const void *second) {
+    const Side *a = first, *b = second;
+    return a->high != b->high ? a->high - b->high : a->corner - b->corner;
+}
+
+/* They come in the order of their corners. */
+static void sort_by_high(Side *sides, int32_t count) {
+    if (count > SHORT_RUN) qsort(sides, (size_t)count, sizeof *sides, by_high_and_corner);
+    for (int32_t i = 1; i < count; i++) {
+        Side side = sides[i];
+        int32_t at = i;
+        for (; at > 0 && sides[at - 1].high > side.high; at--) sides[at] = sides[at - 1];
+        sides[at] = side;
+    }
 }
 
 Side *sides_in_order(TriangleList triangles) {
-    int32_t count = (int32_t)(3 * triangles.count);
-    int32_t *next_low = NEW(int32_t, triangles.vertex_count + 1), *next_high = NEW(int32_t, triangles.vertex_count + 1);
-    for (int32_t corner = 0; corner < count; corner++) {
-        Side side = side_at(triangles, corner);
-        next_low[side.low + 1]++;
-        next_high[side.high + 1]++;
-    }
-    for (int32_t vertex = 0; vertex < triangles.vertex_count; vertex++) {
-        next_low[vertex + 1] += next_low[vertex];
-        next_high[vertex + 1] += next_high[vertex];
-    }
-    int32_t *by_high = memory_resize(NULL, count, sizeof *by_high);
-    Side *sides = memory_resize(NULL, count, sizeof *sides);
-    for (int32_t corner = 0; corner < count; corner++) by_high[next_high[side_at(triangles, corner).high]++] = corner;
-    for (int32_t i = 0; i < count; i++) {
-        Side side = side_at(triangles, by_high[i]);
-        sides[next_low[side.low]++] = side;
-    }
-    free(by_high);
-    free(next_high);
-    free(next_low);
+    int32_t *first = NEW(int32_t, triangles.vertex_count + 2);
+    for (int32_t t = 0; t < triangles.count; t++)
+        for (int k = 0; k < 3; k++) first[side_at(triangles, t, k).low + 2]++;
+    for (int32_t vertex = 0; vertex < triangles.vertex_count; vertex++) first[vertex + 2] += first[vertex + 1];
+    Side *sides = memory_resize(NULL, 3 * triangles.count, sizeof *sides);
+    for (int32_t t = 0; t < triangles.count; t++)
+        for (int k = 0; k < 3; k++) {
+            Side side = side_at(triangles, t, k);
+            sides[first[side.low + 1]++] = side;
+        }
+    for (int32_t vertex = 0; vertex < triangles.vertex_count; vertex++)
+        sort_by_high(sides + first[vertex], first[vertex + 1] - first[vertex]);
+    free(first);
     return sides;
 }

@@ -31,6 +31,7 @@ static Edges find_edges(const Topology *topology) {
         for (int k = 0; k < 3; k++) slots[t].corner[k] = corner_slot(topology, t, k);
     Side *sides = sides_in_order((TriangleList){slots->corner, sizeof *slots, triangles->count, topology->slot_count});
     Edges edges = {0};
+    ARRAY_RESERVE(edges, 2 * triangles->count + 1); /* with the other diagonals of a grid of quads */
     for (int64_t i = 0; i < 3 * triangles->count; i++) {
         int32_t triangle = sides[i].corner / 3, far = slots[triangle].corner[side_far_corner(sides[i]) % 3];
         if (i == 0 || sides[i].low != sides[i - 1].low || sides[i].high != sides[i - 1].high)
@@ -121,7 +122,7 @@ static EdgeOrder order_constraints(const Topology *topology, Edges edges) {
         next[keys[i] + 1]++;
     }
     for (int64_t key = 0; key < (patches + 1) * COLOURS; key++) next[key + 1] += next[key];
-    EdgeOrder order = {NEW(Edge, edges.count), NEW(int32_t, patches + 1), (int32_t)edges.count};
+    EdgeOrder order = {memory_resize(NULL, edges.count, sizeof(Edge)), NEW(int32_t, patches + 1), (int32_t)edges.count};
     for (int64_t patch = 0; patch <= patches; patch++) order.first[patch] = next[(patch + 1) * COLOURS];
     for (int64_t i = 0; i < edges.count; i++) order.items[next[keys[i]]++] = edges.items[i];
     free(next);
