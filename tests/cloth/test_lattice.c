@@ -3,7 +3,7 @@
 #include "core/hash.h"
 #include "support/suite.h"
 
-typedef enum { QUADS, ONE_DIAGONAL, TANGLED } Kind;
+typedef enum { QUADS, ONE_DIAGONAL, TANGLED, CRUMPLED } Kind;
 
 typedef struct {
     Mesh mesh;
@@ -19,12 +19,22 @@ static void cut_in_order(void *context, int32_t count, const int32_t *first_neig
     for (int32_t i = 0; i < count; i++) part[i] = (int32_t)((int64_t)i * parts / count);
 }
 
+/* Some squares of a crumpled mesh are wound the other way, or have a fin on a side. */
+static void add_odd_square(Mesh *mesh, const int32_t ring[5], bool fin) {
+    mesh_add_polygon(mesh, (int32_t[]){ring[3], ring[2], ring[1], ring[0]}, 4, 0);
+    if (!fin) return;
+    ARRAY_PUSH(mesh->points, vec_add(mesh->points.items[ring[0]], (Vec3){-0.005, 0.01, 0}));
+    mesh_add_polygon(mesh, (int32_t[]){ring[0], ring[1], (int32_t)mesh->points.count - 1}, 3, 0);
+}
+
 /* A tangled square is left out, or has a fan around a new vertex, or either diagonal. */
 static void add_square(Mesh *mesh, Kind kind, const int32_t ring[5], uint64_t *draw) {
-    int choice = kind == TANGLED ? (int)hash_draw(draw, 0, 6) : 2;
+    int choice = kind >= TANGLED ? (int)hash_draw(draw, 0, kind == TANGLED ? 6 : 8) : 2;
     const int32_t *from = ring + choice % 2;
     if (kind == QUADS) {
         mesh_add_polygon(mesh, ring, 4, 0);
+    } else if (choice > 5) {
+        add_odd_square(mesh, ring, choice == 7);
     } else if (choice == 1) {
         Vec3 middle = vec_lerp(mesh->points.items[ring[0]], mesh->points.items[ring[2]], 0.4);
         ARRAY_PUSH(mesh->points, middle);
@@ -42,12 +52,16 @@ static Piece *make_piece(Kind kind, int32_t side, double stretch) {
     uint64_t draw = 7;
     for (int32_t i = 0; i < side * side; i++) {
         int32_t across = i % side, along = i / side;
-        ARRAY_PUSH(mesh->points, (Vec3){0.01 * across, 0, 0.01 * along});
+        ARRAY_PUSH(mesh->points, (Vec3){0.01 * across, kind == CRUMPLED ? hash_draw(&draw, 0, 0.01) : 0, 0.01 * along});
     }
     for (int32_t i = side; i < side * side; i++)
         if (i % side) add_square(mesh, kind, (int32_t[]){i, i - 1, i - 1 - side, i - side, i}, &draw);
-    piece->material =
-        (Material){.density = 0.15, .stretch = {stretch, stretch}, .shear = stretch / 2, .stretch_limit = 0.1};
+    double bend = kind == CRUMPLED ? 3e-6 : 0;
+    piece->material = (Material){.density = 0.15,
+                                 .stretch = {stretch, stretch},
+                                 .shear = stretch / 2,
+                                 .bend = {bend, bend},
+                                 .stretch_limit = 0.1};
     piece->garment = (Garment){.materials = {&piece->material, 1, 1}, .placement = placement_identity(), .shrink = 1};
     piece->topology = topology_create(mesh, cut_in_order, NULL);
     piece->model = model_create(&piece->garment, &piece->topology, &(SelfCollision){0}, 9.81);
@@ -80,21 +94,29 @@ static void release_solve(MaterialSolve *solve) {
 
 static const double UNITS = 16 * (double)FIXED_PER_METRE, STRAIN = 0.01;
 
+static FixedRow in_units(Vec3 at) {
+    return (FixedRow){(uint32_t)lround(at.x * UNITS), (uint32_t)lround(at.y * UNITS), (uint32_t)lround(at.z * UNITS),
+                      0x3f800000 /* 1.0f */};
+}
+
+static Vec3 shaken_point(const Piece *piece, int32_t slot, double shaken) {
+    uint64_t draw = (uint64_t)slot;
+    return vec_add(piece->model.rest[slot], (Vec3){0, hash_draw(&draw, 0, shaken), 0});
+}
+
 /* Stretched along x, and shaken by some metres. */
 static void place_rows(const Piece *piece, const MaterialSolve *solve, double shaken) {
     for (int32_t row = 0; row < solve->local->lattice_rows; row++) {
         int32_t slot = MAX(solve->local->slots.items[row], 0);
-        uint64_t draw = (uint64_t)slot;
-        Vec3 at = vec_scale(piece->model.rest[slot], UNITS);
+        Vec3 at = shaken_point(piece, slot, shaken);
         float inverse_mass = 1 / piece->model.mass[slot];
-        solve->scratch.stretch_at.items[row] =
-            (FixedRow){(uint32_t)lround(at.x * (1 + STRAIN)), (uint32_t)lround(UNITS * hash_draw(&draw, 0, shaken)),
-                       (uint32_t)lround(at.z), 0x3f800000 /* 1.0f */};
+        solve->scratch.bend_at.items[row] = in_units(at);
+        solve->scratch.stretch_at.items[row] = in_units((Vec3){at.x * (1 + STRAIN), at.y, at.z});
         solve->scratch.load.items[row] = (Row){0, shaken > 0 ? -9.81f : 0, 0, inverse_mass};
     }
 }
 
-/* The forces of one pass on every `stride`-th patch, by slot. */
+/* The forces of the first pass that bends, on every `stride`-th patch, by slot. */
 static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, double shaken) {
     Indices patches = {0};
     for (int32_t patch = 0; patch < piece->topology.patches.count; patch += stride) ARRAY_PUSH(patches, patch);
@@ -102,7 +124,9 @@ static Row *filtered_forces(const Piece *piece, int32_t stride, int depth, doubl
     MaterialSolve solve = prepared_solve(piece, local);
     place_rows(piece, &solve, shaken);
     int last = solve.schedule.iterations - 1;
-    for (int first = 0; first <= last; first += material_depth(&solve)) material_iterate(&solve, simd_best(), 0, first);
+    for (int pass = 0; pass <= solve.schedule.passes_per_bend / 2; pass++)
+        for (int first = 0; first <= last; first += material_depth(&solve))
+            material_iterate(&solve, simd_best(), pass, first);
     double seconds = solve.step_seconds / MATERIAL_PASSES;
     double per_offset = 1 / (solve.scratch.iterations.items[last].reach * seconds * seconds * UNITS);
     Row *forces = NEW(Row, piece->topology.slot_count);
@@ -145,6 +169,49 @@ static void a_strained_mesh_pulls_by_its_area(void) {
     }
 }
 
+/* What the sites of a whole garment have in their loads, by slot. */
+static Vec3 *bending_forces(const Piece *piece, double shaken) {
+    Indices patches = {0};
+    for (int32_t patch = 0; patch < piece->topology.patches.count; patch++) ARRAY_PUSH(patches, patch);
+    LocalPartition *local = local_partition_create(&piece->model, patches.items, (int32_t)patches.count, 1);
+    MaterialSolve solve = prepared_solve(piece, local);
+    place_rows(piece, &solve, shaken);
+    for (int32_t row = 0; row < local->lattice_rows; row++) solve.scratch.load.items[row] = (Row){.w = 1};
+    for (int pass = 0; pass <= solve.schedule.passes_per_bend / 2; pass++)
+        material_iterate(&solve, simd_best(), pass, 0);
+    Vec3 *forces = NEW(Vec3, piece->topology.slot_count);
+    const LatticeTile *tile = local->tiles.items;
+    for (int32_t i = CELL_REACH * BATCH; i < tile->length * BATCH; i++) {
+        int32_t slot = local->slots.items[tile->rows[i / BATCH].read[i % BATCH] / offset_of_row(1)];
+        if (slot != NONE)
+            forces[slot] = vec_add(forces[slot], lanes_get(&solve.scratch.pass_loads.items[i / BATCH], i % BATCH));
+    }
+    release_solve(&solve);
+    local_partition_destroy(local);
+    ARRAY_FREE(patches);
+    return forces;
+}
+
+/* Either fails if a hinge has the wrong sign on one side of a cut, or acts on a triangle that is not its own. */
+static void bending_is_balanced_and_leads_back_to_rest(void) {
+    Piece *piece = make_piece(CRUMPLED, 23, 1);
+    Vec3 *at_rest = bending_forces(piece, 0), *forces = bending_forces(piece, 0.002), total = {0}, torque = {0};
+    double rest_size = 0, size = 0, work = 0;
+    for (int32_t slot = 0; slot < piece->topology.slot_count; slot++) {
+        Vec3 at = shaken_point(piece, slot, 0.002);
+        rest_size += vec_length(at_rest[slot]);
+        size += vec_length(forces[slot]);
+        work += vec_dot(forces[slot], vec_sub(at, piece->model.rest[slot]));
+        total = vec_add(total, forces[slot]);
+        torque = vec_add(torque, vec_cross(at, forces[slot]));
+    }
+    CU_ASSERT(work < -1e-4 * size && rest_size < 1e-3 * size);
+    CU_ASSERT(vec_length(total) < 1e-6 * size && vec_length(torque) < 1e-7 * size);
+    free(at_rest);
+    free(forces);
+    free_piece(piece);
+}
+
 static int64_t differences(const Piece *piece, const Row *whole, Row *part) {
     int64_t count = 0;
     for (int32_t slot = 0; slot < piece->topology.slot_count; slot++)
@@ -156,7 +223,7 @@ static int64_t differences(const Piece *piece, const Row *whole, Row *part) {
 /* The larger mesh has two tiles, which take turns unless their rings are deep enough. */
 static void tiles_and_rings_change_no_bit(void) {
     for (int32_t side = 40; side <= 100; side += 60) {
-        Piece *piece = make_piece(TANGLED, side, 100);
+        Piece *piece = make_piece(CRUMPLED, side, 100);
         Row *whole = filtered_forces(piece, 1, 8, 0.002);
         CU_ASSERT(vec_length(row_vec(whole[side + 5])) > 0);
         CU_ASSERT_EQUAL(differences(piece, whole, filtered_forces(piece, 1, 1, 0.002)), 0);
@@ -236,6 +303,6 @@ static void a_law_that_is_made_anew_goes_on_from_the_old(void) {
     free_piece(piece);
 }
 
-SUITE(TEST(a_law_that_is_made_anew_goes_on_from_the_old), TEST(cloth_that_is_knocked_out_of_shape_stays_stable),
-      TEST(regular_meshes_fill_the_lattice), TEST(a_strained_mesh_pulls_by_its_area),
-      TEST(tiles_and_rings_change_no_bit))
+SUITE(TEST(bending_is_balanced_and_leads_back_to_rest), TEST(a_law_that_is_made_anew_goes_on_from_the_old),
+      TEST(cloth_that_is_knocked_out_of_shape_stays_stable), TEST(regular_meshes_fill_the_lattice),
+      TEST(a_strained_mesh_pulls_by_its_area), TEST(tiles_and_rings_change_no_bit))

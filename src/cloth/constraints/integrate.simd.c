@@ -33,39 +33,19 @@ void WIDE_NAME(material_locate)(const MaterialSolve *solve) {
             Wide own_mass = wide_load(solve->local->stencil.items[i].mass + at) * (solve->scale * solve->scale);
             look_ahead(solve, i, at, wide3_zero(), lanes_load(&batch->velocity, at),
                        own_mass * wide_load(batch->free_inverse_mass + at), material_bend_loads(solve, 0));
+            wide_store_rows(solve->scratch.load.items + i * BATCH + at,
+                            wide3_row(lanes_load(&batch->acceleration, at), wide_load(batch->inverse_mass + at)));
         }
 }
 
 void WIDE_NAME(material_follow_offsets)(const MaterialSolve *solve, int iteration) {
     const PassScratch *scratch = &solve->scratch;
-    if (iteration == 0) COPY(scratch->bend_at.items, scratch->stretch_at.items, solve->local->bend_rows);
-    for (int64_t row = 0; iteration > 0 && row < solve->local->bend_rows; row += WIDE_LANES) {
+    if (iteration == 0) COPY(scratch->bend_at.items, scratch->stretch_at.items, solve->local->lattice_rows);
+    for (int64_t row = 0; iteration > 0 && row < solve->local->lattice_rows; row += WIDE_LANES) {
         Wide3 position =
             position_after(wide3_of(wide_load_rows(scratch->stretch_at.items + row)),
                            wide3_of(wide_load_rows(scratch->offsets.after[(iteration - 1) % 2].items + row)));
         wide_store_rows(scratch->bend_at.items + row, wide3_row(position, wide_zero()));
-    }
-}
-
-/* Returns the forces on a vector of rows, and clears them. */
-WIDE_INLINE Wide3 take_forces(Row *rows) {
-    Wide3 force = wide3_of(wide_load_rows(rows));
-#pragma GCC unroll 4
-    for (ptrdiff_t k = 0; k < 4; k++) wide_store(&rows->x + k * WIDE_LANES, wide_zero());
-    return force;
-}
-
-void WIDE_NAME(material_sum_loads)(const MaterialSolve *solve, bool bends) {
-    Row *loads = solve->scratch.load.items, *forces = solve->scratch.bend_force.items;
-    for (int64_t i = 0, count = batch_count(solve); i < count; i++) {
-        const VertexBatch *batch = &solve->batches[i];
-        FETCH_AHEAD(batch, acceleration, inverse_mass);
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Wide inverse_mass = wide_load(batch->inverse_mass + at);
-            Wide3 load = lanes_load(&batch->acceleration, at);
-            if (bends) load = wide3_along(load, take_forces(forces + i * BATCH + at), inverse_mass);
-            wide_store_rows(loads + i * BATCH + at, wide3_row(load, inverse_mass));
-        }
     }
 }
 

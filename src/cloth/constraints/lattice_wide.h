@@ -7,6 +7,23 @@ WIDE_INLINE WideMask lanes_flagged(uint16_t flags, int at) {
     return mask_from_bits((unsigned)flags >> at & ((1U << WIDE_LANES) - 1));
 }
 
+/* The compiler would copy the whole struct by way of the stack. */
+WIDE_INLINE void wide3_set(Wide3 *to, Wide3 value) {
+    to->x = value.x;
+    to->y = value.y;
+    to->z = value.z;
+}
+
+/* Of an array with three numbers for each site: gives both ends of each lane what the lanes beside it have for those
+ * sites. The start of the first lane and the end of the last get numbers that mean nothing, and that nothing needs. */
+WIDE_INLINE void share_between_lanes(const LatticeTile *tile, float *numbers) {
+    const ptrdiff_t batch = 3L * BATCH, apart = (tile->length - CELL_REACH) * batch - 1;
+    for (ptrdiff_t at = CELL_REACH * batch - WIDE_LANES; at >= 0; at -= WIDE_LANES)
+        wide_store(numbers + at, wide_load(numbers + at + apart));
+    for (ptrdiff_t at = tile->length * batch; at < (tile->length + CELL_REACH) * batch; at += WIDE_LANES)
+        wide_store(numbers + at, wide_load(numbers + at - apart));
+}
+
 /* a - b, of positions in the scratch's units. */
 WIDE_INLINE Wide3 units_apart(Wide3 a, Wide3 b) {
     return units_between(wide3_row(a, wide_zero()), wide3_row(b, wide_zero()));

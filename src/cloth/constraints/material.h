@@ -7,11 +7,6 @@
 #include "cloth/constraints/site_laws.h"
 #include "cloth/state/state.h"
 
-/* For one step, a bend element's moments follow from `gain` times its angles, less `offset`. */
-typedef struct {
-    float gain[BATCH], offset[3][BATCH];
-} BendLaw;
-
 /* A limit batch's edges at the start of the step. */
 typedef struct {
     Lanes3 edge;
@@ -29,15 +24,16 @@ typedef struct {
     /* By row: positions, in finer units than the state's, from which the next stretch and bending are measured. In
      * the first pass, w of `stretch_at` is for SiteShares. */
     ARRAY(FixedRow) stretch_at, bend_at;
-    ARRAY(Row) bend_force, load;         /* w of a load is the inverse mass */
+    ARRAY(Row) load;                     /* the acceleration, and the inverse mass */
     OffsetRows offsets, earlier_offsets; /* tiles write the first while they read the second */
     ARRAY(Iteration) iterations;
     /* By batch of sites, for all tiles. */
     ARRAY(SiteLaw) laws;
     ARRAY(CellLaw) cell_laws; /* after LATTICE_WIDTH spare ones */
-    /* By batch. */
-    ARRAY(BendLaw) bend;
-    ARRAY(StartEdges) edges;
+    ARRAY(BendLaw) bend_laws; /* two for each */
+    ARRAY(Lanes3) step_loads,
+        pass_loads;          /* the acceleration from all but stretch: without and with bending and pressure */
+    ARRAY(StartEdges) edges; /* by batch of ropes */
 } PassScratch;
 
 /* One garment through one step: views of its rows in the island, and its constants. */
@@ -68,12 +64,6 @@ static inline bool material_bend_loads(const MaterialSolve *solve, int pass) {
     return spacing && pass % spacing == spacing / 2;
 }
 
-/* Whether the loads differ from those of the pass before. */
-static inline bool material_loads_change(const MaterialSolve *solve, int pass) {
-    return pass == 0 || !solve->schedule.passes_per_bend || material_bend_loads(solve, pass) ||
-           material_bend_loads(solve, pass - 1);
-}
-
 /* How many iterations are taken between exchanges. Stiff bending is found again for each. */
 static inline int material_depth(const MaterialSolve *solve) {
     return solve->schedule.passes_per_bend ? MIN(solve->local->depth, solve->schedule.iterations) : 1;
@@ -88,29 +78,28 @@ void material_release(MaterialSolve *solve);
 SIMD_DECLARE(void, material_begin, const MaterialSolve *solve);
 /* Returns what `near_limit` is to be. */
 SIMD_DECLARE(bool, material_measure_edges, const MaterialSolve *solve);
-/* Sets the scratch's positions for the first pass. */
+/* Sets the scratch's loads, and its positions for the first pass. */
 SIMD_DECLARE(void, material_locate, const MaterialSolve *solve);
 
-/* Adds up the forces of bending. The ghost rows of `bend_at` must be there for the border, which comes last. The call
- * that `begins` the step also sets the laws. */
-SIMD_DECLARE(void, material_bend, const MaterialSolve *solve, Part part, bool begins);
 /* For stiff bending: sets `bend_at`, ghosts too, to where an iteration begins. */
 SIMD_DECLARE(void, material_follow_offsets, const MaterialSolve *solve, int iteration);
-/* Sets the owned rows of `load`, and uses up the forces of bending if it `bends`. */
-SIMD_DECLARE(void, material_sum_loads, const MaterialSolve *solve, bool bends);
-/* Takes material_depth iterations from `first`, or those that are left. It reads the ghost rows of `stretch_at`, and
- * after the first iteration those of the last offsets. At a depth over 1 it also reads those of `load` and of the
- * offsets before the last. The last iteration leaves its offsets in `move`. */
+/* Takes material_depth iterations from `first`, or those that are left. It reads the ghost rows of `stretch_at`, those
+ * of `bend_at` where it bends, and after the first iteration those of the last offsets. At a depth over 1 it also reads
+ * those of `load` and of the offsets before the last. The last iteration leaves its offsets in `move`. */
 void material_iterate(MaterialSolve *solve, Simd simd, int pass, int first);
 /* Turns those into the pass's moves. */
 SIMD_DECLARE(void, material_advance, const MaterialSolve *solve);
 
 /* The parts of material_iterate, for one tile. `fourths` may be NULL. */
 SIMD_DECLARE(void, sites_take, Lanes3 *sites, SiteShares *fourths, const LatticeTile *tile, const void *rows);
-SIMD_DECLARE(void, sites_take_loads, SiteLaw *laws, const LatticeTile *tile, const Row *loads);
+SIMD_DECLARE(void, sites_take_loads, const MaterialSolve *solve, const LatticeTile *tile);
+SIMD_DECLARE(void, bend_measure, const MaterialSolve *solve, const LatticeTile *tile);
+/* Sets the loads of the pass. The call that `begins` the step also sets the laws. */
+SIMD_DECLARE(void, bend_add_loads, const MaterialSolve *solve, const LatticeTile *tile, bool begins);
 SIMD_DECLARE(void, stretch_set_laws, const MaterialSolve *solve, const LatticeTile *tile, bool begins);
 SIMD_DECLARE(void, pressure_add_loads, const MaterialSolve *solve, const LatticeTile *tile);
-SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTile *tile, int index);
+SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTile *tile, const Lanes3 *loads,
+             int index);
 SIMD_DECLARE(void, sites_give, Row *rows, const LatticeTile *tile, const Lanes3 *sites);
 
 /* The rest of a pass. The ghost rows of `move` must be there for the border. */

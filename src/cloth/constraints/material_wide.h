@@ -34,34 +34,6 @@ WIDE_INLINE Wide3 units_between(WideRow a, WideRow b) {
                    wide_from_int(wide_bits(a.z) - wide_bits(b.z))};
 }
 
-typedef float FloatRow __attribute__((vector_size(16), may_alias));
-
-/* A vector of forces, as rows. Their order is that of wide_transposed. */
-typedef struct {
-    _Alignas(64) FloatRow rows[WIDE_LANES];
-} ForceRows;
-
-WIDE_INLINE void force_rows_set(ForceRows *forces, Wide3 force) {
-    WideRow rows = wide_transposed(wide3_row(force, wide_zero()));
-    float *to = (float *)forces->rows;
-    wide_store(to, rows.x);
-    wide_store(to + WIDE_LANES, rows.y);
-    wide_store(to + 2L * WIDE_LANES, rows.z);
-    wide_store(to + 3L * WIDE_LANES, rows.w);
-}
-
-/* Adds forces to the corners of a vector of elements. It goes element by element, so a vertex's sum has the order of
- * the elements, whichever share a batch and however wide the vector is. */
-WIDE_INLINE void add_forces(Row *sums, const int32_t (*offsets)[BATCH], int at, const ForceRows *forces, int corners) {
-#pragma GCC unroll 16
-    for (int lane = 0; lane < WIDE_LANES; lane++) {
-#pragma GCC unroll 6
-        for (int k = 0; k < corners; k++)
-            *(FloatRow *)ROW_AT(sums, offsets[k][at + lane], OFFSET_UNIT) +=
-                forces[k].rows[lane % 4 * (WIDE_LANES / 4) + lane / 4];
-    }
-}
-
 /* An element with room for less than the first share of its stiffness keeps less than its room, down to the second. */
 static const float SLIVER_ROOM = 0.6f, SLIVER_SHARE = 0.5f;
 

@@ -20,19 +20,20 @@ WIDE_INLINE Wide3 corner_force(const MaterialSolve *solve, const CellBatch *lane
 }
 
 void WIDE_NAME(pressure_add_loads)(const MaterialSolve *solve, const LatticeTile *tile) {
-    SiteLaw *laws = solve->scratch.laws.items + tile->first_law;
+    const SiteLaw *laws = solve->scratch.laws.items + tile->first_law;
+    Lanes3 *loads = solve->scratch.pass_loads.items + tile->first_law;
     for (int32_t i = 0; i < tile->length; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             CellShape shape = cell_shape(solve, tile, i, at);
             Wide3 half[2];
             for (int k = 0; k < 2; k++) half[k] = corner_force(solve, &tile->cells[i], at, &shape, k);
             for (int corner = 0; corner < CELL_CORNERS; corner++) {
-                SiteLaw *site = &laws[corner_site(i, corner)];
+                int32_t site = corner_site(i, corner);
                 WideMask on_diagonal =
                     corner == UPPER_RIGHT || corner == LOWER_LEFT ? shape.rising : mask_not(shape.rising);
                 Wide3 force = wide3_select(on_diagonal, wide3_add(half[0], half[1]), half[corner >> 1]);
-                lanes_store(&site->load, at,
-                            wide3_along(lanes_load(&site->load, at), force, wide_load(site->inverse_mass + at)));
+                lanes_store(loads + site, at,
+                            wide3_along(lanes_load(loads + site, at), force, wide_load(laws[site].inverse_mass + at)));
             }
         }
 }

@@ -22,7 +22,6 @@ enum { EDGE_PAIRS = CELL_EDGES * (CELL_EDGES - 1) / 2 };
 typedef struct {
     EdgeLaw upper, left, diagonal;
     float coupling[EDGE_PAIRS][BATCH]; /* the tension of one edge for each unit of the other's length */
-    Lanes3 load;                       /* the acceleration from all but stretch */
     float inverse_mass[BATCH];
 } SiteLaw;
 
@@ -35,6 +34,11 @@ typedef struct {
     float unloaded[BATCH]; /* the largest of its corners' SiteShares */
 } CellLaw;
 
+/* For one step, the moments of a cell's half follow from `gain` times its angles, less `offset`. */
+typedef struct {
+    float gain[BATCH], offset[SIDES][BATCH];
+} BendLaw;
+
 /* The share of each site's mass that is its own, and no load's. */
 typedef struct {
     float own[BATCH];
@@ -44,10 +48,15 @@ typedef struct {
 typedef struct {
     ARRAY(Lanes3) origins, offsets[2];
     ARRAY(SiteShares) shares;
+    ARRAY(Lanes3) bent; /* the positions at which bending is measured */
+    /* The angle from rest, and the share of stiffness that the triangles at the edge keep. `turning` has the edge's
+     * length, and then its moment over that. */
+    ARRAY(EdgeLanes) angles, kept, turning;
 } SiteScratch;
 
 static inline void site_scratch_free(SiteScratch *sites) {
-    ARRAY_FREE(sites->origins);
-    ARRAY_FREE(sites->shares);
-    for (int k = 0; k < 2; k++) ARRAY_FREE(sites->offsets[k]);
+    void *blocks[] = {sites->origins.items, sites->offsets[0].items, sites->offsets[1].items, sites->shares.items,
+                      sites->bent.items,    sites->angles.items,     sites->kept.items,       sites->turning.items};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+    *sites = (SiteScratch){0};
 }

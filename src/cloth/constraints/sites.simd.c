@@ -10,11 +10,14 @@ void WIDE_NAME(sites_take)(Lanes3 *sites, SiteShares *fourths, const LatticeTile
         }
 }
 
-void WIDE_NAME(sites_take_loads)(SiteLaw *laws, const LatticeTile *tile, const Row *loads) {
+void WIDE_NAME(sites_take_loads)(const MaterialSolve *solve, const LatticeTile *tile) {
+    SiteLaw *laws = solve->scratch.laws.items + tile->first_law;
+    Lanes3 *loads = solve->scratch.step_loads.items + tile->first_law;
+    const Row *rows = solve->scratch.load.items;
     for (int32_t i = 0, count = tile->length + CELL_REACH; i < count; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            WideRow row = wide_gather_at(loads, tile->rows[i].read + at);
-            lanes_store(&laws[i].load, at,
+            WideRow row = wide_gather_at(rows, tile->rows[i].read + at);
+            lanes_store(loads + i, at,
                         wide3_select(lanes_flagged(tile->flags[i].leading, at), wide3_of(row), wide3_zero()));
             wide_store(laws[i].inverse_mass + at, row.w);
         }

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const SiteFlags *flags;
     const SiteLaw *laws;
-    const Lanes3 *origins, *offsets, *before;
+    const Lanes3 *loads, *origins, *offsets, *before;
     Lanes3 *next; /* it may be `before` */
     Wide blur2, gain, lasting, recalled;
 } Sweep;
@@ -45,9 +45,7 @@ WIDE_INLINE Wide3 site_position(const Sweep *sweep, int32_t site, int at, bool f
 }
 
 WIDE_INLINE void set_edge(const Sweep *sweep, Wide3 along, EdgeNow *edge) {
-    edge->along.x = along.x;
-    edge->along.y = along.y;
-    edge->along.z = along.z;
+    wide3_set(&edge->along, along);
     edge->length = wide_sqrt(blurred_square(along, sweep->blur2));
 }
 
@@ -112,8 +110,8 @@ WIDE_INLINE Wide3 corner_force(const Sweep *sweep, int32_t site, int at, Trail *
 
 WIDE_INLINE void move_site(const Sweep *sweep, int32_t site, int at, bool first, Wide3 force) {
     const SiteLaw *law = &sweep->laws[site];
-    Wide3 offset =
-        wide3_scale(wide3_along(lanes_load(&law->load, at), force, wide_load(law->inverse_mass + at)), sweep->gain);
+    Wide3 offset = wide3_scale(
+        wide3_along(lanes_load(sweep->loads + site, at), force, wide_load(law->inverse_mass + at)), sweep->gain);
     if (!first) {
         Wide3 going_on = wide3_along(wide3_along(offset, lanes_load(sweep->offsets + site, at), sweep->lasting),
                                      lanes_load(sweep->before + site, at), sweep->recalled);
@@ -172,14 +170,16 @@ static void join_sites(const LatticeTile *tile, Lanes3 *offsets) {
 #pragma GCC unroll 3
     for (int count = 2; count <= MOST_JOINED; count++) join_groups(offsets, tile->joins[count], count, 0, count);
     join_groups(offsets, tile->copies, 2, 1, 1);
+    share_between_lanes(tile, offsets->x);
 }
 
-void WIDE_NAME(stretch_iterate)(const MaterialSolve *solve, const LatticeTile *tile, int index) {
+void WIDE_NAME(stretch_iterate)(const MaterialSolve *solve, const LatticeTile *tile, const Lanes3 *loads, int index) {
     Iteration iteration = solve->scratch.iterations.items[index];
     float lasting = 1 + iteration.momentum;
     /* The offsets before the first iteration are zero, and were never stored. */
     const Sweep sweep = {tile->flags,
                          solve->scratch.laws.items + tile->first_law,
+                         loads,
                          solve->sites->origins.items,
                          solve->sites->offsets[(index + 1) % 2].items,
                          solve->sites->offsets[index == 1 ? 0 : index % 2].items,

@@ -22,8 +22,6 @@ static const float MOST_TENSION = 10;
 /* The least strain up to which cloth is elastic, whatever its stretch limit. */
 static const float LEAST_ELASTIC = 0.01f;
 
-enum { LEVEL, UPRIGHT, SLANT, SIDES };
-
 /* A vector of triangles as they are now. Lengths are in the scratch's units. */
 typedef struct {
     Wide side[SIDES];

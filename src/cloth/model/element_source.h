@@ -1,9 +1,7 @@
 /* Making elements, for the files of this folder. */
 #pragma once
 
-#include "cloth/model/elements.h"
-#include "cloth/model/facets.h"
-#include "cloth/model/lattice.h"
+#include "cloth/model/lattice_layout.h"
 
 /* What elements are made from. */
 typedef struct {
@@ -17,11 +15,9 @@ typedef struct {
     double gravity;
 } ElementSource;
 
-Lattice lattice_create(const ElementSource *source);
-Elements bend_elements_create(const ElementSource *source);
-
-/* Takes over items that each begin with `corners` slots, and puts them in order. */
-Elements elements_ordered(const Topology *topology, void *items, int64_t count, size_t size, int corners);
+/* Each fills its part of the cells. */
+void lattice_add_stretch(Lattice *lattice, const ElementSource *source, FacetPairs pairs);
+void lattice_add_bending(Lattice *lattice, const ElementSource *source, FacetPairs pairs);
 
 static inline const Material *facet_material(const ElementSource *source, const Facet *facet) {
     return &source->garment->materials.items[facet->region];

@@ -180,7 +180,10 @@ static void join_sides(Facets facets, int32_t slot_count) {
         if (sides[next].low != sides[first].low || sides[next].high != sides[first].high) first = next;
         int32_t a = side_far_corner(sides[first]), b = side_far_corner(sides[next]);
         Facet *one = &facets.items[a / 3], *other = &facets.items[b / 3];
-        if (one->across[a % 3] != NONE || one->slot[a % 3] == other->slot[b % 3]) continue;
+        if (one->across[a % 3] != NONE || one->slot[a % 3] == other->slot[b % 3]) {
+            other->branches |= next != first;
+            continue;
+        }
         one->across[a % 3] = b;
         other->across[b % 3] = a;
     }

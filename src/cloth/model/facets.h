@@ -16,13 +16,18 @@ typedef struct {
     double area;
     float compaction; /* its area before it shrinks, over that */
     float keep_shape;
-    bool sewn; /* at a corner */
+    bool sewn;     /* at a corner */
+    bool branches; /* it is not one of the two facets that count on one of its sides */
 } Facet;
 
 typedef ARRAY(Facet) Facets;
 
 /* A garment with pressure has them wound so that their normals point outward. */
 Facets facets_create(const Garment *garment, const Topology *topology);
+
+static inline int facet_corner_with(const Facet *facet, int32_t slot) {
+    return facet->slot[0] == slot ? 0 : facet->slot[1] == slot ? 1 : 2;
+}
 
 /* Whether it is too thin to have a normal. */
 bool facet_is_degenerate(const Facet *facet);

@@ -42,10 +42,12 @@ static int corner_facing(const Facet *facet, int32_t from, int32_t to) {
     return corner;
 }
 
-/* As Facet.across, but NONE also where that facet is taken. */
+/* As Facet.across, but NONE also where that facet is taken. One that branches is a piece by itself, since neighbours in
+ * the lattice bend each other. */
 static int32_t free_across(const Cutter *cutter, const Facet *facet, int corner) {
     int32_t across = facet->across[corner];
-    return across == NONE || cutter->taken[across / 3] ? NONE : across;
+    if (across == NONE || cutter->taken[across / 3]) return NONE;
+    return facet->branches || cutter->facets.items[across / 3].branches ? NONE : across;
 }
 
 static int32_t slot_at(const Cutter *cutter, int32_t across) {
@@ -256,6 +258,9 @@ FacetPairs lattice_lay_out(Lattice *lattice, Facets facets, int32_t slot_count) 
     lattice->site_count = (int32_t)cutter.slot_of_site.count;
     lattice->slot_of_site = cutter.slot_of_site.items;
     lattice->cell_of_site = cutter.cell_of_site.items;
+    lattice->cell_count = (int32_t)cutter.pairs.count;
+    lattice->cells = NEW(LatticeCell, lattice->cell_count);
+    for (int32_t i = 0; i < lattice->cell_count; i++) lattice->cells[i].rising = cutter.pairs.items[i].rising;
     list_sites_by_slot(lattice, slot_count);
     free(cutter.taken);
     ARRAY_FREE(cutter.piece);

@@ -14,5 +14,5 @@ typedef struct {
 
 typedef ARRAY(FacetPair) FacetPairs;
 
-/* Gives a lattice its sites, and returns what each of its cells holds. */
+/* Gives a lattice its sites and zeroed cells, and returns what each of its cells holds. */
 FacetPairs lattice_lay_out(Lattice *lattice, Facets facets, int32_t slot_count);

@@ -6,7 +6,8 @@
 /* A vertex takes about 140 bytes while it is iterated. Smaller tiles would spend more on their rings. */
 enum { MOST_TILE_VERTICES = 8192 };
 
-typedef enum { UNUSED, READ, ITERATED, OWN } Role;
+/* A tile has all cells around a vertex that is SURROUNDED, or more. */
+typedef enum { UNUSED, READ, SURROUNDED, ITERATED, OWN } Role;
 
 typedef struct {
     const ClothModel *model;
@@ -18,7 +19,7 @@ typedef struct {
     uint8_t *role;          /* by slot */
     int32_t *place_of_site; /* where its force is complete, as in LatticeTile */
     Indices slots;          /* its own, and then ring by ring */
-    int64_t iterated;       /* of those */
+    int64_t surrounded;     /* of those */
     Indices run;            /* the sites that it needs, in order */
 } Folder;
 
@@ -48,23 +49,25 @@ static void choose_slots(Folder *folder, Indices patches) {
         const Patch *patch = &topology->patches.items[topology->patch_of_slot[*first]];
         for (int32_t i = 0; i < patch->slot_count; i++) add_slot(folder, patch->first_slot + i, OWN);
     }
-    folder->iterated = 0;
-    for (int ring = 0; ring < folder->depth; ring++)
-        for (int64_t end = folder->slots.count; folder->iterated < end; folder->iterated++) {
-            int32_t slot = folder->slots.items[folder->iterated];
-            folder->role[slot] = MAX(folder->role[slot], ITERATED);
+    folder->surrounded = 0;
+    for (int ring = 0; ring <= folder->depth; ring++)
+        for (int64_t end = folder->slots.count; folder->surrounded < end; folder->surrounded++) {
+            int32_t slot = folder->slots.items[folder->surrounded];
+            if (folder->role[slot] == READ) folder->role[slot] = ring < folder->depth ? ITERATED : SURROUNDED;
             EACH_SITE(site, folder->lattice, slot) add_corners_around(folder, *site);
         }
 }
 
-/* The sites of the iterated vertices, and all within reach of them. */
+/* The sites of the surrounded vertices, and all within reach of them. Where those would start with an edge that counts,
+ * empty ones come first. */
 static void choose_run(Folder *folder) {
     ARRAY(Keyed) sites = {0};
-    for (int64_t i = 0; i < folder->iterated; i++)
+    for (int64_t i = 0; i < folder->surrounded; i++)
         EACH_SITE(site, folder->lattice, folder->slots.items[i]) ARRAY_PUSH(sites, (Keyed){.key = (uint64_t)*site});
     sort_keyed(sites.items, sites.count);
     int32_t next = 0;
     folder->run.count = 0;
+    for (int k = 0; sites.count && sites.items->key > CELL_REACH && k < CELL_REACH; k++) ARRAY_PUSH(folder->run, 0);
     ARRAY_EACH (site, sites)
         for (next = MAX(next, (int32_t)site->key - CELL_REACH); next <= (int32_t)site->key + CELL_REACH; next++)
             ARRAY_PUSH(folder->run, next);
@@ -90,24 +93,31 @@ static int32_t leading_site(const Lattice *lattice, int32_t site) {
     return lattice->sites[lattice->first_site[lattice->slot_of_site[site]]];
 }
 
+/* Of a struct of floats, into the struct that has a lane for each. */
+static void fill_lane(void *batch, int lane, const void *item, size_t size) {
+    float(*lanes)[BATCH] = batch;
+    for (size_t k = 0; k < size / sizeof(float); k++) memcpy(&lanes[k][lane], (const float *)item + k, sizeof(float));
+}
+
 static void fill_cell(LatticeTile *tile, int32_t batch, int lane, const LatticeCell *cell) {
-    enum { WORDS = sizeof cell->material / sizeof(float) };
-    float words[WORDS], (*lanes)[BATCH] = (float(*)[BATCH])(tile->cells + batch);
-    memcpy(words, &cell->material, sizeof words);
-    for (int k = 0; k < WORDS; k++) lanes[k][lane] = words[k];
+    fill_lane(&tile->cells[batch], lane, &cell->material, sizeof cell->material);
+    fill_lane(&tile->bending[batch], lane, &cell->bending, sizeof cell->bending);
     tile->flags[batch].rising |= (uint16_t)(cell->rising << lane);
+}
+
+static int32_t offset_of_slot(const Folder *folder, int32_t slot) {
+    return offset_of_row(folder->rows.row_for(folder->rows.context, slot));
 }
 
 static void fill_site(Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
     const Lattice *lattice = folder->lattice;
-    int32_t site = site_at(folder, tile, batch, lane), spare = folder->rows.spare_row;
+    int32_t site = site_at(folder, tile, batch, lane), spare = offset_of_row(folder->rows.spare_row);
     Role role = role_at(folder, site);
-    int32_t row = role == UNUSED ? spare : folder->rows.row_for(folder->rows.context, lattice->slot_of_site[site]);
-    bool complete = role >= ITERATED && is_complete(tile, batch),
-         leads = complete && leading_site(lattice, site) == site;
-    if (complete) folder->place_of_site[site] = place_of(batch, lane);
-    tile->rows[batch].read[lane] = offset_of_row(row);
-    tile->rows[batch].written[lane] = offset_of_row(leads && role == OWN ? row : spare);
+    int32_t offset = role == UNUSED ? spare : offset_of_slot(folder, lattice->slot_of_site[site]);
+    bool leads = role >= ITERATED && is_complete(tile, batch) && leading_site(lattice, site) == site;
+    if (role != UNUSED && is_complete(tile, batch)) folder->place_of_site[site] = place_of(batch, lane);
+    tile->rows[batch].read[lane] = offset;
+    tile->rows[batch].written[lane] = leads && role == OWN ? offset : spare;
     tile->flags[batch].leading |= (uint16_t)(leads << lane);
     if (role != UNUSED && batch < tile->length && lattice->cell_of_site[site] != NONE)
         fill_cell(tile, batch, lane, &lattice->cells[lattice->cell_of_site[site]]);
@@ -121,15 +131,53 @@ static void add_link(Indices *links, int32_t to, int32_t from) {
 static void link_site(const Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
     const Lattice *lattice = folder->lattice;
     int32_t site = site_at(folder, tile, batch, lane), here = place_of(batch, lane);
-    if (role_at(folder, site) < ITERATED) return;
+    if (!(tile->flags[batch].leading >> lane & 1)) return;
     const int32_t *place = folder->place_of_site, *bounds = lattice->first_site + lattice->slot_of_site[site];
-    if (!is_complete(tile, batch)) add_link(&tile->copies, here, place[leading_site(lattice, site)]);
     int32_t joined = MIN(bounds[1] - bounds[0], MOST_JOINED);
-    if (!(tile->flags[batch].leading >> lane & 1) || joined == 1) return;
+    if (joined == 1) return;
     for (int32_t i = bounds[0]; i < bounds[0] + joined; i++) ARRAY_PUSH(tile->joins[joined], place[lattice->sites[i]]);
     for (int32_t i = bounds[0] + joined; i < bounds[1]; i++) {
         add_link(&tile->adds, here, place[lattice->sites[i]]);
         add_link(&tile->copies, place[lattice->sites[i]], here);
+    }
+}
+
+static void add_cut(const Folder *folder, LatticeTile *tile, const CutHinge *hinge, int lane) {
+    if (lane == 0) {
+        CutBatch spare = {0};
+        for (int k = 0; k < 4 * BATCH; k++) spare.offset[k / BATCH][k % BATCH] = offset_of_row(folder->rows.spare_row);
+        ARRAY_PUSH(tile->cuts, spare);
+    }
+    CutBatch *batch = &tile->cuts.items[tile->cuts.count - 1];
+    for (int k = 0; k < 4; k++) batch->offset[k][lane] = offset_of_slot(folder, hinge->slot[k]);
+    for (int k = 0; k < 2; k++) {
+        batch->place[k][lane] = folder->place_of_site[hinge->edge[k].site] + hinge->edge[k].side * BATCH;
+        batch->inverse_area2[k][lane] = hinge->inverse_area2[k];
+    }
+    fill_lane(batch->rest, lane, &hinge->rest, sizeof hinge->rest);
+    batch->sign[lane] = hinge->sign;
+}
+
+static const CutHinge *first_hinge_from(const CutHinge *low, const CutHinge *high, int32_t site) {
+    while (low < high) {
+        const CutHinge *middle = low + (high - low) / 2;
+        if (middle->edge[0].site < site)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Those with a surrounded end. Both of their triangles are in the tile. */
+static void add_cuts(const Folder *folder, LatticeTile *tile) {
+    const CutHinge *hinge = folder->lattice->cut_hinges, *end = hinge + folder->lattice->cut_hinge_count;
+    int added = 0;
+    ARRAY_EACH (site, folder->run) {
+        if (hinge < end && hinge->edge[0].site < *site) hinge = first_hinge_from(hinge, end, *site);
+        for (; hinge < end && hinge->edge[0].site == *site; hinge++)
+            if (MAX(folder->role[hinge->slot[0]], folder->role[hinge->slot[1]]) >= SURROUNDED)
+                add_cut(folder, tile, hinge, added++ % BATCH);
     }
 }
 
@@ -141,10 +189,12 @@ static void add_tile(Folder *folder, Indices patches) {
     ARRAY_EACH (earlier, folder->tiles) tile.first_law += earlier->length + CELL_REACH;
     int32_t batches = tile.length + CELL_REACH;
     tile.cells = NEW_ALIGNED(CellBatch, tile.length);
+    tile.bending = NEW_ALIGNED(BendBatch, tile.length);
     tile.rows = NEW_ALIGNED(SiteRows, batches);
     tile.flags = NEW(SiteFlags, batches);
     for (int32_t i = 0; i < batches * BATCH; i++) fill_site(folder, &tile, i / BATCH, i % BATCH);
     for (int32_t i = 0; i < batches * BATCH; i++) link_site(folder, &tile, i / BATCH, i % BATCH);
+    add_cuts(folder, &tile);
     ARRAY_PUSH(folder->tiles, tile);
     ARRAY_EACH (slot, folder->slots) folder->role[*slot] = UNUSED;
     folder->slots.count = 0;
@@ -183,6 +233,8 @@ LatticeTiles lattice_tiles_create(const ClothModel *model, Indices patches, int 
 void lattice_tiles_free(LatticeTiles *tiles) {
     ARRAY_EACH (tile, *tiles) {
         free(tile->cells);
+        free(tile->bending);
+        ARRAY_FREE(tile->cuts);
         free(tile->rows);
         free(tile->flags);
         ARRAY_FREE(tile->adds);

@@ -1,8 +1,8 @@
 /* The part of a lattice that moves some vertices, folded into the lanes of a vector.
  *
  * Each lane takes an equal run of the part's sites, with CELL_REACH more at both ends that it only reads. A tile also
- * has the rings of vertices around its own, so that it can take as many iterations with no news from outside. A site's
- * force does not depend on its lane or its tile. */
+ * has the rings of vertices around its own, so that it can take as many iterations with no news from outside, and one
+ * more ring for its bending. A site's force does not depend on its lane or its tile. */
 #pragma once
 
 #include "cloth/model/model.h"
@@ -14,6 +14,29 @@ typedef struct {
 } CellBatch;
 
 _Static_assert(sizeof(CellBatch) == BATCH * sizeof(CellMaterial), "a batch has the members of a cell");
+
+/* HalfBending and CellBending, likewise. */
+typedef struct {
+    float stiffness[SIDES][BATCH], coupling[SIDES][BATCH], inverse_area2[BATCH], frequency2[BATCH], relaxation[BATCH];
+} HalfBatch;
+
+typedef struct {
+    HalfBatch half[2];
+    float rest[SIDES][2][BATCH];
+} BendBatch;
+
+_Static_assert(sizeof(BendBatch) == BATCH * sizeof(CellBending), "a batch has the members of a cell");
+
+/* A number for each edge of a batch of sites. */
+typedef struct {
+    float edge[SIDES][BATCH];
+} EdgeLanes;
+
+/* CutHinge, with a lane for each. An edge is named by its place in an array of EdgeLanes. Spare lanes have place 0. */
+typedef struct {
+    int32_t place[2][BATCH], offset[4][BATCH];
+    float rest[2][BATCH], inverse_area2[2][BATCH], sign[BATCH];
+} CutBatch;
 
 /* Offsets of rows. Sites that have no vertex, or no result to give, have the spare row. */
 typedef struct {
@@ -32,10 +55,12 @@ typedef struct {
     int32_t length;    /* batches of cells; there are CELL_REACH more batches of sites */
     int64_t first_law; /* the sites' place among those of all tiles */
     CellBatch *cells;
+    BendBatch *bending;
+    ARRAY(CutBatch) cuts;
     SiteRows *rows;
     SiteFlags *flags;
-    /* In this order they give all sites of a vertex the sum of their moves. A site is named by the place of its x in an
-     * array of Lanes3. */
+    /* In this order they give all sites of a vertex the sum of their moves, in the lanes that have their whole forces.
+     * A site is named by the place of its x in an array of Lanes3. */
     Indices adds;                   /* in twos: the second is added to the first */
     Indices joins[MOST_JOINED + 1]; /* in groups of as many as the index: each gets their sum */
     Indices copies;                 /* in twos: the second is copied to the first */

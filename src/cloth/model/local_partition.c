@@ -122,44 +122,6 @@ static void pack_limits(Builder *builder) {
     ARRAY_FREE(assigned);
 }
 
-static bool moves_owned_row(const Builder *builder, const Elements *elements, int64_t index) {
-    for (int k = 0; k < elements->corners; k++) {
-        int32_t row = builder->row_of_slot[elements->words[index * elements->width + k]] - 1;
-        if (row != NONE && row < builder->local->owned_count) return true;
-    }
-    return false;
-}
-
-/* The elements to pack, with NONE in the spare lanes that end each part. Those that span patches are the border. */
-static Indices choose_elements(const Builder *builder, const Elements *elements, int32_t first_batch[PARTS + 1]) {
-    Indices chosen = {0};
-    ARRAY_EACH (patch, builder->local->patches)
-        for (int32_t i = elements->first[*patch]; i < elements->first[*patch + 1]; i++) ARRAY_PUSH(chosen, i);
-    while (chosen.count % BATCH) ARRAY_PUSH(chosen, NONE);
-    first_batch[PART_BORDER] = (int32_t)(chosen.count / BATCH);
-    for (int32_t i = elements->first[builder->model->topology->patches.count]; i < elements->count; i++)
-        if (moves_owned_row(builder, elements, i)) ARRAY_PUSH(chosen, i);
-    while (chosen.count % BATCH) ARRAY_PUSH(chosen, NONE);
-    first_batch[PARTS] = (int32_t)(chosen.count / BATCH);
-    return chosen;
-}
-
-/* Returns new batches. A spare lane has no stiffness, and all its corners on the spare row. */
-static void *pack_elements(Builder *builder, const Elements *elements, int32_t first_batch[PARTS + 1]) {
-    Indices chosen = choose_elements(builder, elements, first_batch);
-    int32_t(*lanes)[BATCH] = memory_aligned(chosen.count * elements->width, sizeof(int32_t));
-    for (int64_t i = 0; i < chosen.count; i++) {
-        int32_t(*batch)[BATCH] = lanes + i / BATCH * elements->width;
-        if (i % BATCH == 0) point_at_spare_row(batch, elements->corners, builder->local);
-        if (chosen.items[i] == NONE) continue;
-        const int32_t *words = elements->words + (int64_t)chosen.items[i] * elements->width;
-        for (int k = 0; k < elements->width; k++)
-            batch[k][i % BATCH] = k < elements->corners ? offset_of_row(row_for(builder, words[k])) : words[k];
-    }
-    ARRAY_FREE(chosen);
-    return lanes;
-}
-
 static int32_t row_for_tile(void *builder, int32_t slot) { return row_for(builder, slot); }
 
 /* A whole garment in one tile has no border, and needs no rings. */
@@ -210,8 +172,6 @@ LocalPartition *local_partition_create(const ClothModel *model, const int32_t *p
     number_owned_rows(&builder);
     pack_limits(&builder);
     builder.local->rope_rows = (int32_t)builder.local->slots.count;
-    builder.local->bend = pack_elements(&builder, &model->bend, builder.local->first_bend);
-    builder.local->bend_rows = (int32_t)builder.local->slots.count;
     pack_tiles(&builder, depth);
     pack_stencils(&builder);
     free(builder.row_of_slot);
@@ -223,7 +183,6 @@ void local_partition_destroy(LocalPartition *local) {
     ARRAY_FREE(local->patches);
     ARRAY_FREE(local->slots);
     lattice_tiles_free(&local->tiles);
-    free(local->bend);
     ARRAY_FREE(local->limits);
     ARRAY_FREE(local->stencil);
     free(local->pinned_rows);

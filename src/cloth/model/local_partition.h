@@ -1,20 +1,10 @@
-/* The patches of a garment that one rank owns, with the elements and ropes that move them packed into batches.
+/* The patches of a garment that one rank owns, with the tiles and ropes that move them.
  *
- * Each vertex gets the bits that it would if one rank had the whole garment. Its forces add up in the model's order of
- * elements. A rope comes after every earlier one that shares a vertex, and those on patch boundaries that it waits for
- * are repeated here. */
+ * Each vertex gets the bits that it would if one rank had the whole garment. A rope comes after every earlier one that
+ * shares a vertex, and those on patch boundaries that it waits for are repeated here. */
 #pragma once
 
 #include "cloth/model/lattice_tiles.h"
-
-/* BendElement, with a lane for each, and rows in place of slots. */
-typedef struct {
-    int32_t offset[6][BATCH];
-    float stiffness[6][BATCH], cos[3][BATCH], sin[3][BATCH], inverse_area2[4][BATCH];
-    float frequency2[BATCH], relaxation[BATCH];
-} BendBatch;
-
-_Static_assert(sizeof(BendBatch) == BATCH * sizeof(BendElement), "a batch has the members of its element");
 
 /* Ropes that share no vertex. */
 typedef struct {
@@ -35,14 +25,13 @@ typedef struct {
     Indices patches; /* ascending */
     Indices slots;   /* by row; NONE for a spare one */
     int32_t owned_count, first_ghost;
-    int32_t rope_rows, bend_rows, lattice_rows; /* ropes, bending and stretch read only the rows before these */
-    int32_t *pinned_rows;                       /* by ClothModel.pinned; NONE where not owned */
+    int32_t rope_rows, lattice_rows; /* ropes and tiles read only the rows before these */
+    int32_t *pinned_rows;            /* by ClothModel.pinned; NONE where not owned */
     LatticeTiles tiles;
     int depth; /* the iterations that a tile can take by itself */
-    BendBatch *bend;
     ARRAY(LimitBatch) limits;
     ARRAY(StencilBatch) stencil;
-    int32_t first_bend[PARTS + 1], first_limit[PARTS + 1]; /* the batches of each part */
+    int32_t first_limit[PARTS + 1]; /* the batches of each part */
 } LocalPartition;
 
 LocalPartition *local_partition_create(const ClothModel *model, const int32_t *patches, int32_t patch_count, int depth);

@@ -120,8 +120,10 @@ static void make_elements(ClothModel *model, Facets facets, double gravity) {
     int32_t *materials = number_materials(model->garment);
     ElementSource source = {model->garment, model->topology,    facets, model->mass, held,
                             materials,      free_length(model), gravity};
-    model->lattice = lattice_create(&source);
-    model->bend = bend_elements_create(&source);
+    FacetPairs pairs = lattice_lay_out(&model->lattice, facets, model->topology->slot_count);
+    lattice_add_stretch(&model->lattice, &source, pairs);
+    lattice_add_bending(&model->lattice, &source, pairs);
+    ARRAY_FREE(pairs);
     free(held);
     free(materials);
 }
@@ -151,14 +153,13 @@ ClothModel model_create(const Garment *garment, const Topology *topology, const 
 Tables model_tables(ClothModel *model) {
     int64_t slots = model->topology->slot_count, patches = model->topology->patches.count;
     Lattice *lattice = &model->lattice;
-    return (Tables){{TABLE(model->rest, slots), TABLE(model->normal, slots), TABLE(model->mass, slots),
-                     TABLE(model->area, slots), TABLE(model->friction, slots), TABLE(model->drag, slots),
-                     TABLE(model->longest_edge, patches), TABLE(lattice->slot_of_site, lattice->site_count),
-                     TABLE(lattice->cell_of_site, lattice->site_count), TABLE(lattice->cells, lattice->cell_count),
-                     TABLE(lattice->first_site, slots + 1), TABLE(lattice->sites, lattice->site_count),
-                     TABLE(model->bend.words, (int64_t)model->bend.count * model->bend.width),
-                     TABLE(model->bend.first, patches + 2), TABLE(model->pinned.items, model->pinned.count),
-                     TABLE(model->tethers, model->tethers ? slots : 0)}};
+    return (Tables){
+        {TABLE(model->rest, slots), TABLE(model->normal, slots), TABLE(model->mass, slots), TABLE(model->area, slots),
+         TABLE(model->friction, slots), TABLE(model->drag, slots), TABLE(model->longest_edge, patches),
+         TABLE(lattice->slot_of_site, lattice->site_count), TABLE(lattice->cell_of_site, lattice->site_count),
+         TABLE(lattice->cells, lattice->cell_count), TABLE(lattice->first_site, slots + 1),
+         TABLE(lattice->sites, lattice->site_count), TABLE(lattice->cut_hinges, lattice->cut_hinge_count),
+         TABLE(model->pinned.items, model->pinned.count), TABLE(model->tethers, model->tethers ? slots : 0)}};
 }
 
 void model_free(ClothModel *model) {

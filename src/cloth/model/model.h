@@ -1,7 +1,6 @@
 /* One garment of the scene file as cloth: rest shape, masses and stiffness. All agents that wear it share it. */
 #pragma once
 
-#include "cloth/model/elements.h"
 #include "cloth/model/lattice.h"
 #include "cloth/model/topology.h"
 #include "scene/garment.h"
@@ -30,8 +29,7 @@ typedef struct {
     float *longest_edge; /* by patch: of those that touch it */
     double spacing;      /* the mean edge length */
     float coarsest;      /* the longest edge of all */
-    Lattice lattice;     /* its stretch */
-    Elements bend;
+    Lattice lattice;     /* its stretch and bending */
     ARRAY(PinnedSlot) pinned;
     Tether *tethers; /* NULL without exact pins */
 } ClothModel;

@@ -20,10 +20,8 @@ void exchange_free_halos(Exchange *exchange) {
     Halo *halos[] = {&exchange->all_ghosts, &exchange->stretch_ghosts, &exchange->contact_ghosts,
                      &exchange->face_ghosts};
     for (int i = 0; i < COUNT_OF(halos); i++) halo_free(halos[i]);
-    ARRAY_EACH (garment, exchange->garments) {
-        for (int k = 0; k < 2; k++) halo_free(&garment->lattice[k]);
-        halo_free(&garment->bend);
-    }
+    ARRAY_EACH (garment, exchange->garments)
+        for (int k = 0; k < TRAVELLING_ARRAYS; k++) halo_free(&garment->lattice[k]);
     ARRAY_FREE(exchange->garments);
 }
 

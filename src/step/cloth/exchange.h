@@ -7,10 +7,12 @@
 #include "partition/neighbour_comm.h"
 #include "step/world.h"
 
+enum { TRAVELLING_ARRAYS = 3 }; /* of one garment, at once */
+
 /* The ghosts that one garment's stretch and bending read, by rows that count from its first. Garments take different
  * numbers of iterations, so each has its own. */
 typedef struct {
-    Halo bend, lattice[2]; /* two arrays may travel at once */
+    Halo lattice[TRAVELLING_ARRAYS];
 } GarmentHalos;
 
 typedef struct {

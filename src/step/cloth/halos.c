@@ -34,7 +34,7 @@ static GhostRequests request_ghosts(const Cloth *cloth) {
     return requests;
 }
 
-typedef enum { FOR_ROPES, FOR_BENDING, FOR_LATTICE } Reader;
+typedef enum { FOR_ROPES, FOR_LATTICE } Reader;
 
 /* Gives a halo those of all ghosts that one part of the material reads. */
 static void narrow_to_material(Exchange *exchange, const IslandLayout *layout, Reader reader, Halo *halo) {
@@ -42,34 +42,31 @@ static void narrow_to_material(Exchange *exchange, const IslandLayout *layout, R
     ARRAY_EACH (garment, layout->garments) {
         const LocalPartition *local = garment->local;
         if (!local) continue;
-        const int32_t rows[] = {local->rope_rows, local->bend_rows, local->lattice_rows};
+        const int32_t rows[] = {local->rope_rows, local->lattice_rows};
         memset(states + garment->first_row, ROW_WANTED, (size_t)rows[reader]);
     }
     halo_widen(exchange->world->ranks, &exchange->all_ghosts, states, halo);
     free(states);
 }
 
-/* Both ends of a link keep the order of its rows, so this needs no message. `which` is NONE for the bending's halo. */
+/* Both ends of a link keep the order of its rows, so this needs no message. */
 static void divide_by_garment(Exchange *exchange, const IslandLayout *layout, const Halo *whole, int which) {
     ARRAY_EACH (link, whole->links)
         for (int sends = 0; sends < 2; sends++)
             ARRAY_EACH (row, *(sends ? &link->sent : &link->received)) {
                 GarmentHalos *halos = &exchange->garments.items[layout->garment_of_row.items[*row]];
-                HaloLink *own = halo_link(which == NONE ? &halos->bend : &halos->lattice[which], link->rank);
+                HaloLink *own = halo_link(&halos->lattice[which], link->rank);
                 ARRAY_PUSH(*(sends ? &own->sent : &own->received), *row - layout_garment_of(layout, *row)->first_row);
             }
 }
 
 static void make_material_halos(Exchange *exchange, const IslandLayout *layout) {
-    Halo bend_ghosts = {0}, lattice_ghosts = {0};
+    Halo lattice_ghosts = {0};
     narrow_to_material(exchange, layout, FOR_ROPES, &exchange->stretch_ghosts);
-    narrow_to_material(exchange, layout, FOR_BENDING, &bend_ghosts);
     narrow_to_material(exchange, layout, FOR_LATTICE, &lattice_ghosts);
     ARRAY_RESIZE(exchange->garments, layout->garments.count);
     CLEAR(exchange->garments.items, exchange->garments.count);
-    divide_by_garment(exchange, layout, &bend_ghosts, NONE);
-    for (int k = 0; k < 2; k++) divide_by_garment(exchange, layout, &lattice_ghosts, k);
-    halo_free(&bend_ghosts);
+    for (int k = 0; k < TRAVELLING_ARRAYS; k++) divide_by_garment(exchange, layout, &lattice_ghosts, k);
     halo_free(&lattice_ghosts);
 }
 

@@ -1,6 +1,6 @@
-/* Makes the bend elements. A triangle's curvature is the sum over its sides of its share of the angle there, times the
- * side's length over its area, across that side. */
-#include "cloth/model/element_source.h"
+/* A triangle's curvature is the sum over its sides of its share of the angle there, times the side's length over its
+ * area, across that side (Grinspun et al. 2006). */
+#include "cloth/model/bend_element.h"
 
 #include "core/closest.h"
 
@@ -43,8 +43,7 @@ static bool has_same_material(const Facet *a, const Facet *b) {
     return a->region == b->region && a->keep_shape == b->keep_shape;
 }
 
-/* By facet, in a new block: its area over its stiffness, or 0 if it does not resist bending. */
-static double *find_compliances(const ElementSource *source) {
+Bender bender_create(const ElementSource *source) {
     double *compliances = NEW(double, source->facets.count), bend = 0;
     ARRAY_EACH (facet, source->facets) {
         if (facet == source->facets.items || !has_same_material(facet, facet - 1)) {
@@ -54,8 +53,10 @@ static double *find_compliances(const ElementSource *source) {
         compliances[facet - source->facets.items] =
             !facet_is_degenerate(facet) && bend > 1e-20 ? facet->area / bend : 0;
     }
-    return compliances;
+    return (Bender){source, .compliances = compliances};
 }
+
+void bender_free(Bender *bender) { free(bender->compliances); }
 
 /* The two facets take the angle as springs in series would. One that the pins hold flat takes none, so a clamp acts at
  * its very edge. */
@@ -199,63 +200,27 @@ static LinearElement linear_form(const ElementSource *source, const Facet *facet
     return linear;
 }
 
-/* The angle is positive where the neighbour rises to the side that the facet's normal points to. */
-static void set_rest_angle(const Facet *facet, int side, const Facet *other, BendElement *element) {
-    if (facet->sewn && other->sewn) {
-        element->cos[side] = 1; /* a seam lies flat, however its panels were placed */
-        return;
+LinearElement bend_element(Bender *bender, const Facet *facet) {
+    const ElementSource *source = bender->source;
+    if (!bender->last || !has_same_material(facet, bender->last)) {
+        Material material = stiffened_material(source, facet);
+        bender->root_moduli = root_moduli_of(&material);
+        bender->relaxation = relaxation_of(source, facet->keep_shape > 0 ? &material : facet_material(source, facet));
     }
+    bender->last = facet;
+    Unfolded flat = unfold(source, bender->compliances, facet, bender->root_moduli);
+    LinearElement element = linear_form(source, facet, &flat);
+    element.relaxation = bender->relaxation;
+    return element;
+}
+
+RestAngle rest_angle(Facets facets, const Facet *facet, int side) {
+    const Facet *other = &facets.items[facet->across[side] / 3];
+    if (facet->sewn && other->sewn) return (RestAngle){1, 0}; /* a seam lies flat, however its panels were placed */
     Vec3 corners[3];
     neighbour_corners(facet, side, other, corners);
     Vec3 own = vec_unit(triangle_normal(facet->rest[0], facet->rest[1], facet->rest[2]));
     Vec3 beyond = vec_unit(triangle_normal(corners[0], corners[2], corners[1]));
-    element->cos[side] = (float)vec_dot(own, beyond);
-    element->sin[side] = (float)vec_dot(vec_cross(beyond, own), vec_unit(vec_sub(corners[2], corners[1])));
-}
-
-static BendElement make_element(const Facet *facet, const Unfolded *flat, const LinearElement *linear) {
-    BendElement element = {.relaxation = linear->relaxation};
-    COPY(element.slot, linear->slot, 6);
-    for (int side = 0; side < 3; side++) {
-        const Facet *other = flat->neighbour[side] ? flat->neighbour[side] : facet;
-        element.stiffness[side] = linear->stiffness[side][side];
-        element.stiffness[3 + side] = linear->stiffness[(side + 1) % 3][(side + 2) % 3];
-        element.inverse_area2[side] = (float)(1 / (other->area * other->area));
-        if (flat->neighbour[side]) set_rest_angle(facet, side, other, &element);
-    }
-    element.inverse_area2[3] = (float)(1 / (facet->area * facet->area));
-    return element;
-}
-
-Elements bend_elements_create(const ElementSource *source) {
-    ARRAY(LinearElement) linear = {0};
-    ARRAY(BendElement) made = {0};
-    ARRAY_RESERVE(linear, source->facets.count);
-    ARRAY_RESERVE(made, source->facets.count);
-    double *compliances = find_compliances(source);
-    const Facet *last = NULL;
-    Vec3 root_moduli = {0};
-    float relaxation = 0;
-    ARRAY_EACH (facet, source->facets) {
-        if (compliances[facet - source->facets.items] == 0 || facet_is_held(source, facet)) continue;
-        if (!last || !has_same_material(facet, last)) {
-            Material material = stiffened_material(source, facet);
-            root_moduli = root_moduli_of(&material);
-            relaxation = relaxation_of(source, facet->keep_shape > 0 ? &material : facet_material(source, facet));
-        }
-        last = facet;
-        Unfolded flat = unfold(source, compliances, facet, root_moduli);
-        LinearElement form = linear_form(source, facet, &flat);
-        form.relaxation = relaxation;
-        ARRAY_PUSH(linear, form);
-        ARRAY_PUSH(made, make_element(facet, &flat, &form));
-    }
-    free(compliances);
-    Vibrations vibrations =
-        vibrations_bound(linear.items, linear.count, MOST_CORNERS, source->mass, source->topology->slot_count);
-    for (int64_t i = 0; i < made.count; i++) made.items[i].frequency2 = linear.items[i].frequency2;
-    ARRAY_FREE(linear);
-    Elements elements = elements_ordered(source->topology, made.items, made.count, sizeof *made.items, 6);
-    elements.vibrations = vibrations;
-    return elements;
+    return (RestAngle){(float)vec_dot(own, beyond),
+                       (float)vec_dot(vec_cross(beyond, own), vec_unit(vec_sub(corners[2], corners[1])))};
 }

@@ -1,6 +1,5 @@
-/* Fills the cells of a lattice with their material. */
+/* Fills the cells of a lattice with their stretch. */
 #include "cloth/model/element_source.h"
-#include "cloth/model/lattice_layout.h"
 #include "core/trig.h"
 
 /* Radians a second. Slower bouncing can be seen, and gets all of its damping even if that takes more iterations. */
@@ -20,10 +19,6 @@ static void moduli_of(const Material *material, double moduli[STRAINS]) {
 /* Of the slowest vibration along the cloth: a quarter of a wave over a span. */
 static double bounce_frequency(double span, const Material *material) {
     return PI / 2 * sqrt(fmin(material->stretch.warp, material->stretch.weft) / material->density) / span;
-}
-
-static int corner_with(const Facet *facet, int32_t slot) {
-    return facet->slot[0] == slot ? 0 : facet->slot[1] == slot ? 1 : 2;
 }
 
 /* The laws go by the lengths of the sides. Those tell less and less of a triangle's height as an angle nears a half
@@ -46,18 +41,16 @@ typedef struct {
     double moduli[STRAINS];          /* times the area */
 } Half;
 
-static int diagonal_start(bool rising) { return rising ? LOWER_LEFT : UPPER_LEFT; }
-
 static Half make_half(const ElementSource *source, const FacetPair *pair, int which) {
     if (pair->facet[which] == NONE) return (Half){0};
     Half half = {.facet = &source->facets.items[pair->facet[which]]};
     int start = diagonal_start(pair->rising);
-    const int corners[3] = {start, start ^ 3, 2 * which + (pair->rising == which)};
+    const int corners[3] = {start, start ^ 3, off_diagonal(pair->rising, which)};
     Vec3 flat[3], at[3];
     facet_flatten(half.facet, flat);
     double per_area = facet_is_degenerate(half.facet) ? 0 : 1 / (2 * half.facet->area);
     for (int i = 0; i < 3; i++) {
-        int k = corner_with(half.facet, pair->slot[corners[i]]);
+        int k = facet_corner_with(half.facet, pair->slot[corners[i]]);
         Vec3 side = vec_sub(flat[(k + 2) % 3], flat[(k + 1) % 3]);
         half.weights[WARP][corners[i]] = -side.y * per_area;
         half.weights[WEFT][corners[i]] = side.x * per_area;
@@ -111,7 +104,7 @@ static LinearElement stiffest_form(const ElementSource *source, const FacetPair 
 }
 
 /* Its `frequency2` is only the factor by which its triangles may stiffen. */
-static LatticeCell make_cell(const ElementSource *source, bool rising, const Half half[2], bool runs_on) {
+static CellMaterial make_cell(const ElementSource *source, bool rising, const Half half[2], bool runs_on) {
     CellMaterial made = {.frequency2 = 1};
     for (int k = 0; k < STRAINS; k++)
         made.shared[k] = (float)shared_stiffness(half[0].moduli[k], half[1].moduli[k], runs_on);
@@ -130,27 +123,22 @@ static LatticeCell make_cell(const ElementSource *source, bool rising, const Hal
             MAX(made.relaxation, (float)(2 * material->damping / bounce_frequency(source->span, material)));
         made.limit = MAX(made.limit, (float)material->stretch_limit);
     }
-    return (LatticeCell){made, rising};
+    return made;
 }
 
-Lattice lattice_create(const ElementSource *source) {
-    Lattice lattice = {0};
-    FacetPairs pairs = lattice_lay_out(&lattice, source->facets, source->topology->slot_count);
+void lattice_add_stretch(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
     LinearElement *linear = NEW(LinearElement, pairs.count);
-    lattice.cells = NEW(LatticeCell, pairs.count);
-    ARRAY_EACH (pair, pairs) {
+    for (int64_t i = 0; i < pairs.count; i++) {
+        const FacetPair *pair = &pairs.items[i];
         const Half half[2] = {make_half(source, pair, 0), make_half(source, pair, 1)};
         bool runs_on = weave_runs_on(source, half);
-        linear[lattice.cell_count] = stiffest_form(source, pair, half, runs_on);
-        lattice.cells[lattice.cell_count++] = make_cell(source, pair->rising, half, runs_on);
+        linear[i] = stiffest_form(source, pair, half, runs_on);
+        lattice->cells[i].material = make_cell(source, pair->rising, half, runs_on);
     }
-    lattice.vibrations =
-        vibrations_bound(linear, pairs.count, CELL_CORNERS, source->mass, source->topology->slot_count);
+    lattice->stretch = vibrations_bound(linear, pairs.count, CELL_CORNERS, source->mass, source->topology->slot_count);
     for (int64_t i = 0; i < pairs.count; i++) {
-        float *frequency2 = &lattice.cells[i].material.frequency2;
+        float *frequency2 = &lattice->cells[i].material.frequency2;
         *frequency2 = (float)fmin((double)*frequency2 * linear[i].frequency2, 1e30);
     }
-    ARRAY_FREE(pairs);
     free(linear);
-    return lattice;
 }

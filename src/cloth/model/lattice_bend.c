@@ -1,0 +1,146 @@
+/* Fills the cells of a lattice with their bending, and lists the hinges that its cuts run through. */
+#include "cloth/model/bend_element.h"
+
+/* A facet as a half of its cell. */
+typedef struct {
+    int32_t site;
+    uint8_t half;
+    bool rising;
+    bool turned;            /* it is wound against the lattice */
+    uint8_t side_facing[3]; /* by the facet's corner: LEVEL, UPRIGHT or SLANT */
+} FacetPlace;
+
+typedef struct {
+    Lattice *lattice;
+    Facets facets;
+    Bender bender;
+    FacetPlace *places; /* by facet */
+    ARRAY(CutHinge) cut_hinges;
+    ARRAY(LinearElement) elements;
+} Filler;
+
+static FacetPlace place_of_half(const Facet *facet, const FacetPair *pair, int32_t site, int half) {
+    FacetPlace place = {site, (uint8_t)half, .rising = pair->rising};
+    int start = diagonal_start(pair->rising), end = start ^ 3;
+    int off = facet_corner_with(facet, pair->slot[off_diagonal(pair->rising, half)]),
+        first = facet_corner_with(facet, pair->slot[half ? start : end]);
+    bool first_on_level = (half ? start : end) >> 1 == half;
+    place.turned = first != (off + 1) % 3;
+    place.side_facing[off] = SLANT;
+    place.side_facing[first] = first_on_level ? UPRIGHT : LEVEL;
+    place.side_facing[3 - off - first] = first_on_level ? LEVEL : UPRIGHT;
+    return place;
+}
+
+static SiteEdge edge_facing(const FacetPlace *place, int corner) {
+    if (place->side_facing[corner] == LEVEL) return (SiteEdge){place->site + place->half * LATTICE_WIDTH, LEVEL};
+    if (place->side_facing[corner] == UPRIGHT) return (SiteEdge){place->site + (place->rising == place->half), UPRIGHT};
+    return (SiteEdge){place->site, SLANT};
+}
+
+static float inverse_area2(const Facet *facet) { return (float)(1 / (facet->area * facet->area)); }
+
+static CellBending *bending_at(const Lattice *lattice, int32_t site) {
+    return &lattice->cells[lattice->cell_of_site[site]].bending;
+}
+
+/* Whether a facet's side runs the other way in the lattice than in the facet beyond, as it does within a piece. */
+static bool agrees_with_neighbour(const Filler *filler, int32_t index, int corner) {
+    const Facet *facet = &filler->facets.items[index];
+    int32_t across = facet->across[corner];
+    bool wound_alike = facet->slot[(corner + 1) % 3] != filler->facets.items[across / 3].slot[(across + 1) % 3];
+    return wound_alike == (filler->places[index].turned == filler->places[across / 3].turned);
+}
+
+static void add_hinge(Filler *filler, int32_t index, int corner) {
+    const Facet *facet = &filler->facets.items[index], *other = &filler->facets.items[facet->across[corner] / 3];
+    const FacetPlace *place = &filler->places[index];
+    int far = facet->across[corner] % 3;
+    SiteEdge own = edge_facing(place, corner), beyond = edge_facing(&filler->places[other - filler->facets.items], far);
+    RestAngle rest = rest_angle(filler->facets, facet, corner);
+    if (place->turned) rest.sin = -rest.sin;
+    if (own.site == beyond.site && own.side == beyond.side) {
+        bending_at(filler->lattice, own.site)->rest[own.side] = rest;
+        return;
+    }
+    ARRAY_PUSH(filler->cut_hinges,
+               (CutHinge){{own, beyond},
+                          {facet->slot[(corner + 1 + place->turned) % 3], facet->slot[(corner + 2 - place->turned) % 3],
+                           facet->slot[corner], other->slot[far]},
+                          rest,
+                          {inverse_area2(facet), inverse_area2(other)},
+                          agrees_with_neighbour(filler, index, corner) ? 1 : -1});
+}
+
+static void add_element(Filler *filler, int32_t index) {
+    const FacetPlace *place = &filler->places[index];
+    HalfBending *half = &bending_at(filler->lattice, place->site)->half[place->half];
+    LinearElement element = bend_element(&filler->bender, &filler->facets.items[index]);
+    for (int k = 0; k < 3; k++) {
+        half->stiffness[place->side_facing[k]] = element.stiffness[k][k];
+        half->coupling[place->side_facing[k]] = element.stiffness[(k + 1) % 3][(k + 2) % 3];
+    }
+    half->relaxation = element.relaxation;
+    ARRAY_PUSH(filler->elements, element);
+}
+
+static bool has_element(const Filler *filler, int32_t index) {
+    return resists_bending(&filler->bender, index) &&
+           !facet_is_held(filler->bender.source, &filler->facets.items[index]);
+}
+
+static void add_facet(Filler *filler, int32_t index) {
+    const Facet *facet = &filler->facets.items[index];
+    const FacetPlace *place = &filler->places[index];
+    if (!resists_bending(&filler->bender, index)) return;
+    bending_at(filler->lattice, place->site)->half[place->half].inverse_area2 = inverse_area2(facet);
+    if (has_element(filler, index)) add_element(filler, index);
+    for (int corner = 0; corner < 3; corner++) {
+        int32_t other = facet->across[corner] == NONE ? NONE : facet->across[corner] / 3;
+        if (other > index && resists_bending(&filler->bender, other) &&
+            (has_element(filler, index) || has_element(filler, other)))
+            add_hinge(filler, index, corner);
+    }
+}
+
+static FacetPlace *place_facets(const Lattice *lattice, Facets facets, FacetPairs pairs) {
+    FacetPlace *places = NEW(FacetPlace, facets.count);
+    for (int32_t site = 0; site < lattice->site_count; site++)
+        for (int half = 0; lattice->cell_of_site[site] != NONE && half < 2; half++) {
+            const FacetPair *pair = &pairs.items[lattice->cell_of_site[site]];
+            if (pair->facet[half] != NONE)
+                places[pair->facet[half]] = place_of_half(&facets.items[pair->facet[half]], pair, site, half);
+        }
+    return places;
+}
+
+static void note_frequencies(const Filler *filler) {
+    const LinearElement *element = filler->elements.items;
+    for (int32_t index = 0; index < filler->facets.count; index++) {
+        const FacetPlace *place = &filler->places[index];
+        if (has_element(filler, index))
+            bending_at(filler->lattice, place->site)->half[place->half].frequency2 = element++->frequency2;
+    }
+}
+
+static int by_first_site(const void *a, const void *b) {
+    const SiteEdge *one = ((const CutHinge *)a)->edge, *other = ((const CutHinge *)b)->edge;
+    return one->site != other->site ? one->site - other->site : one->side - other->side;
+}
+
+void lattice_add_bending(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
+    Filler filler = {lattice, source->facets, bender_create(source),
+                     .places = place_facets(lattice, source->facets, pairs)};
+    ARRAY_RESERVE(filler.elements, source->facets.count);
+    ARRAY_RESERVE(filler.cut_hinges, 1);
+    for (int32_t index = 0; index < source->facets.count; index++) add_facet(&filler, index);
+    lattice->bend = vibrations_bound(filler.elements.items, filler.elements.count, MOST_CORNERS, source->mass,
+                                     source->topology->slot_count);
+    note_frequencies(&filler);
+    qsort(filler.cut_hinges.items, (size_t)filler.cut_hinges.count, sizeof(CutHinge), by_first_site);
+    lattice->cut_hinges = filler.cut_hinges.items;
+    lattice->cut_hinge_count = (int32_t)filler.cut_hinges.count;
+    ARRAY_FREE(filler.elements);
+    free(filler.places);
+    bender_free(&filler.bender);
+}
