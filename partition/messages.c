@@ -6,6 +6,8 @@
 /* A message goes in pieces, so that the receiver need not know its size. Each may be as long as all before it together,
  * within these bounds, and the first that is shorter ends the message. */
 enum { SHORTEST_PIECE = 1 << 15, LONGEST_PIECE = 1 << 22 };
+/* Messages that are awaited at once, so that their latencies overlap. */
+enum { MOST_AWAITED = 64 };
 
 static int piece_after(int64_t bytes) { return (int)MIN(MAX(bytes, SHORTEST_PIECE), LONGEST_PIECE); }
 
@@ -45,27 +47,52 @@ static void send_message(Ranks *ranks, const Message *message, int tag, Requests
     ranks->bytes_sent += message->bytes.count;
     for (int64_t at = 0; at <= message->bytes.count; at += piece_after(at)) {
         MPI_Isend(at ? message->bytes.items + at : message->bytes.items,
-                  (int)MIN(message->bytes.count - at, piece_after(at)), MPI_BYTE, message->rank, tag,
-                  ranks->communicator, requests_add(requests));
+                  (int)MIN(message->bytes.count - at, piece_after(at)), MPI_BYTE, message->rank,
+                  at ? TAG_LATER_PIECE : tag, ranks->communicator, requests_add(requests));
     }
 }
 
-/* Returns whether more follow. */
-static bool receive_piece(Ranks *ranks, int *from, int tag, Bytes *bytes) {
-    MPI_Status status;
-    int room = piece_after(bytes->count), size;
-    ARRAY_RESERVE(*bytes, bytes->count + room);
-    MPI_Recv(bytes->items + bytes->count, room, MPI_BYTE, *from, tag, ranks->communicator, &status);
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    *from = status.MPI_SOURCE;
-    bytes->count += size;
-    return size == room;
+/* Awaits the next piece of each open message, and leaves open those of which more follow. */
+static int receive_pieces(Ranks *ranks, Message **open, int count, int tag) {
+    MPI_Request requests[MOST_AWAITED];
+    MPI_Status statuses[MOST_AWAITED];
+    for (int i = 0; i < count; i++) {
+        Bytes *bytes = &open[i]->bytes;
+        ARRAY_RESERVE(*bytes, bytes->count + piece_after(bytes->count));
+        MPI_Irecv(bytes->items + bytes->count, piece_after(bytes->count), MPI_BYTE, open[i]->rank, tag,
+                  ranks->communicator, &requests[i]);
+    }
+    MPI_Waitall(count, requests, statuses); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    int still_open = 0;
+    for (int i = 0; i < count; i++) {
+        Message *message = open[i];
+        int size;
+        MPI_Get_count(&statuses[i], MPI_BYTE, &size);
+        if (size == piece_after(message->bytes.count)) open[still_open++] = message;
+        message->rank = statuses[i].MPI_SOURCE;
+        message->bytes.count += size;
+    }
+    return still_open;
 }
 
-/* Into empty bytes. Returns the sender, which `from` may leave open. */
-static int receive_message(Ranks *ranks, int from, int tag, Bytes *bytes) {
-    while (receive_piece(ranks, &from, tag, bytes)) continue;
-    return from;
+/* Into up to MOST_AWAITED empty messages, whose ranks may be MPI_ANY_SOURCE. One from this rank is left out. */
+static void receive_messages(Ranks *ranks, Message *messages, int64_t count, int tag) {
+    Message *open[MOST_AWAITED];
+    int open_count = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (messages[i].rank != ranks->self) open[open_count++] = &messages[i];
+    for (; open_count; tag = TAG_LATER_PIECE) open_count = receive_pieces(ranks, open, open_count, tag);
+}
+
+static void receive_unexpected(Ranks *ranks, int count, Messages *incoming) {
+    Message messages[MOST_AWAITED];
+    for (int i = 0; i < count; i++) messages[i] = (Message){.rank = MPI_ANY_SOURCE};
+    receive_messages(ranks, messages, count, TAG_EXCHANGE);
+    for (int i = 0; i < count; i++) {
+        Bytes bytes = messages[i].bytes;
+        bytes.items = memory_resize(bytes.items, bytes.capacity = bytes.count, 1);
+        *messages_to(incoming, messages[i].rank) = bytes;
+    }
 }
 
 static void finish_sending(Requests *requests) {
@@ -93,12 +120,7 @@ Messages ranks_exchange(Ranks *ranks, const Messages *outgoing) {
         else
             send_message(ranks, message, TAG_EXCHANGE, &requests);
     }
-    for (; senders > 0; senders--) {
-        Bytes bytes = {0};
-        int sender = receive_message(ranks, MPI_ANY_SOURCE, TAG_EXCHANGE, &bytes);
-        bytes.items = memory_resize(bytes.items, bytes.capacity = bytes.count, 1);
-        *messages_to(&incoming, sender) = bytes;
-    }
+    for (; senders > 0; senders -= MOST_AWAITED) receive_unexpected(ranks, MIN(senders, MOST_AWAITED), &incoming);
     finish_sending(&requests);
     return incoming;
 }
@@ -115,10 +137,9 @@ void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *inc
         Message *received = &incoming->items[i];
         received->rank = sent->rank;
         received->bytes.count = 0;
-        if (sent->rank == ranks->self)
-            bytes_append(&received->bytes, sent->bytes.items, (size_t)sent->bytes.count);
-        else
-            receive_message(ranks, sent->rank, TAG_MUTUAL, &received->bytes);
+        if (sent->rank == ranks->self) bytes_append(&received->bytes, sent->bytes.items, (size_t)sent->bytes.count);
     }
+    for (int64_t first = 0; first < incoming->count; first += MOST_AWAITED)
+        receive_messages(ranks, incoming->items + first, MIN(incoming->count - first, MOST_AWAITED), TAG_MUTUAL);
     finish_sending(&requests);
 }

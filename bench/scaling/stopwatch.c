@@ -11,6 +11,10 @@
 /* Before a call that does not wait, less than this is owed until the next; spending it hands the processor on. */
 static const double LEAST_SECONDS = 5e-6;
 
+/* Ranks that compute for long take turns of this length. This machine's speed drifts, and would otherwise make a
+ * straggler of whichever rank had the processor at the time. */
+static const double LONGEST_TURN = 4e-3;
+
 typedef enum { GOES_ON, WAITS, MEETS_ALL } Call;
 
 typedef struct {
@@ -74,6 +78,7 @@ long stopwatch_collectives(void) { return own_watch()->collectives; }
 WRAPS(int, clock_gettime, clockid_t clock, struct timespec *time) {
     (void)clock;
     double now = stopwatch_now();
+    if (now > simgrid_get_clock() + LONGEST_TURN) stopwatch_wait_until(0);
     *time = (struct timespec){(time_t)now, (long)(1e9 * (now - floor(now)))};
     return 0;
 }
@@ -101,7 +106,6 @@ WRAPS(int, MPI_Isend, const void *data, int count, Type type, int to, int tag, C
 }
 
 PAUSES(MPI_Irecv, GOES_ON, (a, n, t, r, g, c, q), void *a, int n, Type t, int r, int g, Comm c, MPI_Request *q)
-PAUSES(MPI_Recv, WAITS, (a, n, t, r, g, c, s), void *a, int n, Type t, int r, int g, Comm c, MPI_Status *s)
 PAUSES(MPI_Waitall, WAITS, (n, q, s), int n, MPI_Request *q, MPI_Status *s)
 PAUSES(MPI_Comm_split, MEETS_ALL, (c, g, k, n), Comm c, int g, int k, Comm *n)
 PAUSES(MPI_Bcast, MEETS_ALL, (a, n, t, r, c), void *a, int n, Type t, int r, Comm c)
