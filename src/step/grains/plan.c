@@ -18,24 +18,38 @@ static void add_messages(MotionGrid *corners, Messages messages) {
         MESSAGE_EACH (MotionCell, part, message) motion_cell_add(motion_grid_at(corners, part->cell), part);
 }
 
+/* These two wait for other ranks, which is no part of the search. */
+static Messages exchange(const Grains *grains, const Neighbours *neighbours, const Messages *outgoing) {
+    timers_enter(grains->world->timers, PHASE_EXCHANGE);
+    Messages incoming = neighbours_exchange(grains->world->ranks, neighbours, outgoing);
+    timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
+    return incoming;
+}
+
+static void reduce_to_most(const Grains *grains, double *values, int count) {
+    timers_enter(grains->world->timers, PHASE_EXCHANGE);
+    ranks_reduce_doubles(grains->world->ranks, REDUCE_MAX, values, count);
+    timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
+}
+
 /* Passes of 10 mm beads are then short enough for 60 km/s. */
 static const float LEAST_SHORTENING = 0x1p-12F;
 
 /* Each corner is summed by the rank that owns its place. Where beads sleep, the others learn the sum too. */
-static void sum_corners(Ranks *ranks, const Neighbours *neighbours, GrainState *state, MotionGrid *corners,
+static void sum_corners(const Grains *grains, const Neighbours *neighbours, GrainState *state, MotionGrid *corners,
                         double edge) {
     Messages parts = {0};
     ARRAY_EACH (corner, corners->all) {
         int owner = block_owner(&state->map, cell_box(corner->cell, edge).low);
-        if (owner != ranks_self(ranks)) bytes_append(messages_to(&parts, owner), corner, sizeof *corner);
+        if (owner != ranks_self(grains->world->ranks)) bytes_append(messages_to(&parts, owner), corner, sizeof *corner);
     }
-    Messages received = neighbours_exchange(ranks, neighbours, &parts);
+    Messages received = exchange(grains, neighbours, &parts);
     messages_free(&parts);
     add_messages(corners, received);
     if (state->model->sleeps) {
         ARRAY_EACH (message, received)
             MESSAGE_EACH (MotionCell, part, message) *part = *motion_grid_find(corners, part->cell);
-        Messages sums = neighbours_exchange(ranks, neighbours, &received);
+        Messages sums = exchange(grains, neighbours, &received);
         add_messages(corners, sums);
         messages_free(&sums);
     }
@@ -46,7 +60,7 @@ static SpeedSurvey survey_of(Grains *grains, GrainState *state, double edge, con
     const Obstacles *obstacles = &grains->obstacles;
     SpeedSurvey survey =
         speed_survey_create(state->model, &state->set, obstacles->walls, obstacles->surfaces != NULL, edge);
-    if (grains_are_split(grains)) sum_corners(grains->world->ranks, neighbours, state, &survey.corners, edge);
+    if (grains_are_split(grains)) sum_corners(grains, neighbours, state, &survey.corners, edge);
     return survey;
 }
 
@@ -78,7 +92,9 @@ static void find_neighbours(Grains *grains, GrainState *state, double edge) {
     }
     Indices owners = {0};
     add_ranks_around(state, &cells, edge, &owners);
+    timers_enter(grains->world->timers, PHASE_EXCHANGE);
     neighbours_add(grains->world->ranks, &state->neighbours, owners);
+    timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
     ARRAY_FREE(owners);
     motion_grid_free(&cells);
 }
@@ -93,7 +109,6 @@ typedef struct {
 
 /* Surveys only if the last plan was steady. */
 static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double least_edge, SpeedSurvey *survey) {
-    Ranks *ranks = grains->world->ranks;
     state->work = grains_are_split(grains) ? state_held_work(state) : 0;
     TopSpeeds top = {.unsure = 1, .work = state->work * state->rank_speed.slowness};
     if (state->steady) {
@@ -102,7 +117,7 @@ static TopSpeeds guess_top_speeds(Grains *grains, GrainState *state, double leas
         top.unsure = !are_neighbours_enough(grains, state, survey);
     }
     top.speed = state->steady && !grains->obstacles.surfaces ? speed_survey_top_speed(survey) : top_speed(&state->set);
-    ranks_reduce_doubles(ranks, REDUCE_MAX, (double *)&top, sizeof top / sizeof(double));
+    reduce_to_most(grains, (double *)&top, sizeof top / sizeof(double));
     state->busiest = top.work;
     return top;
 }
@@ -113,7 +128,7 @@ static RelativeSpeeds survey_anew(Grains *grains, GrainState *state, double edge
     speed_survey_free(survey);
     *survey = survey_of(grains, state, edge, neighbours);
     RelativeSpeeds top = speed_survey_relative_speeds(survey);
-    ranks_reduce_doubles(grains->world->ranks, REDUCE_MAX, (double *)&top, sizeof top / sizeof(double));
+    reduce_to_most(grains, (double *)&top, sizeof top / sizeof(double));
     return top;
 }
 
