@@ -95,7 +95,7 @@ Traded trade_lots(Ranks *ranks, Lot *lots, int64_t count, int64_t common_count, 
         moved = deal(&market, offers, offer_count);
         free(offers);
     }
-    Traded loads = {most_load(&market), market.mean};
+    Traded loads = {most_load(&market), market.mean, market.load[ranks_self(ranks)]};
     free(market.load);
     return loads;
 }

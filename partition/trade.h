@@ -10,9 +10,9 @@ typedef struct {
     int32_t rank; /* that has it */
 } Lot;
 
-/* The load of the busiest rank, and the mean of all. */
+/* The load of the busiest rank, the mean of all, and that of this one. */
 typedef struct {
-    double most, mean;
+    double most, mean, own;
 } Traded;
 
 /* Collective. Changes the `rank` of some lots, and returns the loads then. The first `common_count` lots are the same

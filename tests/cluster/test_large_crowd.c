@@ -100,7 +100,7 @@ static void a_frame_costs_a_rank_its_own_share(void) {
 
 /* Joggers brush chains of walkers, so levels rise; with so many for each rank, groups are traded and rehearsed. */
 static void traded_groups_keep_their_bits(void) {
-    const char *yaml = scratch_text("frames: 4\npreroll: 0.08\noutput: {samples: 2}\n%s"
+    const char *yaml = scratch_text("frames: 4\npreroll: 0.08\noutput: {samples: 2}\nair: {turbulence: 1}\n%s"
                                     "crowds: [{name: walkers, character: dressed, wears: [skirt], clip: walk, speed: "
                                     "1.1, phase: {between: [0, 1]},\n"
                                     "    grid: {count: [2, 5], spacing: [0.58, 3]}},\n"
@@ -110,4 +110,20 @@ static void traded_groups_keep_their_bits(void) {
     CU_ASSERT(same_frames(run_scene(1, yaml), run_scene(2, yaml)));
 }
 
-SUITE(TEST(a_frame_costs_a_rank_its_own_share), TEST(traded_groups_keep_their_bits))
+/* Pairs from two crowds, and so from two ranks, stand out of each other's reach until one lunges. */
+static void a_lunge_across_ranks_is_not_missed(void) {
+    scratch_write("scrap.obj", "v 0 1 0.02\nv 0.05 1 0.02\nv 0.05 1.05 0.02\nv 0 1.05 0.02\nf 1 2 3 4\n");
+    scratch_write("wide.obj", "v -0.1 0.9 0.02\nv 0.2 0.9 0.02\nv 0.2 1.2 0.02\nv -0.1 1.2 0.02\nf 1 2 3 4\n");
+    scratch_write("peg.obj", "v 0 0 0\nv 0.01 0 0\nv 0 0.01 0\nf 1 2 3\n");
+    const char *yaml = scratch_text(
+        "frames: 3\npreroll: 0\ncharacters: [{name: c, body: %s, wears: [{name: scrap, mesh: %s, pins: [{vertices: "
+        "[2, 3]}]}]},\n  {name: d, body: %s, wears: [{name: wide, mesh: %s, pins: [{vertices: [2, 3]}]}]}]\n"
+        "crowds: [{name: fast, character: c, cuts: [], grid: {count: [6, 1], spacing: [3, 1]},\n"
+        "    keys: [{time: 0.0417, position: [0, 0, -0.6]}, {time: 0.125, position: [0, 0, 0.8]}]},\n"
+        "  {name: still, character: d, grid: {count: [6, 1], spacing: [3, 1]}}]",
+        scratch_path("peg.obj"), scratch_path("scrap.obj"), scratch_path("peg.obj"), scratch_path("wide.obj"));
+    CU_ASSERT(same_frames(run_scene(1, yaml), run_scene(2, yaml)));
+}
+
+SUITE(TEST(a_frame_costs_a_rank_its_own_share), TEST(traded_groups_keep_their_bits),
+      TEST(a_lunge_across_ranks_is_not_missed))

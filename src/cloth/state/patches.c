@@ -13,12 +13,17 @@ OwnedPatch owned_create(GarmentInstances instances, int64_t id) {
     return patch;
 }
 
-void owned_free(OwnedPatch *patch) {
-    free(patch->vertices);
+void owned_free_outcome(OwnedPatch *patch) {
     free(patch->next);
-    free(patch->loads);
     free(patch->samples);
     ARRAY_FREE(patch->swept);
+    ARRAY_FREE(patch->touched);
+}
+
+void owned_free(OwnedPatch *patch) {
+    free(patch->vertices);
+    free(patch->loads);
+    owned_free_outcome(patch);
 }
 
 VertexSample *owned_samples(OwnedPatch *patch, int samples, int sample) {

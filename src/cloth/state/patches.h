@@ -33,6 +33,7 @@ typedef struct {
     VertexLoad *loads;        /* or NULL */
     ARRAY(SweptVertex) swept; /* its own vertices in order, then its rim */
     VertexSample *samples;    /* of the last frame; see owned_samples */
+    Ids touched;              /* outfits that its garment had contacts with in the slice; see step/cloth/touches.h */
     Box predicted, observed;  /* where it is expected to be during the slice, and where it was */
     uint64_t stepped_with;    /* the signature of the island that made `next`; 0 for none */
     double stopped_in;        /* the start of the step in which that island stopped for a failure, if it did */
@@ -47,11 +48,14 @@ typedef ARRAY(OwnedPatch) OwnedPatches;
 /* With zeroed vertices. */
 OwnedPatch owned_create(GarmentInstances instances, int64_t id);
 void owned_free(OwnedPatch *patch);
+/* Only what stepping it has made. */
+void owned_free_outcome(OwnedPatch *patch);
 
 /* Undoes the effect of stepping it in this slice. */
 static inline void owned_forget_outcome(OwnedPatch *patch) {
     patch->observed = box_empty();
     patch->stepped_with = 0;
+    patch->touched.count = 0;
     patch->stopped_in = patch->failed_at = INFINITY;
 }
 

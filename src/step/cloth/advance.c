@@ -12,22 +12,10 @@
 #include "step/cloth/rescue.h"
 #include "step/cloth/slice.h"
 #include "step/cloth/stored.h"
+#include "step/cloth/winds.h"
 
 static bool is_simulated(const Cloth *cloth, OwnedPatches patches) {
     return cloth->simulated[cloth_instance_id(cloth, patches.items->instance)];
-}
-
-static void sample_winds(Cloth *cloth, const ClothAir *air) {
-    Winds *winds = &cloth->winds;
-    winds->uniform = air->uniform;
-    if (!air->sample) return;
-    winds->velocities.count = winds->first_of_owned.count = 0;
-    ARRAY_EACH (patch, cloth->owned) {
-        ARRAY_PUSH(winds->first_of_owned, winds->velocities.count);
-        for (int32_t i = 0; i < patch->vertex_count; i++)
-            ARRAY_PUSH(winds->velocities, fixed_vec(patch->vertices[i].position));
-    }
-    air->sample(air->context, winds->velocities.items, winds->velocities.count, winds->velocities.items);
 }
 
 /* Dresses the garments that enter after a frame: those that the frame already shows before it is stored, and the others
@@ -43,7 +31,7 @@ static void begin_frame(Cloth *cloth, SliceJob *job, const ClothAir *air) {
     Timers *timers = cloth->world->timers;
     job->suspect = presence_follow_frame(cloth, slice.frame);
     levels_follow_frame(cloth, &job->staging, slice.frame);
-    job->sparse = cloth_balance(cloth, slice);
+    cloth_balance(cloth, job);
     timers_enter(timers, PHASE_BODIES);
     if (slice.frame > 0) dress_entrants(cloth, slice.frame - 1, false, air->uniform);
     EACH_OWNED_INSTANCE (patches, cloth->owned)
@@ -51,7 +39,7 @@ static void begin_frame(Cloth *cloth, SliceJob *job, const ClothAir *air) {
             carry_over_cut(patches, cloth->world->cast, slice.frame, cloth_step_seconds(cloth));
     if (slice.frame > 0) overlaps_follow_frame(cloth, slice.frame);
     timers_enter(timers, PHASE_AIR);
-    sample_winds(cloth, air);
+    winds_sample(cloth, air);
 }
 
 /* A free garment that is not active waits where it is, and one that has failed goes along with its pins. */
@@ -140,8 +128,9 @@ void cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air) {
     Timers *timers = cloth->world->timers;
     Phase phase = timers_enter(timers, PHASE_BALANCE);
     GarmentPairs tangles = {0};
-    SliceJob job = {slice, cloth_staging(cloth, slice.frame), cloth->simulated, cloth->wanted_level,
-                    .winds = &cloth->winds};
+    SliceJob job = {
+        slice,     cloth_staging(cloth, slice.frame), cloth->simulated, cloth->wanted_level, .winds = &cloth->winds,
+        .air = air};
     if (slice_starts_frame(slice)) begin_frame(cloth, &job, air);
     stored_begin_slice(cloth, slice);
     if (job.suspect || is_first(cloth, slice)) job.tangles = &tangles;

@@ -3,6 +3,7 @@
 #include "core/bvh.h"
 #include "partition/graph.h"
 #include "step/cloth/groups.h"
+#include "step/cloth/stitched.h"
 
 /* The busiest rank may have this much more than the mean. */
 static const double TOLERATED_IMBALANCE = 1.06;
@@ -174,8 +175,9 @@ static bool map_again(Cloth *cloth, Meeting meeting, bool uneven) {
     return true;
 }
 
-bool cloth_balance(Cloth *cloth, Slice slice) {
-    if (ranks_count(cloth->world->ranks) == 1) return false;
+void cloth_balance(Cloth *cloth, SliceJob *job) {
+    if (ranks_count(cloth->world->ranks) == 1) return;
+    Slice slice = job->slice;
     Staging staging = cloth_staging(cloth, slice.frame);
     Meeting meeting = cloth_meeting(cloth, &staging);
     double seconds = 1 / (cloth->world->scene->fps * slice.count);
@@ -193,5 +195,8 @@ bool cloth_balance(Cloth *cloth, Slice slice) {
     if (asks && !cloth->any_whole) plan_predict_bounds(cloth, cloth->simulated, seconds);
     if (!(asks && map_again(cloth, meeting, uneven)) && map.any_moves) cloth_migrate(cloth, map.rank_of_owned);
     free(map.rank_of_owned);
-    return map.sparse;
+    cloth->groups_are_apart = !map.any_large && !stitches_join_outfits(cloth->world->scene);
+    cloth->has_mixed_groups = map.any_mixed;
+    job->sparse = map.sparse;
+    job->mean_work = map.any_mixed && slice.count == 1 ? map.workload.mean : 0;
 }

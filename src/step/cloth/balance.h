@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partition/components.h"
-#include "step/cloth/solver.h"
+#include "step/cloth/slice_job.h"
 
 /* Whether the outfit is always on one rank. */
 bool outfit_stays_whole(const Cloth *cloth, int64_t outfit);
@@ -13,8 +13,8 @@ Nodes owned_outfits(const Cloth *cloth);
 
 /* The first sharing, in the order of the output; it needs no message. */
 void cloth_share_out(Cloth *cloth);
-/* Collective. Trades small groups (step/cloth/groups.h), and has rank 0 map all patches again when that pays.
- * Returns whether the groups are known to be sparse. */
-bool cloth_balance(Cloth *cloth, Slice slice);
+/* Collective. Trades small groups (step/cloth/groups.h), and has rank 0 map all patches again when that pays. Tells
+ * the frame's first job what it has learnt of the groups. */
+void cloth_balance(Cloth *cloth, SliceJob *job);
 /* Collective. Sends each owned patch to the rank given for it. */
 void cloth_migrate(Cloth *cloth, const int32_t *rank_of_owned);

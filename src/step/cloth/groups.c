@@ -3,7 +3,7 @@
 #include "core/hash.h"
 #include "partition/trade.h"
 #include "step/cloth/balance.h"
-#include "step/cloth/levels.h"
+#include "step/cloth/retry.h"
 
 #include <stddef.h>
 
@@ -12,10 +12,8 @@ static const double LARGEST_GROUP = 0.8;
 
 static const double LIGHT_PIECE = 0.1;
 enum { MANY_OUTFITS = 12 };
-/* The work that is set aside for stepping a group again: for each vertex and multiple of steps, for each of its
- * outfits, since the rise may pass from one to the next, and for each doubling of the ranks, since the more there are,
- * the surer it is that one has the worst case. */
-static const double RISK_WORK = 0.07;
+/* The share of its worst case that a group of several levels takes without a retry. */
+static const double WITHOUT_RETRY = 0.45;
 
 /* A node's peak says that its outfit may be split over ranks. */
 static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
@@ -26,20 +24,34 @@ static Components find_groups(Cloth *cloth, Meeting meeting, Nodes outfits) {
     return groups;
 }
 
-/* A group of several levels may be stepped again at the highest. Only the lots of this rank alone are changed. */
-static void add_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, const int64_t *sizes,
-                      Lot *lots) {
+/* A group of several levels may be stepped again at the highest. Returns a lot for each group, with the weight of that
+ * worst case if it is such a one and lies on this rank alone, and otherwise none. */
+static Lot *weigh_risks(const Cloth *cloth, const Components *groups, const int32_t *group_of_owned, const Lot *lots) {
     unsigned *levels = NEW(unsigned, groups->all.count);
-    double price = RISK_WORK * log2(ranks_count(cloth->world->ranks));
+    Lot *risks = NEW(Lot, groups->all.count);
     ARRAY_EACH (patch, cloth->owned)
         levels[group_of_owned[patch - cloth->owned.items]] |= 1U << cloth->wanted_level[patch->instance->outfit];
     ARRAY_EACH (patch, cloth->owned) {
         int32_t group = group_of_owned[patch - cloth->owned.items];
-        if (__builtin_popcount(levels[group]) > 1 && group >= groups->border_count && lots[group].weight > 0)
-            lots[group].weight +=
-                price * (double)sizes[group] * patch->vertex_count * level_multiple(31 - __builtin_clz(levels[group]));
+        if (__builtin_popcount(levels[group]) == 1 || group < groups->border_count || lots[group].weight == 0) continue;
+        risks[group] = (Lot){risks[group].weight + retry_most_work(cloth, patch, levels[group]), lots[group].rank};
     }
     free(levels);
+    return risks;
+}
+
+/* The risks are dealt out first and by themselves, so that no rank has many retries. */
+static Traded trade_groups(const Cloth *cloth, const Components *groups, Lot *lots, Lot *risks, double fixed) {
+    Ranks *ranks = cloth->world->ranks;
+    if (cloth->has_mixed_groups) {
+        fixed += WITHOUT_RETRY * trade_lots(ranks, risks, groups->all.count, groups->border_count, 0).own;
+        for (int64_t i = 0; i < groups->all.count; i++)
+            if (risks[i].weight > 0) lots[i].weight = 0;
+    }
+    Traded traded = trade_lots(ranks, lots, groups->all.count, groups->border_count, fixed);
+    for (int64_t i = 0; cloth->has_mixed_groups && i < groups->all.count; i++)
+        if (risks[i].weight > 0) lots[i] = risks[i];
+    return traded;
 }
 
 static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Components *groups) {
@@ -51,12 +63,13 @@ static int32_t *groups_of_owned(const Cloth *cloth, Nodes outfits, const Compone
     return group;
 }
 
-/* Of this rank's outfits in each group. */
-static int64_t *count_members(const Components *groups, int64_t outfit_count, int64_t *most) {
-    int64_t *sizes = NEW(int64_t, groups->all.count);
+/* Of this rank's outfits, in any group. */
+static int64_t most_members(const Components *groups, int64_t outfit_count) {
+    int64_t *sizes = NEW(int64_t, groups->all.count), most = 0;
     for (int64_t i = 0; i < outfit_count; i++) sizes[groups->of_node[i]]++;
-    for (int64_t i = 0; i < groups->all.count; i++) *most = MAX(*most, sizes[i]);
-    return sizes;
+    for (int64_t i = 0; i < groups->all.count; i++) most = MAX(most, sizes[i]);
+    free(sizes);
+    return most;
 }
 
 GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
@@ -71,23 +84,24 @@ GroupMap groups_map(Cloth *cloth, Meeting meeting, double mean_work) {
     for (int64_t i = 0; i < outfits.count; i++)
         fixed += lots[groups.of_node[i]].weight > 0 ? 0 : outfits.items[i].weight;
     int32_t *group_of_owned = groups_of_owned(cloth, outfits, &groups);
-    int64_t most_members = 0, *sizes = count_members(&groups, outfits.count, &most_members);
-    add_risks(cloth, &groups, group_of_owned, sizes, lots);
-    Traded traded = trade_lots(ranks, lots, groups.all.count, groups.border_count, fixed);
+    Lot *risks = weigh_risks(cloth, &groups, group_of_owned, lots);
+    Traded traded = trade_groups(cloth, &groups, lots, risks, fixed);
     GroupMap map = {NEW(int32_t, cloth->owned.count), .workload = {traded.most, traded.mean}};
-    enum { LARGE, MANY, MOVES, FACTS };
-    int64_t any[FACTS] = {fixed > 0, most_members >= MANY_OUTFITS};
+    enum { LARGE, MANY, MIXED, MOVES, FACTS };
+    int64_t any[FACTS] = {fixed > 0, most_members(&groups, outfits.count) >= MANY_OUTFITS};
     for (int64_t i = 0; i < cloth->owned.count; i++) {
         Lot lot = lots[group_of_owned[i]];
         map.rank_of_owned[i] = lot.weight > 0 ? lot.rank : ranks_self(ranks);
+        any[MIXED] |= risks[group_of_owned[i]].weight > 0;
         any[MOVES] |= map.rank_of_owned[i] != ranks_self(ranks);
     }
     ranks_reduce_integers(ranks, REDUCE_MAX, any, FACTS);
     map.any_large = any[LARGE];
     map.sparse = !any[LARGE] && !any[MANY];
+    map.any_mixed = any[MIXED];
     map.any_moves = any[MOVES];
     free(group_of_owned);
-    free(sizes);
+    free(risks);
     free(lots);
     components_free(&groups);
     ARRAY_FREE(outfits);

@@ -8,6 +8,7 @@ typedef struct {
     int32_t *rank_of_owned; /* in a new block */
     Workload workload;      /* once the patches are there */
     bool any_large;         /* some cloth is in no small group, on some rank */
+    bool any_mixed;         /* some small group has several levels, so it may be stepped again */
     bool any_moves;         /* some patch changes rank */
     bool sparse;            /* no group is large, or has many outfits */
 } GroupMap;

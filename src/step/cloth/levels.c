@@ -3,6 +3,7 @@
 #include "cloth/wearer/limb_speed.h"
 #include "step/cloth/balance.h"
 #include "step/cloth/stitched.h"
+#include "step/cloth/touches.h"
 
 static const int LEVEL_MULTIPLES[LEVEL_IMPOSSIBLE] = {1, 2, 3, 4, 6, 8};
 /* Metres at life size that a limb may move in one step. */
@@ -118,6 +119,7 @@ bool levels_join(Cloth *cloth, const SliceJob *job, uint8_t *levels, Probe when)
     ARRAY_EACH (pair, touching)
         ARRAY_PUSH(links, (NodeLink){cloth->instances.items[pair->garment].outfit,
                                      cloth->instances.items[pair->other].outfit});
+    touches_link(cloth, &links);
     Nodes outfits = owned_outfits(cloth);
     int64_t next = 0;
     ARRAY_EACH (outfit, outfits) {

@@ -1,11 +1,16 @@
 #include "step/cloth/retry.h"
 
 #include "step/cloth/balance.h"
+#include "step/cloth/stitched.h"
 
-/* Stitches join free garments however far apart they are. */
+double retry_most_work(const Cloth *cloth, const OwnedPatch *patch, unsigned levels) {
+    if (__builtin_popcount(levels) == 1) return patch->work;
+    double highest = level_multiple(31 - __builtin_clz(levels));
+    return patch->work * (1 + highest / level_multiple(cloth->wanted_level[patch->instance->outfit]));
+}
+
 bool retry_pays(const Cloth *cloth, const SliceJob *job) {
-    const Scene *scene = cloth->world->scene;
-    return !job->sparse && !(scene->has_stitches && scene->garments.count);
+    return !job->sparse && !stitches_join_outfits(cloth->world->scene);
 }
 
 /* Returns whether any of this rank's outfits was taken in. */

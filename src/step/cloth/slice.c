@@ -2,12 +2,14 @@
 
 #include "step/cloth/assemble.h"
 #include "step/cloth/bystanders.h"
+#include "step/cloth/head_start.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/phases.h"
 #include "step/cloth/rehearsal.h"
 #include "step/cloth/rescue.h"
 #include "step/cloth/retry.h"
 #include "step/cloth/sleep.h"
+#include "step/cloth/touches.h"
 
 static void step_island(Cloth *cloth, const SliceJob *job, const Island *island, int level) {
     StepContext *context = cloth->context;
@@ -17,6 +19,7 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
     Step step = {
         .seconds = (float)(1 / (fps * steps * slice.count)), .count = steps * slice.count, .staging = &job->staging};
     StepOutcome outcome = {.tangles = job->tangles};
+    GarmentPairs touches = {0};
     rank_speed_begin(&cloth->rank_speed, cloth->world);
     posed_skins_stage(&context->solids.skins, job->staging); /* so that each island reuses the same few */
     island_load(cloth, island, job->winds, &job->staging, job->suspect);
@@ -29,10 +32,13 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
         if (i == steps - 1) state_keep_start(&context->state.step_start, &context->state);
         cloth_step(context, step, &outcome);
         outcome.tangles = NULL;
+        if (touches_may_matter(cloth)) touches_find(cloth, &touches);
     }
     timers_enter(cloth->world->timers, PHASE_MATERIAL);
     if (!outcome.stopped) phase_find_tears(context, step, CHECK_END, &outcome);
     island_unload(cloth, island, slice, step, &outcome);
+    ARRAY_EACH (owned, island->owned) cloth->work_done += cloth->owned.items[*owned].work;
+    touches_keep(cloth, island, &touches);
     rank_speed_end(&cloth->rank_speed, cloth->world);
     ARRAY_FREE(outcome.failed);
 }
@@ -43,6 +49,9 @@ static bool is_stale(const Cloth *cloth, const Island *island) {
     return false;
 }
 
+/* In place of an island's, for the outcome of lying still. */
+enum { SLEEPER_SIGNATURE = 1 };
+
 /* A slice on its way to an outcome that stands. */
 typedef struct {
     Cloth *cloth;
@@ -50,7 +59,7 @@ typedef struct {
     uint8_t *levels; /* by outfit */
     unsigned in_use; /* a bit for each level that takes steps */
     bool any_asleep;
-    Rehearsed *rehearsed;
+    SpareOutcomes *spares;
     uint8_t *stepping; /* in place of `levels` while some outfits are settled, or NULL; see step/cloth/retry.h */
 } Attempt;
 
@@ -65,12 +74,10 @@ static bool levels_may_rise(const Attempt *attempt) {
 static bool renew_island(const Attempt *attempt, const Plan *plan, int64_t index) {
     Cloth *cloth = attempt->cloth;
     const Island *island = &plan->islands.items[index];
-    bool wanted =
-        is_stale(cloth, island) && (index == SHARED_ISLAND || !rehearsed_recall(attempt->rehearsed, cloth, island));
+    bool wanted = is_stale(cloth, island) && (index == SHARED_ISLAND || !spares_recall(attempt->spares, cloth, island));
     if (!island_enter(cloth, plan, index, wanted)) return false;
-    if (cloth->is_rehearsal) rehearsal_detach(cloth, island);
+    if (cloth->is_rehearsal) spares_keep(attempt->spares, cloth, island);
     step_island(cloth, attempt->job, island, plan->request.level);
-    if (cloth->is_rehearsal) rehearsed_keep(attempt->rehearsed, cloth, island);
     return true;
 }
 
@@ -165,14 +172,50 @@ static bool settle_levels(Attempt *attempt) {
 static void rehearse(const Attempt *attempt, const Plan *plans) {
     if (!has_several(attempt->in_use) || attempt->job->staging.stage != STAGE_SHOT) return;
     Rehearsal rehearsal;
-    rehearsal_begin(&rehearsal, attempt->cloth, plans, attempt->in_use);
+    rehearsal_begin(&rehearsal, attempt->cloth, attempt->spares);
+    EACH_BIT (level, attempt->in_use) rehearsal_leave_out(&rehearsal, &plans[level].islands.items[SHARED_ISLAND]);
     Attempt alone = *attempt;
-    alone.cloth = &rehearsal.cloth;
     alone.levels = duplicate_levels(attempt->cloth, attempt->levels);
     alone.stepping = duplicate_levels(attempt->cloth, attempt->stepping);
     settle_levels(&alone);
     free(alone.levels);
-    rehearsal_end(&rehearsal);
+    rehearsal_undo(&rehearsal);
+}
+
+/* Joins the levels of outfits that touch already, and gives sleepers their outcomes. */
+static Attempt begin_attempt(Cloth *cloth, const SliceJob *job, uint8_t *levels, SpareOutcomes *spares) {
+    unsigned in_use = levels_in_use(cloth, job->simulated, levels), asleep = 1U << LEVEL_ASLEEP;
+    Attempt attempt = {cloth, job, levels, in_use & ~asleep, in_use & asleep, .spares = spares};
+    if (levels_may_rise(&attempt)) levels_join(cloth, job, levels, PROBE_AT_START);
+    sleep_hold(cloth, levels);
+    ARRAY_EACH (patch, cloth->owned)
+        if (levels[patch->instance->outfit] == LEVEL_ASLEEP) patch->stepped_with = SLEEPER_SIGNATURE;
+    return attempt;
+}
+
+static bool settle_alone(Cloth *cloth, const SliceJob *job, const uint8_t *levels, SpareOutcomes *spares) {
+    Attempt attempt = begin_attempt(cloth, job, duplicate_levels(cloth, levels), spares);
+    bool settled = settle_levels(&attempt);
+    free(attempt.levels);
+    return settled;
+}
+
+/* Where each group lies on one rank, the whole slice is a rehearsal, and the ranks meet only to check it. */
+static bool solve_apart(Cloth *cloth, const SliceJob *job, uint8_t *levels, SpareOutcomes *spares) {
+    if (job->mean_work > 0) head_start_take(cloth, job, levels, spares, settle_alone);
+    Rehearsal rehearsal;
+    rehearsal_begin(&rehearsal, cloth, spares);
+    bool settled = settle_alone(cloth, job, levels, spares);
+    timers_enter(cloth->world->timers, PHASE_EXCHANGE);
+    return rehearsal_accept(&rehearsal, cloth_meeting(cloth, &job->staging), settled);
+}
+
+static void solve_together(Cloth *cloth, const SliceJob *job, uint8_t *levels, SpareOutcomes *spares) {
+    Attempt attempt = begin_attempt(cloth, job, levels, spares);
+    while (!settle_levels(&attempt)) {
+        rescue_first_failures(cloth, job);
+        spares_free(spares);
+    }
 }
 
 /* Worn clothes meet other bodies in the shot alone. */
@@ -200,17 +243,11 @@ void solve_slice(Cloth *cloth, const SliceJob *job) {
     prepare_bodies(cloth, job);
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
-    Rehearsed rehearsed = {0};
     sleep_choose(cloth, job, levels);
-    unsigned in_use = levels_in_use(cloth, job->simulated, levels), asleep = 1U << LEVEL_ASLEEP;
-    Attempt attempt = {cloth, job, levels, in_use & ~asleep, in_use & asleep, .rehearsed = &rehearsed};
-    if (levels_may_rise(&attempt)) levels_join(cloth, job, levels, PROBE_AT_START);
-    sleep_hold(cloth, levels);
-    while (!settle_levels(&attempt)) {
-        rescue_first_failures(cloth, job);
-        rehearsed_free(&rehearsed);
-    }
-    rehearsed_free(&rehearsed);
+    SpareOutcomes spares = {0};
+    cloth->groups_are_apart = cloth->groups_are_apart && solve_apart(cloth, job, levels, &spares);
+    if (!cloth->groups_are_apart) solve_together(cloth, job, levels, &spares);
+    spares_free(&spares);
     ARRAY_EACH (patch, cloth->owned)
         if (job->simulated[cloth_instance_id(cloth, patch->instance)]) accept_outcome(cloth, job, patch);
     free(levels);

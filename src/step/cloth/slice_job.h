@@ -12,4 +12,8 @@ typedef struct {
     bool suspect;          /* all cloth is checked for tangles first */
     GarmentPairs *tangles; /* gets the garments that start crossed, unless it is NULL */
     bool sparse;           /* it is known that no group has many outfits; see step/cloth/groups.h */
+    /* For step/cloth/head_start.h: a rank's share of the slice, or 0 where no retries are expected, and the air that
+     * gave the winds. */
+    double mean_work;
+    const ClothAir *air;
 } SliceJob;

@@ -53,10 +53,13 @@ struct Cloth {
 
     RankSpeed rank_speed;
     RemapBudget remap;
-    double largest_whole; /* the most work of an outfit that is never split over ranks */
-    bool any_whole;       /* there is such an outfit */
-    bool drawn_together;  /* see groups_draw_together */
-    bool balanced;        /* rank 0 has been asked for a map */
+    double work_done;      /* on this rank, with all retries */
+    double largest_whole;  /* the most work of an outfit that is never split over ranks */
+    bool any_whole;        /* there is such an outfit */
+    bool drawn_together;   /* see groups_draw_together */
+    bool groups_are_apart; /* each has lain on one rank, so far in this frame */
+    bool has_mixed_groups; /* some small one had several levels, at the last count */
+    bool balanced;         /* rank 0 has been asked for a map */
 
     /* Of the present frame. */
     int64_t simulated_in;  /* that frame */

@@ -15,3 +15,6 @@ typedef ARRAY(PatchLink) PatchLinks;
 
 /* Each once. */
 PatchLinks stitched_patches(const Cloth *cloth);
+
+/* Stitches join free garments however far apart they are. */
+static inline bool stitches_join_outfits(const Scene *scene) { return scene->has_stitches && scene->garments.count; }
