@@ -72,6 +72,23 @@ static Sheet *sheet_of(Mesh mesh, double edge, Simd simd) {
     return sheet;
 }
 
+/* With triangles that make no quads, either winding, and holes. */
+static Mesh ragged_mesh(double edge, uint64_t seed) {
+    Mesh mesh = {0};
+    for (int32_t i = 0; i < SIDE * SIDE; i++) {
+        int32_t across = i % SIDE, along = i / SIDE,
+                ring[] = {i, i - 1, i - 1 - SIDE, i - SIDE, i, i - 1, i - 1 - SIDE};
+        ARRAY_PUSH(mesh.points, (Vec3){edge * (across + hash_draw(&seed, -0.3, 0.3)), 0,
+                                       edge * (along + hash_draw(&seed, -0.3, 0.3))});
+        if (!across || !along) continue;
+        const int32_t *corner = ring + (int)hash_draw(&seed, 0, 4);
+        mesh_add_polygon(&mesh, corner, 3, 0);
+        if (across % 4 != 2 || along % 3 != 2 || along == SIDE - 2)
+            mesh_add_polygon(&mesh, (int32_t[]){corner[0], corner[3 - i % 2], corner[2 + i % 2]}, 3, 0);
+    }
+    return mesh;
+}
+
 static Sheet *make_sheet(double edge, Simd simd) { return sheet_of(grid_mesh(edge), edge, simd); }
 
 static void free_sheet(Sheet *sheet) {
@@ -154,7 +171,7 @@ static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
             missed += keys[sort_find(keys, count, pair_key(kind, row))].key != pair_key(kind, row);
         }
     for (int64_t i = 1; i < count; i++) repeated += keys[i].key == keys[i - 1].key;
-    CU_ASSERT(close > 50);
+    CU_ASSERT(close > 20);
     CU_ASSERT_EQUAL(missed, 0);
     CU_ASSERT_EQUAL(repeated, 0);
     free(keys);
@@ -194,7 +211,7 @@ static void nor_in_a_sheet_too_large_for_its_coarse_boxes(void) {
     search_crumpled(sheet, 3);
 }
 
-/* The first vertices have so many edges that their patch has more blocks than the topology tabulates. */
+/* The first vertices have so many edges that their patch has more blocks than a word has bits. */
 static void nor_around_crowded_vertices(void) {
     const double edge = 0.02;
     Mesh mesh = grid_mesh(edge);
@@ -202,12 +219,109 @@ static void nor_around_crowded_vertices(void) {
         for (int32_t hub = 0; hub < 14; hub++) mesh_add_polygon(&mesh, (int32_t[]){hub, i, i + 1}, 3, 0);
     Sheet *sheet = sheet_of(mesh, edge, simd_best());
     const int32_t *first_block = sheet->topology.patches.items[0].first_block;
-    CU_ASSERT(first_block[FEATURE_EDGE + 1] - first_block[FEATURE_EDGE] > MOST_TABULATED_BLOCKS ||
-              first_block[FEATURE_TRIANGLE + 1] - first_block[FEATURE_TRIANGLE] > MOST_TABULATED_BLOCKS);
+    CU_ASSERT(first_block[FEATURE_LEAF + 1] - first_block[FEATURE_LEAF] > 32);
     crumple(sheet, edge, 3);
     CU_ASSERT(search(sheet, DETECT_ALL));
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
     free_sheet(sheet);
+}
+
+static void each_feature_is_in_one_leaf(void) {
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        Sheet *sheet = sheet_of(seed ? ragged_mesh(0.02, seed) : grid_mesh(0.02), 0.02, simd_best());
+        uint64_t sum = 0;
+        int64_t leaves = 0;
+        for (int64_t block = 0; block < sheet->broad.blocks.count; block++)
+            EACH_BIT (lane, sheet->broad.blocks.items[block].used) {
+                const LeafBlock *of = &sheet->broad.leaves.items[block];
+                leaves++;
+                for (int feature = 0; feature < LEAF_FEATURES; feature++) {
+                    uint64_t key = 0;
+                    for (int k = 0; k < leaf_corner_count(feature); k++)
+                        key += hash_with(1, (uint64_t)of->corner[leaf_corner(of->shape[lane], feature, k)][lane]);
+                    sum += of->shape[lane] & leaf_has(feature) ? hash_with(2, key) : 0;
+                }
+            }
+        const Topology *topology = &sheet->topology;
+        for (uint64_t slot = 0; slot < SIDE * SIDE; slot++) sum -= hash_with(2, hash_with(1, slot));
+        for (const Edge *edge = topology->edges.items; edge < topology->edges.items + topology->edges.count; edge++)
+            sum -= hash_with(2, hash_with(1, (uint64_t)edge->slot[0]) + hash_with(1, (uint64_t)edge->slot[1]));
+        ARRAY_EACH (triangle, sheet->mesh.triangles) {
+            uint64_t key = 0;
+            for (int k = 0; k < 3; k++) key += hash_with(1, (uint64_t)topology->slot_of_vertex[triangle->corner[k]]);
+            sum -= hash_with(2, key);
+        }
+        CU_ASSERT_EQUAL(sum, 0);
+        CU_ASSERT(leaves <= SIDE * SIDE * 11 / 10);
+        free_sheet(sheet);
+    }
+}
+
+/* Bends the sheet gently, and shakes one side of it so hard that its stars shut. */
+static void ruffle(Sheet *sheet, double edge, uint64_t seed) {
+    for (int32_t slot = 0; slot < SIDE * SIDE; slot++) {
+        Vec3 flat = sheet->model.rest[slot], noise[2];
+        double most = edge * (0.02 + 1.5 * pow(flat.x / (SIDE * edge), 3));
+        for (int k = 0; k < 2; k++)
+            noise[k] =
+                (Vec3){hash_draw(&seed, -most, most), hash_draw(&seed, -most, most), hash_draw(&seed, -most, most)};
+        Vec3 bent = {flat.x, edge * sin(flat.z / edge / 2) + flat.x / 2, flat.z};
+        sheet->state.start.items[slot] = fixed_row(fixed_point(vec_add(bent, noise[0])), 0);
+        sheet->state.move.items[slot] = row_of(vec_add((Vec3){1, 0, -0.5}, noise[1]), 1);
+    }
+}
+
+static int open_stars(const Sheet *sheet) {
+    int count = 0;
+    for (int32_t row = 0; row < SIDE * SIDE; row++) count += sheet->broad.stars.items[row].room > 0;
+    return count;
+}
+
+static void open_stars_hide_no_pair(void) {
+    const double edge = 0.02;
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        Sheet *sheet = sheet_of(seed ? ragged_mesh(edge, seed) : grid_mesh(edge), edge, MIN((Simd)seed, simd_best()));
+        ruffle(sheet, edge, seed);
+        search(sheet, DETECT_ALL);
+        CU_ASSERT(open_stars(sheet) > 30 && open_stars(sheet) < SIDE * SIDE - 30);
+        for (uint64_t draws = seed, again = 0; again < 3; again++) {
+            for (int32_t row = 0; row < SIDE * SIDE; row += 5)
+                sheet->state.move.items[row].x += (float)hash_draw(&draws, -0.3 * edge, 0.3 * edge);
+            CU_ASSERT(search(sheet, DETECT_STRAYED));
+        }
+        for (PairKind kind = 0; kind < PAIR_KINDS; kind++) check_against_all_pairs(sheet, kind);
+        free_sheet(sheet);
+    }
+}
+
+/* Returns the room at the centre of a flat fan of triangles, each of which turns by an angle. */
+static double room_in_fan(int count, bool closed, double angle) {
+    Mesh mesh = grid_mesh(0.02);
+    int32_t centre = SIDE * SIDE;
+    mesh.triangles.count = mesh.polygon_sizes.count = mesh.polygon_corners.count = 0;
+    ARRAY_PUSH(mesh.points, (Vec3){0, 0, 0});
+    for (int32_t i = 0; i < count + !closed; i++)
+        mesh.points.items[i] = (Vec3){0.02 * cos(i * angle), 0, 0.02 * sin(i * angle)};
+    for (int32_t i = 0; i < count; i++)
+        mesh_add_polygon(&mesh, (int32_t[]){centre, i, closed ? (i + 1) % count : i + 1}, 3, 0);
+    Sheet *sheet = sheet_of(mesh, 0.02, simd_best());
+    for (int32_t slot = 0; slot < sheet->topology.slot_count; slot++)
+        sheet->state.start.items[slot] = fixed_row(fixed_point(sheet->model.rest[slot]), 0);
+    search(sheet, DETECT_ALL);
+    double room =
+        sheet->broad.stars.items[sheet->topology.slot_of_vertex[centre]].room * (1 << STAR_SHIFT) * FIXED_METRES;
+    free_sheet(sheet);
+    return room;
+}
+
+static void a_star_that_overlaps_itself_has_no_room(void) {
+    const double degree = M_PI / 180, range = 0.0044;
+    CU_ASSERT_DOUBLE_EQUAL(room_in_fan(3, true, 120 * degree), 0.01 - range, 2e-4);
+    CU_ASSERT_DOUBLE_EQUAL(room_in_fan(3, false, 100 * degree), 0.02 * cos(50 * degree) - range, 2e-4);
+    CU_ASSERT_DOUBLE_EQUAL(room_in_fan(3, false, 112 * degree), 0.02 * sin(24 * degree) - range, 2e-4);
+    CU_ASSERT_EQUAL(room_in_fan(3, false, 118 * degree), 0);
+    CU_ASSERT_EQUAL(room_in_fan(4, false, 110 * degree), 0);
+    CU_ASSERT_EQUAL(room_in_fan(7, true, 720 / 7.0 * degree), 0);
 }
 
 static int64_t kept_lists(const Sheet *sheet) {
@@ -289,6 +403,7 @@ static void kept_lists_give_the_contacts_of_a_search(void) {
     }
 }
 
-SUITE(TEST(no_close_pair_is_missed), TEST(nor_in_sheets_with_long_edges),
+SUITE(TEST(each_feature_is_in_one_leaf), TEST(no_close_pair_is_missed), TEST(open_stars_hide_no_pair),
+      TEST(a_star_that_overlaps_itself_has_no_room), TEST(nor_in_sheets_with_long_edges),
       TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes), TEST(nor_around_crowded_vertices),
       TEST(lone_strays_get_the_contacts_of_a_whole_search), TEST(kept_lists_give_the_contacts_of_a_search))

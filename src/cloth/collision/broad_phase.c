@@ -24,25 +24,40 @@ static void add_points(BroadPhase *broad, const IslandLayout *layout, const Isla
     }
 }
 
-static void add_patch(BroadPhase *broad, const IslandLayout *layout, const IslandPatch *patch) {
-    PatchBounds added = {.first_points = (int32_t)broad->points.count, .observed = box_empty()};
-    add_points(broad, layout, patch, FEATURE_VERTEX);
-    add_points(broad, layout, patch, FEATURE_RIM);
-    added.point_blocks = (int32_t)broad->points.count - added.first_points;
-    for (int kind = 0; kind < FEATURE_RIM; kind++) {
-        added.first_group[kind] = (int32_t)broad->groups.count;
-        int32_t end = patch->first_block[kind + 1];
-        for (int32_t block = patch->first_block[kind]; block < end; block += BATCH)
-            ARRAY_PUSH(broad->groups,
-                       (BlockGroup){.first_block = block, .used = (uint16_t)((1U << MIN(end - block, BATCH)) - 1)});
+static void add_leaves(BroadPhase *broad, const IslandLayout *layout, const IslandPatch *patch) {
+    const Topology *topology = layout->garments.items[patch->garment].model->topology;
+    const LeafTraits *traits = topology->leaf_traits.items + topology->patches.items[patch->index].first_traits;
+    for (int32_t i = 0, first = patch->first_block[FEATURE_LEAF]; first + i < patch->first_block[FEATURE_LEAF + 1];
+         i++) {
+        if (i % BATCH == 0) ARRAY_PUSH(broad->groups, (BlockGroup){.first_block = (int32_t)broad->blocks.count});
+        broad->groups.items[broad->groups.count - 1].used |= (uint16_t)(1U << i % BATCH);
+        LeafBlock *leaves = &broad->leaves.items[broad->blocks.count];
+        memcpy(leaves->corner, layout->blocks.items[first + i].corner, sizeof leaves->corner);
+        memcpy(leaves->shape, traits[i].shape, sizeof leaves->shape);
+        ARRAY_PUSH(broad->blocks, (BlockBounds){.used = layout->used_lanes.items[first + i],
+                                                .wings = &layout->blocks.items[patch->first_block[FEATURE_WINGS] + i]});
     }
-    added.first_group[FEATURE_RIM] = (int32_t)broad->groups.count;
+}
+
+static void add_patch(BroadPhase *broad, const IslandLayout *layout, const IslandPatch *patch) {
+    PatchBounds added = {.first_group = (int32_t)broad->groups.count,
+                         .first_block = (int32_t)broad->blocks.count,
+                         .first_points = (int32_t)broad->points.count,
+                         .observed = box_empty()};
+    if (layout->settings->enabled) {
+        add_points(broad, layout, patch, FEATURE_VERTEX);
+        add_points(broad, layout, patch, FEATURE_RIM);
+        add_leaves(broad, layout, patch);
+    }
+    added.point_blocks = (int32_t)broad->points.count - added.first_points;
+    added.end_group = (int32_t)broad->groups.count;
     ARRAY_PUSH(broad->patches, added);
 }
 
 static void reset_rows(BroadPhase *broad, const IslandLayout *layout) {
     ARRAY_RENEW(broad->end, layout_rows(layout));
     ARRAY_RENEW(broad->flags, layout_rows(layout));
+    ARRAY_RENEW(broad->stars, layout_rows(layout));
     ARRAY_RENEW(broad->slants, layout->settings->enabled ? layout_rows(layout) : 0);
     CLEAR(broad->flags.items, broad->flags.count);
 }
@@ -65,24 +80,27 @@ void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout) {
     bvh_free(&broad->patch_tree);
     broad->patches.count = broad->points.count = broad->groups.count = broad->blocks.count = 0;
     broad->coarse_shift = LEAST_COARSE_SHIFT;
+    int64_t blocks = 0;
+    ARRAY_EACH (patch, layout->patches)
+        blocks += patch->first_block[FEATURE_LEAF + 1] - patch->first_block[FEATURE_LEAF];
+    ARRAY_RENEW(broad->leaves, layout->settings->enabled ? blocks : 0);
     ARRAY_EACH (patch, layout->patches) {
         const IslandGarment *garment = &layout->garments.items[patch->garment];
         add_patch(broad, layout, patch);
         coarsen_for(broad, garment->model->longest_edge[patch->index] * garment->scale);
     }
-    ARRAY_EACH (used, layout->used_lanes) ARRAY_PUSH(broad->blocks, (BlockBounds){.used = *used});
-    ARRAY_RENEW(broad->feature_boxes, layout->settings->enabled ? layout->blocks.count : 0);
 }
 
 void broad_phase_free(BroadPhase *broad) {
     ARRAY_FREE(broad->end);
     ARRAY_FREE(broad->flags);
+    ARRAY_FREE(broad->stars);
     ARRAY_FREE(broad->slants);
     ARRAY_FREE(broad->patches);
     ARRAY_FREE(broad->points);
     ARRAY_FREE(broad->groups);
     ARRAY_FREE(broad->blocks);
-    ARRAY_FREE(broad->feature_boxes);
+    ARRAY_FREE(broad->leaves);
     bvh_free(&broad->patch_tree);
 }
 
@@ -95,7 +113,10 @@ void broad_phase_flag_ghosts(BroadPhase *broad, const IslandLayout *layout, RowR
             for (int lane = 0; lane < BATCH; lane++) broad->end.items[row + lane].w = 0;
         }
     ARRAY_EACH (report, ends) {
-        broad->end.items[report->row] = reported_row(report);
+        FixedRow end = reported_row(report);
+        star_note_stray(&broad->stars.items[report->row],
+                        (float)vec_length(fixed_difference(end, broad->end.items[report->row])));
+        broad->end.items[report->row] = end;
         flags[report->row] = 1;
     }
 }
@@ -170,6 +191,7 @@ BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout,
                                   const FixedRow *earlier) {
     bool all_flagged = true;
     broad->fitted_all = fit_all;
+    if (fit_all) CLEAR(broad->stars.items, broad->stars.count);
     for (int32_t patch = 0; patch < layout->patches.count; patch++) {
         SIMD_PICK(layout->simd, broad_phase_fit_patch)(broad, layout, state, patch, earlier);
         all_flagged &= broad->patches.items[patch].flagged;

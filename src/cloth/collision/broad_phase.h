@@ -1,7 +1,8 @@
 /* The broad phase finds the pairs of features whose swept boxes come within the search range of each other.
  *
- * Boxes are integers, so the answer is exact and the same on every rank. There are three levels (patches, blocks and
- * features), and the last two are tested a vector at a time. What passes is tried along some slanted axes. After the
+ * Boxes are integers, so the answer is exact. There are three levels (patches, blocks and leaves), and the last two are
+ * tested a vector at a time. The leaves that pass, and then their features, are tried along some slanted axes. Leaves
+ * that share a vertex always would pass, so they are cleared together where the cloth around it lies open. After the
  * first search of a step, only flagged rows are searched again: those that have strayed from the motion that was
  * searched. */
 #pragma once
@@ -24,52 +25,71 @@ typedef struct {
  * upper half of this, and minus the low end in the lower. */
 typedef uint32_t CoarseRange;
 
-/* The moving boxes of up to BATCH blocks of one patch and kind, a lane each. */
+/* The moving boxes of up to BATCH blocks of one patch, a lane each. */
 typedef struct {
     _Alignas(64) CoarseRange ranges[2][3][BATCH];
     int32_t first_block;
     uint16_t used, flagged, too_large; /* lanes, as in BlockBounds */
 } BlockGroup;
 
-/* Where features are during the step, seen from a frame that moves with their block: [axis][lane]. */
+/* Up to BATCH leaves of one patch, a lane each. */
 typedef struct {
-    CoarseRange ranges[3][BATCH];
-} FeatureBoxes;
+    int32_t corner[4][BATCH];
+    LeafShape shape[BATCH];
+    CoarseRange ranges[3][BATCH]; /* where they are during the step, seen from a frame that moves with the block */
+} LeafBlock;
 
 typedef struct {
-    CoarseRange ranges[3], motion[3]; /* around all its features, and the motion of their frame */
-    uint16_t used, flagged;           /* lanes: with a feature, and with one that has a flagged row */
+    CoarseRange ranges[3], motion[3]; /* around all its leaves, and the motion of their frame */
+    uint16_t used, flagged;           /* lanes: with a leaf, and with one that has a flagged row */
+    /* Lanes whose star at each corner has room for twice the leaf's own straying; and those for which all four have, or
+     * that have not strayed. */
+    uint16_t open[4], calm;
     uint32_t signs; /* the bits of a sum of ranges that say "apart"; none if it is too large for that to be trusted */
+    const FeatureBlock *wings;
 } BlockBounds;
 
-/* Boxes fit slanted features badly, so the pairs that they let through are tried along more axes. This is where a row
- * is along those, in units of two coarse ones: [axis][start or end of the step]. */
-enum { SLANTED_AXES = 8 };
-static const int8_t SLANTED_AXIS[SLANTED_AXES][3] = {{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {-1, 1, 1},
-                                                     {1, 1, 0}, {1, -1, 0}, {0, 1, 1},  {0, 1, -1}};
+/* Boxes fit slanted cloth badly, so the pairs that they let through are tried along more axes. The parts of one add up
+ * to three at most. */
+enum { SLANTED_AXES = 16 };
+static const int32_t SLANTED_AXIS[3][SLANTED_AXES] = {{1, 0, 0, 1, 1, 1, -1, 1, 1, 0, 0, 1, 1, 2, -1, 1},
+                                                      {0, 1, 0, 1, 1, -1, 1, 1, -1, 1, 1, 0, 0, 0, 0, 2},
+                                                      {0, 0, 1, 1, -1, 1, 1, 0, 0, 1, -1, 1, -1, 1, 2, 0}};
+/* Where a row is along those during the step, in units of two coarse ones, which wrap. */
 typedef struct {
-    int16_t along[SLANTED_AXES][2];
+    int16_t start[SLANTED_AXES], minus_end[SLANTED_AXES];
 } SlantRow;
+
+/* What is known of a vertex's star, in units of 2^STAR_SHIFT fixed ones; see broad_phase_open_stars. */
+enum { STAR_SHIFT = 10 };
+typedef struct {
+    uint16_t strayed; /* how far at most the vertex's end has moved since the search of all rows */
+    uint16_t room;    /* by how much its star was out of range then, or 0 if that is not known */
+} StarRow;
+
+static inline void star_note_stray(StarRow *star, float metres) {
+    star->strayed = (uint16_t)MIN(star->strayed + metres * (FIXED_PER_METRE / (1 << STAR_SHIFT)) + 1.5f, UINT16_MAX);
+}
 
 /* Each pair of patches across a border is taken by one of its two owners. Their shares of such pairs add up to this. */
 enum { WHOLE_SHARE = 1024 };
 
 typedef struct {
-    int32_t first_group[FEATURE_RIM + 1];
+    int32_t first_group, end_group, first_block;
     int32_t first_points, point_blocks; /* in `points` */
-    /* Blocks with rows that have moved since they were fitted: bit i % 64 for the i-th of its points, and the others as
-     * in Topology.faces_at. */
-    uint64_t stale_points, stale_faces;
-    Drift last, ahead;                  /* of its rows, since they were `earlier` and in this step */
-    MovingBox box;                      /* around all that was searched in this step */
-    MovingBox flagged_box[FEATURE_RIM]; /* around its flagged blocks of each kind, unless all were fitted */
-    Box bounds;                         /* the same, at rest and in metres */
-    Box observed;                       /* of all searches of the slice */
-    double work;                        /* what its pairs have cost, in vertices */
-    int32_t share;  /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
-    uint32_t marks; /* of all its vertices together */
-    bool too_large; /* for its slants to be trusted */
-    bool flagged;   /* one of its vertices is flagged */
+    /* Blocks with rows that have moved since they were fitted: bit i % 32 for the i-th of its points, and of its
+     * leaves. */
+    uint32_t stale_points, stale_leaves;
+    Drift last, ahead;     /* of its rows, since they were `earlier` and in this step */
+    MovingBox box;         /* around all that was searched in this step */
+    MovingBox flagged_box; /* around its flagged blocks, unless all were fitted */
+    Box bounds;            /* the same, at rest and in metres */
+    Box observed;          /* of all searches of the slice */
+    double work;           /* what its pairs have cost, in vertices */
+    int32_t share;         /* how many in WHOLE_SHARE of a ghost's pairs with owned patches this rank takes */
+    uint32_t marks;        /* of all its vertices together */
+    bool too_large;        /* for its slants to be trusted */
+    bool flagged;          /* one of its vertices is flagged */
     bool has_flagged_blocks;
 } PatchBounds;
 
@@ -82,6 +102,7 @@ typedef struct {
     /* By row. */
     ARRAY(FixedRow) end;  /* the end of the move as last searched; w is all ones if the row is flagged, else 0 */
     ARRAY(uint8_t) flags; /* the same flags, for loops that read nothing else */
+    ARRAY(StarRow) stars;
     ARRAY(SlantRow) slants;
     bool flagged; /* some owned row is flagged */
 
@@ -91,10 +112,10 @@ typedef struct {
     ARRAY(PointRows) points; /* the blocks of vertices and then of the rim of each patch, close together */
     ARRAY(BlockGroup) groups;
     ARRAY(BlockBounds) blocks;
-    ARRAY(FeatureBoxes) feature_boxes; /* by block */
-    bool fitted_all;                   /* in the last search */
-    uint64_t layout_key;               /* the same for layouts with the same rows and search ranges */
-    int coarse_shift;                  /* the bits of a position that coarse boxes leave out */
+    ARRAY(LeafBlock) leaves;
+    bool fitted_all;     /* in the last search */
+    uint64_t layout_key; /* the same for layouts with the same rows and search ranges */
+    int coarse_shift;    /* the bits of a position that coarse boxes leave out */
 } BroadPhase;
 
 void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout);
@@ -132,6 +153,12 @@ BvhPairs broad_phase_pair_patches(BroadPhase *broad, const IslandLayout *layout,
 SIMD_DECLARE(void, broad_phase_fit_patch, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
              int32_t patch, const FixedRow *earlier);
 
+/* After that with `fit_all`, and for any patches: finds the room in the stars of a patch's vertices. That is how far
+ * out of range all features of the leaves at a vertex are sure to stay, if they share no vertex. That only saves work,
+ * in blocks that are fitted afterwards. */
+SIMD_DECLARE(void, broad_phase_open_stars, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
+             int32_t patch);
+
 /* Before the searches below, for both patches of each pair: fits the blocks and slants that need it. */
 SIMD_DECLARE(void, broad_phase_fit_blocks, BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
              int32_t patch);
@@ -140,7 +167,7 @@ SIMD_DECLARE(void, broad_phase_fit_blocks, BroadPhase *broad, const IslandLayout
 enum { MOST_PATCH_PAIRS = 16 };
 typedef struct {
     BvhPair items[MOST_PATCH_PAIRS];
-    int64_t hits[MOST_PATCH_PAIRS]; /* a search adds the features of each whose boxes met some */
+    int64_t hits[MOST_PATCH_PAIRS]; /* a search adds the leaves of each whose boxes met some */
     int count;
     float margin; /* metres to search beyond the range */
 } PatchPairs;
@@ -148,11 +175,20 @@ typedef struct {
 /* With the margin. */
 float patch_pairs_range(const IslandLayout *layout, const PatchPairs *patches);
 
+/* The pairs between two garments: of edges, of a vertex of the first with a triangle of the second, and the other way
+ * round. Within one garment the last is empty. */
+enum { LIST_EDGES, LIST_VERTICES, LIST_SWAPPED, PAIR_LISTS };
+
+static inline PairKind kind_of_list(int which) { return which == LIST_EDGES ? PAIR_EDGE_EDGE : PAIR_VERTEX_TRIANGLE; }
+
 /* Replaces `candidates` by the pairs of a feature of each patch that share no vertex, and of which at least one has a
- * flagged row. Within one patch, a pair of edges comes once. With `swapped`, the second patch gives the first feature,
- * and a patch does not meet itself. */
-SIMD_DECLARE(void, broad_phase_find_pairs, Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
-             PairKind kind, PatchPairs *patches, bool swapped);
-/* The same for an edge and a triangle that both have a flagged row. Each is given as block * BATCH + lane. */
+ * flagged row. Each comes once, and with its rows in an order that the meshes fix. */
+SIMD_DECLARE(void, broad_phase_find_pairs, Columns candidates[PAIR_LISTS], const BroadPhase *broad,
+             const IslandLayout *layout, PatchPairs *patches);
+
+/* The rows of an edge's ends, of the far corners of its triangles or else an end, and of a triangle. */
+enum { PIERCING_FACE = 4, PIERCING_COLUMNS = PIERCING_FACE + 3 };
+
+/* The same for an edge of either patch and a triangle of the other, which both have a flagged row. */
 SIMD_DECLARE(void, broad_phase_find_piercings, Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
              BvhPair patches);

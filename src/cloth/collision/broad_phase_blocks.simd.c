@@ -1,7 +1,7 @@
 /* From a pair of patches to the pairs of their blocks that meet. */
 #include "cloth/collision/broad_phase.h"
 
-#include "cloth/collision/broad_phase_features_wide.h"
+#include "cloth/collision/broad_phase_leaves_wide.h"
 
 /* The boxes of a group, mirrored and widened: [time * 3 + axis]. */
 typedef struct {
@@ -44,57 +44,54 @@ WIDE_INLINE unsigned blocks_meeting_box(const Search *search, const BlockGroup *
                                                            : blocks_meeting(&mirrored, ranges, 1) | many->too_large);
 }
 
-/* The other patch's blocks are taken this many groups at a time, a bit each. In all but the strangest meshes that is
- * all of them. */
-enum { MOST_GROUPS = MOST_TABULATED_BLOCKS / BATCH };
-
+/* What the topology knows of the blocks of two patches. Its numbers for blocks are those here plus a shift. */
 typedef struct {
-    MirroredGroup boxes[MOST_GROUPS];
-    int groups;
-    int32_t first;
-    uint64_t used, flagged, too_large;
-} OtherBlocks;
-
-WIDE_INLINE void take_groups(OtherBlocks *others, const BlockGroup *groups, int count, CoarseRange margin) {
-    others->groups = count;
-    others->first = groups->first_block;
-    others->used = others->flagged = others->too_large = 0;
-    for (int i = 0; i < count; i++) {
-        others->boxes[i] = mirror_group(groups + i, margin);
-        others->used |= (uint64_t)groups[i].used << i * BATCH;
-        others->flagged |= (uint64_t)groups[i].flagged << i * BATCH;
-        others->too_large |= (uint64_t)groups[i].too_large << i * BATCH;
-    }
-}
-
-WIDE_INLINE uint64_t others_meeting(const OtherBlocks *others, const BlockGroup *own, unsigned lane) {
-    uint64_t met = others->too_large | -(uint64_t)(own->too_large >> lane & 1);
-    for (int i = 0; i < others->groups; i++)
-        met |= (uint64_t)blocks_meeting(&others->boxes[i], (const CoarseRange *)own->ranges + lane, BATCH) << i * BATCH;
-    return met;
-}
-
-/* What the topology knows of the blocks of two patches. */
-typedef struct {
-    const ExcludedLanes *excluded;
-    const AdjacentBlocks *adjacent; /* from `first_block` on, or NULL */
-    int32_t first_block;
+    const LeafTraits *traits; /* NULL if that is of no use */
+    const TouchingLanes *lanes;
+    int32_t shift, other_shift;
 } Adjacency;
 
-/* Returns how many hits it added. */
-WIDE_INLINE int64_t meet_group(Search *search, const BlockGroup *group, unsigned lanes, FeatureKind kind,
-                               const OtherBlocks *others, FeatureKind other_kind, Adjacency known) {
-    bool both_flagged = finds_piercings(kind, other_kind);
-    uint64_t met[BATCH];
-    unsigned meeting = 0;
+static int32_t shift_of(const BroadPhase *broad, const IslandLayout *layout, const Topology *topology, int32_t patch) {
+    return topology->patches.items[layout->patches.items[patch].index].first_traits -
+           broad->patches.items[patch].first_block;
+}
+
+WIDE_INLINE Adjacency adjacency_of(const Search *search, const IslandLayout *layout, BvhPair patches) {
+    const IslandGarment *garment = layout_patch_garment(layout, patches.a);
+    const Topology *topology = garment->model->topology;
+    if (!search->trusts_stars || garment != layout_patch_garment(layout, patches.b))
+        return (Adjacency){.lanes = topology->touching_lanes.items};
+    return (Adjacency){topology->leaf_traits.items, topology->touching_lanes.items,
+                       shift_of(search->broad, layout, topology, patches.a),
+                       shift_of(search->broad, layout, topology, patches.b)};
+}
+
+WIDE_INLINE const TouchingLanes *touching_lanes(const Adjacency *known, int32_t block, int32_t other) {
+    if (!known->traits) return known->lanes;
+    const LeafTraits *traits = known->traits + (block + known->shift);
+    unsigned found = 1U << MOST_TOUCHING_BLOCKS;
+#pragma GCC unroll 2
+    for (int at = 0; at < BATCH; at += WIDE_LANES)
+        found |= mask_bits(wide_int_equal(wide_int_load((const int32_t *)traits + at),
+                                          wide_int_all(other + known->other_shift)))
+                 << at;
+    int32_t index = __builtin_ctz(found);
+    return known->lanes + ((traits->first_touching + index) & -(index < MOST_TOUCHING_BLOCKS));
+}
+
+/* Some lanes of one group against another group. Returns how many hits it added. */
+WIDE_INLINE int64_t meet_groups(Search *search, const BlockGroup *group, unsigned lanes, const BlockGroup *others,
+                                Adjacency known, bool piercings) {
+    const MirroredGroup boxes = mirror_group(others, search->margin);
+    unsigned met[BATCH], meeting = 0;
     EACH_BIT (lane, lanes) {
-        int32_t earlier = kind == other_kind ? group->first_block + (int32_t)lane - others->first : 0;
-        met[lane] = others_meeting(others, group, lane) &
-                    (group->flagged >> lane & 1 && !both_flagged ? others->used : others->flagged) &
-                    (earlier >= MOST_TABULATED_BLOCKS ? 0 : ~UINT64_C(0) << MAX(earlier, 0));
-        if (known.adjacent) {
-            int32_t first = known.adjacent[group->first_block + (int32_t)lane - known.first_block].first_excluded;
-            wide_fetch((const char *)(known.excluded + first), 4 * sizeof *known.excluded);
+        met[lane] = (blocks_meeting(&boxes, (const CoarseRange *)group->ranges + lane, BATCH) | others->too_large |
+                     -(group->too_large >> lane & 1U)) &
+                    (group->flagged >> lane & 1 && !piercings ? others->used : others->flagged) &
+                    ~0U << (group == others ? lane : 0);
+        if (known.traits) {
+            int32_t first = known.traits[group->first_block + (int32_t)lane + known.shift].first_touching;
+            wide_fetch((const char *)(known.lanes + first), 4 * sizeof *known.lanes);
         }
         meeting |= (unsigned)(met[lane] != 0) << lane;
     }
@@ -102,16 +99,12 @@ WIDE_INLINE int64_t meet_group(Search *search, const BlockGroup *group, unsigned
     int64_t added = -hits;
     EACH_BIT (lane, meeting) {
         const OwnBlock own = own_block(search->broad, group->first_block + (int32_t)lane, search->margin);
-        AdjacentBlocks adjacent = known.adjacent ? known.adjacent[own.index - known.first_block] : (AdjacentBlocks){0};
-        for (uint64_t left = met[lane]; left; left &= left - 1) {
-            int32_t other = others->first + __builtin_ctzll(left);
-            int32_t tabulated = adjacent.first_excluded + __builtin_popcountll(adjacent.blocks & ((left & -left) - 1));
-            int32_t is_adjacent = (int32_t)(adjacent.blocks >> __builtin_ctzll(left) & 1);
-            int32_t excluded = (tabulated & -is_adjacent) | ((other == own.index) & ~is_adjacent);
-            hits = meet_blocks(search, hits, &own, other, known.excluded + excluded, both_flagged);
+        EACH_BIT (other_lane, met[lane]) {
+            int32_t other = others->first_block + (int32_t)other_lane;
+            hits = meet_blocks(search, hits, &own, other, touching_lanes(&known, own.index, other), piercings);
             if (hits < MOST_HITS) continue;
             added += search->hits = hits;
-            finish(search, kind, other_kind);
+            take_hits(search, piercings);
             hits = 0;
         }
     }
@@ -119,98 +112,79 @@ WIDE_INLINE int64_t meet_group(Search *search, const BlockGroup *group, unsigned
     return added + hits;
 }
 
-WIDE_INLINE Adjacency adjacency_of(const IslandLayout *layout, BvhPair patches, FeatureKind kind, bool tabulated) {
-    const IslandPatch *patch = &layout->patches.items[patches.a], *other = &layout->patches.items[patches.b];
-    const Topology *topology = layout->garments.items[patch->garment].model->topology;
-    tabulated &= patch->garment == other->garment;
-    return (Adjacency){topology->excluded_lanes.items,
-                       tabulated ? topology_adjacent_blocks(topology, patch->index, kind, other->index) : NULL,
-                       patch->first_block[kind]};
-}
-
-/* The tables are seldom still in the nearest caches since the last step. */
-WIDE_INLINE void fetch_adjacent(const IslandLayout *layout, BvhPair patches, FeatureKind kind, Adjacency known) {
-    size_t blocks = (size_t)(layout->patches.items[patches.a].first_block[kind + 1] - known.first_block);
-    if (known.adjacent) wide_fetch((const char *)known.adjacent, (blocks + 3) * sizeof *known.adjacent);
-}
-
 /* Returns how many hits it added. */
-WIDE_INLINE int64_t pair_patches(Search *search, BvhPair patches, FeatureKind kind, FeatureKind other_kind,
-                                 Adjacency known) {
+WIDE_INLINE int64_t pair_patches(Search *search, const IslandLayout *layout, BvhPair patches, bool piercings) {
     const BroadPhase *broad = search->broad;
     const PatchBounds *patch = &broad->patches.items[patches.a], *other = &broad->patches.items[patches.b];
+    const Adjacency known = adjacency_of(search, layout, patches);
     int64_t hits = 0;
-    OtherBlocks others;
-    for (int32_t j = other->first_group[other_kind], end = other->first_group[other_kind + 1]; j < end;
-         j += MOST_GROUPS) {
-        take_groups(&others, broad->groups.items + j, MIN(end - j, MOST_GROUPS), search->margin);
-        for (int32_t i = patch->first_group[kind]; i < patch->first_group[kind + 1]; i++) {
-            const BlockGroup *group = &broad->groups.items[i];
-            unsigned lanes = group->flagged;
-            if (lanes && patch != other) lanes &= blocks_meeting_box(search, group, &other->box);
-            if (others.flagged && group->flagged != group->used && !finds_piercings(kind, other_kind))
-                lanes |= blocks_meeting_box(search, group,
-                                            broad->fitted_all ? &other->box : &other->flagged_box[other_kind]);
-            if (lanes) hits += meet_group(search, group, lanes, kind, &others, other_kind, known);
-        }
+    for (int32_t i = patch->first_group; i < patch->end_group; i++) {
+        const BlockGroup *group = &broad->groups.items[i];
+        unsigned lanes = group->flagged;
+        if (lanes && patch != other) lanes &= blocks_meeting_box(search, group, &other->box);
+        if (other->has_flagged_blocks && group->flagged != group->used && !piercings)
+            lanes |= blocks_meeting_box(search, group, broad->fitted_all ? &other->box : &other->flagged_box);
+        for (int32_t j = MAX(i, other->first_group); lanes && j < other->end_group; j++)
+            hits += meet_groups(search, group, lanes, &broad->groups.items[j], known, piercings);
     }
     return hits;
 }
 
-/* Each slant is rounded down by less than a unit. Those of a patch that is too large may wrap, and so part nothing. */
-static Slants least_gap_of(const BroadPhase *broad, const PatchPairs *patches, float range) {
-    float units = range * FIXED_PER_METRE / (float)(1 << slant_shift(broad));
+/* The slants of a patch that is too large may wrap, and so part nothing. */
+static bool has_sound_slants(const BroadPhase *broad, const PatchPairs *patches) {
     for (int i = 0; i < patches->count; i++)
         if (broad->patches.items[patches->items[i].a].too_large || broad->patches.items[patches->items[i].b].too_large)
-            units = INT16_MAX;
+            return false;
+    return true;
+}
+
+/* Each slant is rounded down by less than a unit. */
+static Slants gap_of(const BroadPhase *broad, float range) {
+    float units = range * FIXED_PER_METRE / (float)(1 << slant_shift(broad));
     SlantRow gap;
+#pragma GCC unroll 16
     for (int axis = 0; axis < SLANTED_AXES; axis++) {
-        const int8_t *way = SLANTED_AXIS[axis];
-        float length = sqrtf((float)(abs(way[0]) + abs(way[1]) + abs(way[2])));
-        gap.along[axis][0] = gap.along[axis][1] = (int16_t)MIN(units * length + 1, INT16_MAX);
+        int32_t x = SLANTED_AXIS[0][axis], y = SLANTED_AXIS[1][axis], z = SLANTED_AXIS[2][axis];
+        gap.start[axis] = gap.minus_end[axis] =
+            (int16_t)MIN(units * sqrtf((float)(x * x + y * y + z * z)) + 1, INT16_MAX);
     }
     return slants_load(&gap);
 }
 
-WIDE_INLINE void begin_search(Search *search, Columns *candidates, const BroadPhase *broad,
-                              const IslandLayout *layout) {
-    search->candidates = candidates;
+/* Its lists are too long to clear. */
+WIDE_INLINE void begin_search(Search *search, const BroadPhase *broad, const PatchPairs *patches, float range) {
     search->broad = broad;
-    search->corners = (const int32_t *)layout->blocks.items;
-    search->hits = 0;
-    search->margin = 0;
-    candidates->count = 0;
+    search->words = (const int32_t *)broad->leaves.items;
+    search->margin = 0x10001U * (uint32_t)ceilf(patches->margin * FIXED_PER_METRE / (float)(1 << broad->coarse_shift));
+    search->gap = gap_of(broad, range);
+    search->trusted = has_sound_slants(broad, patches) ? UINT32_MAX : 0;
+    search->trusts_stars = patches->margin == 0;
+    search->hits = search->matches.count = 0;
 }
 
-void WIDE_NAME(broad_phase_find_pairs)(Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
-                                       PairKind kind, PatchPairs *patches, bool swapped) {
-    Search search; /* its lists are too long to clear */
-    begin_search(&search, candidates, broad, layout);
+void WIDE_NAME(broad_phase_find_pairs)(Columns candidates[PAIR_LISTS], const BroadPhase *broad,
+                                       const IslandLayout *layout, PatchPairs *patches) {
+    for (int which = 0; which < PAIR_LISTS; which++) candidates[which].count = 0;
     if (!patches->count) return;
-    search.margin = 0x10001U * (uint32_t)ceilf(patches->margin * FIXED_PER_METRE / (float)(1 << broad->coarse_shift));
-    search.least_gap = least_gap_of(broad, patches, patch_pairs_range(layout, patches));
-    FeatureKind first_kind = kind == PAIR_EDGE_EDGE ? FEATURE_EDGE : FEATURE_VERTEX;
-    BvhPair pairs[MOST_PATCH_PAIRS];
-    Adjacency known[MOST_PATCH_PAIRS];
-    for (int i = 0; i < patches->count; i++) {
-        pairs[i] = swapped ? (BvhPair){patches->items[i].b, patches->items[i].a} : patches->items[i];
-        known[i] = adjacency_of(layout, pairs[i], first_kind, true);
-        fetch_adjacent(layout, pairs[i], first_kind, known[i]);
-    }
-    for (int i = 0; i < patches->count; i++) {
-        if (kind == PAIR_EDGE_EDGE)
-            patches->hits[i] += pair_patches(&search, pairs[i], FEATURE_EDGE, FEATURE_EDGE, known[i]);
-        else if (!swapped || pairs[i].a != pairs[i].b)
-            patches->hits[i] += pair_patches(&search, pairs[i], FEATURE_VERTEX, FEATURE_TRIANGLE, known[i]);
-    }
-    (kind == PAIR_EDGE_EDGE ? finish_edges : finish_vertices)(&search);
+    Search search;
+    begin_search(&search, broad, patches, patch_pairs_range(layout, patches));
+    for (int which = 0; which < PAIR_LISTS; which++) search.candidates[which] = &candidates[which];
+    if (layout_patch_garment(layout, patches->items[0].a) == layout_patch_garment(layout, patches->items[0].b))
+        search.candidates[LIST_SWAPPED] = &candidates[LIST_VERTICES];
+    for (int i = 0; i < patches->count; i++)
+        patches->hits[i] += pair_patches(&search, layout, patches->items[i], false);
+    take_hits(&search, false);
+    if (search.matches.count) list_pairs(&search);
+    for (int which = 0; which < PAIR_LISTS && !broad->fitted_all; which++)
+        pairs_keep_flagged(&candidates[which], broad->flags.items);
 }
 
 void WIDE_NAME(broad_phase_find_piercings)(Columns *candidates, const BroadPhase *broad, const IslandLayout *layout,
                                            BvhPair patches) {
     Search search;
-    begin_search(&search, candidates, broad, layout);
-    search.least_gap = least_gap_of(broad, &(PatchPairs){.items = {patches}, .count = 1}, 0);
-    pair_patches(&search, patches, FEATURE_EDGE, FEATURE_TRIANGLE, adjacency_of(layout, patches, FEATURE_EDGE, false));
-    finish_piercings(&search);
+    begin_search(&search, broad, &(PatchPairs){.items = {patches}, .count = 1}, 0);
+    search.candidates[0] = candidates;
+    candidates->count = 0;
+    pair_patches(&search, layout, patches, true);
+    take_hits(&search, true);
 }

@@ -4,6 +4,15 @@
 #include "cloth/collision/coarse_wide.h"
 #include "cloth/collision/rules.h"
 
+WIDE_INLINE void note_strays(BroadPhase *broad, int64_t row, WideMask strayed, Wide distance) {
+    float metres[WIDE_LANES];
+    wide_store(metres, distance);
+    EACH_BIT (lane, mask_bits(strayed)) {
+        broad->flags.items[row + lane] = 1;
+        star_note_stray(&broad->stars.items[row + lane], metres[lane]);
+    }
+}
+
 /* Returns whether it flags any. */
 WIDE_INLINE bool flag_batch(BroadPhase *broad, const IslandState *state, int64_t first, Wide slack, bool all) {
     unsigned any = 0;
@@ -18,12 +27,12 @@ WIDE_INLINE bool flag_batch(BroadPhase *broad, const IslandState *state, int64_t
             Wide3 stray = wide_fixed_difference(now, searched);
             strayed = wide_less(slack * slack, wide3_dot(stray, stray));
             if (!was_flagged && !mask_any(strayed)) continue;
+            note_strays(broad, row, strayed, wide3_length(stray));
             now = wide3_row(wide3_select(strayed, wide3_of(now), wide3_of(searched)), now.w);
         }
         now.w = wide_or_zero(strayed, wide_of_bits(wide_int_all(-1)));
         wide_store_rows(broad->end.items + row, now);
         any |= mask_bits(strayed);
-        EACH_BIT (lane, all ? 0 : mask_bits(strayed)) broad->flags.items[row + lane] = 1;
     }
     return any;
 }
@@ -79,13 +88,13 @@ WIDE_INLINE void fit_whole(PatchBounds *patch, const BroadPhase *broad, const Fi
     patch->box = (MovingBox){{origin + first.low - radius, origin + second.low - radius},
                              {origin + first.high + radius, origin + second.high + radius}};
     patch->flagged = second.low[3];
-    patch->stale_points = patch->stale_faces = UINT64_MAX;
+    patch->stale_points = patch->stale_leaves = UINT32_MAX;
     if (!earlier) return;
     patch->last = narrowed(&last);
     patch->ahead = narrowed(&ahead);
 }
 
-WIDE_INLINE void take_in_flagged(PatchBounds *patch, const BroadPhase *broad, const uint64_t *faces_at,
+WIDE_INLINE void take_in_flagged(PatchBounds *patch, const BroadPhase *broad, const uint32_t *blocks_at,
                                  uint32_t radius) {
     patch->flagged = false;
     for (int32_t block = 0; block < patch->point_blocks; block++) {
@@ -98,12 +107,12 @@ WIDE_INLINE void take_in_flagged(PatchBounds *patch, const BroadPhase *broad, co
 #pragma GCC unroll 16
         for (int lane = 0; lane < BATCH; lane++) lanes |= (unsigned)broad->flags.items[rows[lane]] << lane;
         patch->flagged = true;
-        patch->stale_points |= UINT64_C(1) << block % 64;
+        patch->stale_points |= 1U << block % 32;
         EACH_BIT (lane, lanes) {
             Quad end = ((const Quad *)broad->end.items)[rows[lane]];
             patch->box.low[1] -= at_least_zero(patch->box.low[1] - (end - radius));
             patch->box.high[1] += at_least_zero(end + radius - patch->box.high[1]);
-            patch->stale_faces |= faces_at[block * BATCH + (int32_t)lane];
+            patch->stale_leaves |= blocks_at[block * BATCH + (int32_t)lane];
         }
     }
 }
@@ -116,7 +125,7 @@ static uint32_t marks_of(const PatchBounds *patch, const BroadPhase *broad, cons
 }
 
 static void clear_flags(BroadPhase *broad, const PatchBounds *patch) {
-    for (int32_t index = patch->first_group[0]; index < patch->first_group[FEATURE_RIM]; index++) {
+    for (int32_t index = patch->first_group; index < patch->end_group; index++) {
         BlockGroup *group = &broad->groups.items[index];
         EACH_BIT (lane, group->flagged) broad->blocks.items[group->first_block + (int32_t)lane].flagged = 0;
         group->flagged = 0;
@@ -144,9 +153,10 @@ void WIDE_NAME(broad_phase_fit_patch)(BroadPhase *broad, const IslandLayout *lay
     if (patch->has_flagged_blocks) clear_flags(broad, patch);
     patch->has_flagged_blocks = false;
     if (!broad->fitted_all)
-        take_in_flagged(
-            patch, broad,
-            topology->faces_at.items + topology->patches.items[layout->patches.items[index].index].first_point, radius);
+        take_in_flagged(patch, broad,
+                        topology->leaf_blocks_at.items +
+                            topology->patches.items[layout->patches.items[index].index].first_point,
+                        radius);
     else if (earlier)
         fit_whole(patch, broad, state->start.items, earlier, radius);
     else

@@ -5,8 +5,8 @@
 #include "cloth/collision/sides.h"
 #include "core/sort.h"
 
-/* The costs, in vertices, of a feature whose box meets others, of a pair in a kept list, and of a contact. */
-static const double HIT_WORK = 0.1, LISTED_WORK = 0.03, CONTACT_WORK = 0.3;
+/* The costs, in vertices, of a leaf whose box meets others, of a pair in a kept list, and of a contact. */
+static const double HIT_WORK = 0.25, LISTED_WORK = 0.03, CONTACT_WORK = 0.3;
 
 typedef struct {
     PairLists *lists;
@@ -73,7 +73,7 @@ typedef struct {
 } Encounter;
 
 /* Returns how many contacts the candidates gave. */
-static int64_t classify_candidates(const Detector *detector, Encounter met) {
+static int64_t classify_candidates(const Detector *detector, Columns *candidates, Encounter met) {
     const IslandLayout *layout = detector->layout;
     PairLists *lists = detector->lists;
     PairKind kind = met.kind;
@@ -85,7 +85,7 @@ static int64_t classify_candidates(const Detector *detector, Encounter met) {
         &lists->watched[kind], &lists->near, &lists->unsure};
     lists->near.count = lists->unsure.count = 0;
     SIMD_PICK(layout->simd, narrow_phase_classify)
-    (kind, &lists->candidates, detector->state->start.items, detector->broad->end.items, &output);
+    (kind, candidates, detector->state->start.items, detector->broad->end.items, &output);
     if (!repels) return 0;
     SIMD_PICK(layout->simd, narrow_phase_advance)
     (kind, detector->state->start.items, detector->broad->end.items, &output);
@@ -115,20 +115,17 @@ typedef struct {
     uint32_t marks;
 } Alike;
 
-/* For one of the KEPT_LISTS searches. Returns how many contacts it found. */
+/* For one of the PAIR_LISTS. Returns how many contacts it found. */
 static int64_t detect_kind(const Detector *detector, Alike *alike, int which) {
     const IslandLayout *layout = detector->layout;
-    bool swapped = which == KEPT_SWAPPED_VERTICES;
-    Encounter met = {which == KEPT_EDGES ? PAIR_EDGE_EDGE : PAIR_VERTEX_TRIANGLE,
-                     layout_patch_garment(layout, swapped ? alike->any.b : alike->any.a),
+    bool swapped = which == LIST_SWAPPED;
+    Encounter met = {kind_of_list(which), layout_patch_garment(layout, swapped ? alike->any.b : alike->any.a),
                      layout_patch_garment(layout, swapped ? alike->any.a : alike->any.b),
                      lies_at_border(layout, alike->any), alike->marks};
-    Columns *candidates = &detector->lists->candidates;
-    SIMD_PICK(layout->simd, broad_phase_find_pairs)
-    (candidates, detector->broad, layout, met.kind, &alike->searched, swapped);
+    Columns *candidates = &detector->lists->candidates[which];
     for (int i = 0; i < alike->listed.count; i++) kept_list_append(candidates, &alike->lists[i], which);
     if (met.marks & MARK_TANGLED) excuse_tangled(candidates, detector->state, met.kind);
-    return candidates->count ? classify_candidates(detector, met) : 0;
+    return candidates->count ? classify_candidates(detector, candidates, met) : 0;
 }
 
 static void share_work(const Detector *detector, const Alike *alike, int64_t contacts) {
@@ -157,7 +154,7 @@ static void add_alike(const Detector *detector, Alike *alike, BvhPair pair) {
     alike->marks |= broad->patches.items[pair.a].marks | broad->patches.items[pair.b].marks;
     PatchPairs *patches = list ? &alike->listed : &alike->searched;
     patches->items[patches->count] = pair;
-    patches->hits[patches->count] = list ? list->first[KEPT_LISTS] : 0;
+    patches->hits[patches->count] = list ? list->first[PAIR_LISTS] : 0;
     if (list) alike->lists[patches->count] = *list;
     patches->count++;
     if (list) return;
@@ -184,8 +181,10 @@ static void detect_among(const Detector *detector, BvhPairs pairs) {
         for (end = first; end < MIN(first + MOST_PATCH_PAIRS, pairs.count) && sorted[end].key == sorted[first].key;
              end++)
             add_alike(detector, &alike, pairs.items[sorted[end].value]);
+        SIMD_PICK(detector->layout->simd, broad_phase_find_pairs)
+        (detector->lists->candidates, detector->broad, detector->layout, &alike.searched);
         int64_t contacts = 0;
-        for (int which = 0; which < KEPT_LISTS; which++) contacts += detect_kind(detector, &alike, which);
+        for (int which = 0; which < PAIR_LISTS; which++) contacts += detect_kind(detector, &alike, which);
         share_work(detector, &alike, contacts);
     }
     free(sorted);
@@ -218,6 +217,9 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
     BvhPairs pairs =
         broad_phase_pair_patches(broad, layout, state, what == DETECT_ALL, kept_pairs_earlier(&lists->kept, broad));
     if (what == DETECT_ALL) kept_pairs_follow(&lists->kept, broad, state);
+    ARRAY_EACH (pair, pairs)
+        if (what == DETECT_ALL && pair->a == pair->b && !kept_pairs_between(&lists->kept, broad, layout, state, *pair))
+            SIMD_PICK(layout->simd, broad_phase_open_stars)(broad, layout, state, pair->a);
     detect_among(&detector, pairs);
     ARRAY_FREE(pairs);
     return true;
@@ -247,7 +249,7 @@ void contacts_list_garments(GarmentPairs *found, const ContactSet *contacts, con
 
 void pair_lists_free(PairLists *lists) {
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) columns_free(&lists->watched[kind]);
-    columns_free(&lists->candidates);
+    for (int which = 0; which < PAIR_LISTS; which++) columns_free(&lists->candidates[which]);
     columns_free(&lists->near);
     columns_free(&lists->unsure);
     kept_pairs_free(&lists->kept);

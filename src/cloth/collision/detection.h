@@ -7,8 +7,8 @@
 
 /* A zeroed one is ready. */
 typedef struct {
-    Columns watched[PAIR_KINDS];      /* all pairs that come within the search range */
-    Columns candidates, near, unsure; /* scratch, for a few pairs of patches at a time */
+    Columns watched[PAIR_KINDS];                  /* all pairs that come within the search range */
+    Columns candidates[PAIR_LISTS], near, unsure; /* scratch, for a few pairs of patches at a time */
     KeptPairs kept;
 } PairLists;
 

@@ -12,11 +12,11 @@ static void begin(Guard *guard, int64_t rows) {
 }
 
 static Columns *changed_pairs(const Guard *guard, PairLists *lists, PairKind kind) {
-    lists->candidates.count = 0;
+    lists->candidates->count = 0;
     for (int64_t line = lists->watched[kind].count;
          (line = pairs_last_flagged(&lists->watched[kind], line, guard->changed.items)) >= 0;)
-        columns_append(&lists->candidates, PAIR_COLUMNS, &lists->watched[kind], line);
-    return &lists->candidates;
+        columns_append(lists->candidates, PAIR_COLUMNS, &lists->watched[kind], line);
+    return lists->candidates;
 }
 
 static void find_collisions(Guard *guard, Simd simd, const IslandState *state, PairKind kind, Columns *pairs,

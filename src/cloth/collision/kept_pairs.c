@@ -23,7 +23,8 @@ void kept_pairs_free(KeptPairs *kept) {
     ARRAY_EACH (patch, kept->patches) forget_lists(patch);
     ARRAY_FREE(kept->patches);
     ARRAY_FREE(kept->earlier);
-    Columns *scratch[] = {&kept->found, &kept->close, &kept->near, &kept->unsure};
+    for (int which = 0; which < PAIR_LISTS; which++) columns_free(&kept->found[which]);
+    Columns *scratch[] = {&kept->close, &kept->near, &kept->unsure};
     for (int i = 0; i < COUNT_OF(scratch); i++) columns_free(scratch[i]);
 }
 
@@ -71,15 +72,12 @@ static bool still_holds(const KeptList *list, const KeptPairs *kept, const Broad
 
 /* Leaves in `close` the pairs that come within range and margin. */
 static void find_close(KeptPairs *kept, const BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
-                       PatchPairs *patches, int which) {
-    PairKind kind = which == KEPT_EDGES ? PAIR_EDGE_EDGE : PAIR_VERTEX_TRIANGLE;
-    SIMD_PICK(layout->simd, broad_phase_find_pairs)
-    (&kept->found, broad, layout, kind, patches, which == KEPT_SWAPPED_VERTICES);
-    float range = patch_pairs_range(layout, patches);
+                       float range, int which) {
     NarrowPhaseOutput output = {0, 0, range, &kept->close, &kept->near, &kept->unsure};
     kept->close.count = kept->near.count = kept->unsure.count = 0;
-    if (!kept->found.count) return;
-    SIMD_PICK(layout->simd, narrow_phase_classify)(kind, &kept->found, state->start.items, broad->end.items, &output);
+    if (!kept->found[which].count) return;
+    SIMD_PICK(layout->simd, narrow_phase_classify)
+    (kind_of_list(which), &kept->found[which], state->start.items, broad->end.items, &output);
 }
 
 static void fill_list(KeptList *list, KeptPairs *kept, BroadPhase *broad, const IslandLayout *layout,
@@ -87,8 +85,9 @@ static void fill_list(KeptList *list, KeptPairs *kept, BroadPhase *broad, const 
     SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair.a);
     SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair.b);
     PatchPairs patches = {.items = {pair}, .count = 1, .margin = list->margin};
-    for (int which = 0; which < KEPT_LISTS; which++) {
-        find_close(kept, broad, layout, state, &patches, which);
+    SIMD_PICK(layout->simd, broad_phase_find_pairs)(kept->found, broad, layout, &patches);
+    for (int which = 0; which < PAIR_LISTS; which++) {
+        find_close(kept, broad, layout, state, patch_pairs_range(layout, &patches), which);
         int64_t first = list->first[which], count = kept->close.count;
         list->first[which + 1] = (int32_t)(first + count);
         if (!count) continue;

@@ -7,14 +7,11 @@
 
 #include "cloth/collision/broad_phase.h"
 
-/* The three searches between two patches. */
-enum { KEPT_EDGES, KEPT_VERTICES, KEPT_SWAPPED_VERTICES, KEPT_LISTS };
-
 typedef struct {
     int32_t other;   /* the later patch */
     float margin;    /* in metres */
     Drift before[2]; /* the totals of both patches when it was made */
-    int32_t first[KEPT_LISTS + 1];
+    int32_t first[PAIR_LISTS + 1];
     int32_t *rows; /* list after list, column after column */
 } KeptList;
 
@@ -27,9 +24,9 @@ typedef struct {
 typedef struct {
     uint64_t layout_key;
     ARRAY(KeptPatch) patches;
-    FixedRows earlier;                  /* the start rows as they were last followed */
-    bool knows_last;                    /* they have been followed twice */
-    Columns found, close, near, unsure; /* scratch */
+    FixedRows earlier;                              /* the start rows as they were last followed */
+    bool knows_last;                                /* they have been followed twice */
+    Columns found[PAIR_LISTS], close, near, unsure; /* scratch */
 } KeptPairs;
 
 void kept_pairs_free(KeptPairs *kept);

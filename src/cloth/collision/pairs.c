@@ -12,6 +12,19 @@ int64_t pairs_last_flagged(const Columns *pairs, int64_t before, const uint8_t *
     return line;
 }
 
+void pairs_keep_flagged(Columns *pairs, const uint8_t *flags) {
+    if (!pairs->count) return;
+    int32_t *a = columns_int(pairs, 0, 0), *b = columns_int(pairs, 1, 0), *c = columns_int(pairs, 2, 0),
+            *d = columns_int(pairs, 3, 0);
+    int64_t kept = 0;
+    for (int64_t line = 0, end = pairs->count; line < end; line++) {
+        const int32_t rows[] = {a[line], b[line], c[line], d[line]};
+        a[kept] = rows[0], b[kept] = rows[1], c[kept] = rows[2], d[kept] = rows[3];
+        kept += (flags[rows[0]] | flags[rows[1]] | flags[rows[2]] | flags[rows[3]]) != 0;
+    }
+    pairs->count = kept;
+}
+
 void line_weights(PairKind kind, const Columns *table, int64_t line, double weights[4]) {
     double s = *columns_float(table, NEAR_S, line), t = *columns_float(table, NEAR_T, line);
     const double of_kind[PAIR_KINDS][4] = {{1, s + t - 1, -s, -t}, {1 - s, s, t - 1, -t}};

@@ -26,6 +26,9 @@ static inline int pair_first_corners(PairKind kind) { return (int)kind + 1; }
 /* The last line before `before` that has a row whose flag is not zero, or NONE. */
 int64_t pairs_last_flagged(const Columns *pairs, int64_t before, const uint8_t *flags);
 
+/* Leaves only the pairs that have such a row. */
+void pairs_keep_flagged(Columns *pairs, const uint8_t *flags);
+
 /* Of a near pair or a contact: the weights with which its four vertices add up to the vector between its closest
  * points, and that sum of any rows. */
 void line_weights(PairKind kind, const Columns *table, int64_t line, double weights[4]);

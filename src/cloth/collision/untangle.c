@@ -27,9 +27,8 @@ static bool flag_tangled_rows(BroadPhase *broad, const IslandState *state) {
 
 static bool pierces(const IslandLayout *layout, const IslandState *state, const Columns *candidates, int64_t line,
                     Piercing *found) {
-    int32_t edge = *columns_int(candidates, 0, line), face = *columns_int(candidates, 1, line);
-    for (int k = 0; k < 4; k++) found->edge_row[k] = layout->blocks.items[edge / BATCH].corner[k][edge % BATCH];
-    for (int k = 0; k < 3; k++) found->face_row[k] = layout->blocks.items[face / BATCH].corner[k][face % BATCH];
+    for (int k = 0; k < 4; k++) found->edge_row[k] = *columns_int(candidates, k, line);
+    for (int k = 0; k < 3; k++) found->face_row[k] = *columns_int(candidates, PIERCING_FACE + k, line);
     const FixedRow *start = state->start.items, origin = start[found->edge_row[0]];
     for (int k = 0; k < 4; k++) found->edge[k] = fixed_difference(start[found->edge_row[k]], origin);
     for (int k = 0; k < 3; k++) found->face[k] = fixed_difference(start[found->face_row[k]], origin);
@@ -113,16 +112,14 @@ bool untangle_find(RowSums sums, GarmentPairs *tangles, BroadPhase *broad, const
     if (!flag_tangled_rows(broad, state)) return false;
     BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, true, NULL);
     Columns candidates = {0};
-    ARRAY_EACH (pair, pairs)
-        for (int way = 0; way < (pair->a == pair->b ? 1 : 2); way++) {
-            BvhPair patches = way ? (BvhPair){pair->b, pair->a} : *pair;
-            SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, patches.a);
-            SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, patches.b);
-            SIMD_PICK(layout->simd, broad_phase_find_piercings)(&candidates, broad, layout, patches);
-            if (nudge_piercings(sums, layout, state, &candidates, NUDGE_SPEED * step_seconds) && tangles)
-                ARRAY_PUSH(*tangles, (GarmentPair){layout_patch_garment(layout, patches.a)->id,
-                                                   layout_patch_garment(layout, patches.b)->id});
-        }
+    ARRAY_EACH (pair, pairs) {
+        SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair->a);
+        SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair->b);
+        SIMD_PICK(layout->simd, broad_phase_find_piercings)(&candidates, broad, layout, *pair);
+        if (nudge_piercings(sums, layout, state, &candidates, NUDGE_SPEED * step_seconds) && tangles)
+            ARRAY_PUSH(*tangles, (GarmentPair){layout_patch_garment(layout, pair->a)->id,
+                                               layout_patch_garment(layout, pair->b)->id});
+    }
     columns_free(&candidates);
     ARRAY_FREE(pairs);
     return true;

@@ -1,5 +1,6 @@
 #include "cloth/model/topology.h"
 
+#include "cloth/model/leaves.h"
 #include "core/place_order.h"
 #include "core/sides.h"
 #include "core/sort.h"
@@ -213,8 +214,10 @@ Topology topology_create(const Mesh *mesh, GraphCutter *cut, void *context) {
     topology.ropes = order_constraints(&topology, edges);
     ARRAY_FREE(edges);
     find_stencils(&topology);
-    topology_make_blocks(&topology);
-    topology_find_adjacent_blocks(&topology);
+    Leaves leaves = leaves_create(&topology);
+    topology_make_blocks(&topology, &leaves);
+    topology_find_touching_leaves(&topology, &leaves);
+    leaves_free(&leaves);
     return topology;
 }
 
@@ -228,10 +231,9 @@ Tables topology_tables(Topology *topology) {
          TABLE(topology->ropes.items, topology->ropes.count), TABLE(topology->ropes.first, patches + 1),
          TABLE(topology->patches.items, patches), TABLE(topology->blocks.items, topology->blocks.count),
          TABLE(topology->block_sizes.items, topology->block_sizes.count),
-         TABLE(topology->faces_at.items, topology->faces_at.count),
-         TABLE(topology->borders.items, topology->borders.count),
-         TABLE(topology->adjacent_blocks.items, topology->adjacent_blocks.count),
-         TABLE(topology->excluded_lanes.items, topology->excluded_lanes.count)}};
+         TABLE(topology->leaf_blocks_at.items, topology->leaf_blocks_at.count),
+         TABLE(topology->leaf_traits.items, topology->leaf_traits.count),
+         TABLE(topology->touching_lanes.items, topology->touching_lanes.count)}};
 }
 
 void topology_free(Topology *topology) {

@@ -13,10 +13,57 @@ enum { PATCH_VERTICES = 128 };
 /* Items after the last of the neighbours, so that those of any slot can be read this many at a time. */
 enum { SPARE_NEIGHBOURS = 8 };
 
-/* The rim is the vertices of other patches that are one edge away. It only widens the patch's bounds. */
-typedef enum { FEATURE_VERTEX, FEATURE_EDGE, FEATURE_TRIANGLE, FEATURE_RIM, FEATURE_KINDS } FeatureKind;
+/* What a patch has blocks of. */
+typedef enum {
+    FEATURE_VERTEX,
+    FEATURE_EDGE,
+    FEATURE_TRIANGLE,
+    FEATURE_LEAF,
+    /* Lane for lane with the leaves: for each edge of one, the far corner of its triangle that leaf_far_corner does not
+     * give, or one of its ends. */
+    FEATURE_WINGS,
+    /* Lane for lane with the vertices, in the same number of blocks for each block of those: the link of their stars.
+     * That is two vertices for each sector, in order around: the spoke at which it begins, and its far corner. A
+     * triangle's far corner is the next spoke, and that of the gap at a free edge is the centre. The first spoke fills
+     * what is left. A star that is no single fan, or has too many sectors, has only its centre. */
+    FEATURE_STAR,
+    FEATURE_RIM, /* the vertices of other patches that share a leaf with one of its own; they widen its bounds */
+    FEATURE_KINDS
+} FeatureKind;
+
+enum { MOST_SECTORS = 8 };
 
 static inline int feature_corners(FeatureKind kind) { return kind == FEATURE_RIM ? 1 : (int)kind + 1; }
+
+/* The search for contacts ends in leaves. A leaf is a quad of two triangles, or a lone triangle whose last corner comes
+ * twice. It has up to six features, and each vertex, edge and triangle of the mesh is in one leaf only:
+ * - one of its corners;
+ * - the edge from corner 0 to 2, and two sides, each from some corner to the next;
+ * - the triangles 0 1 2 and 0 2 3.
+ * Features that find no room go to a spare leaf, with the corners of another and no triangles. */
+enum { LEAF_VERTEX, LEAF_EDGE, EDGES_IN_LEAF = 3, LEAF_TRIANGLE = LEAF_EDGE + EDGES_IN_LEAF, LEAF_FEATURES = 6 };
+
+/* Two bits for the first corner of each feature, and then one for each that the leaf has. */
+typedef uint32_t LeafShape;
+
+static inline LeafShape leaf_has(int feature) { return 1U << (2 * LEAF_TRIANGLE + feature); }
+static inline bool leaf_is_face(LeafShape shape) { return shape & leaf_has(LEAF_TRIANGLE); }
+
+static inline int leaf_corner_count(int feature) {
+    return feature == LEAF_VERTEX ? 1 : feature < LEAF_TRIANGLE ? 2 : 3;
+}
+
+/* Which corner of the leaf is corner `k` of a feature. */
+static inline unsigned leaf_corner(LeafShape shape, int feature, int k) {
+    if (feature >= LEAF_TRIANGLE) return k ? (unsigned)(k + feature - LEAF_TRIANGLE) : 0;
+    return feature == LEAF_EDGE ? 2 * (unsigned)k : ((shape >> 2 * feature) + (unsigned)k) % 4;
+}
+
+/* The corner opposite an edge, in a triangle of the leaf that has it. */
+static inline unsigned leaf_far_corner(LeafShape shape, int feature, bool is_quad) {
+    unsigned first = leaf_corner(shape, feature, 0);
+    return feature == LEAF_EDGE || (first == 3 && !is_quad) ? 1 : first % 3 ? 0 : 2;
+}
 
 /* Up to BATCH features of one kind that lie close together; spare lanes repeat the first. An edge's last two corners
  * are the far corners of its triangles, or its own ends where it has fewer than two. */
@@ -41,30 +88,25 @@ typedef struct {
 typedef struct {
     int32_t first_slot, slot_count;
     int32_t first_block[FEATURE_KINDS + 1];
-    int32_t first_border, border_count;
-    int32_t first_point; /* in faces_at */
+    int32_t first_traits; /* in leaf_traits */
+    int32_t first_point;  /* in leaf_blocks_at */
 } Patch;
 
-/* For each lane of one block, the lanes of another that it makes no pair with: those that share a vertex with it, and
- * within one block those that do not come later. The topology's first two are for blocks that share nothing, and for a
- * block against itself with no regard to vertices. */
+/* For each corner and lane of one block of leaves, the lanes of another that have that vertex. The topology's first is
+ * empty. */
 typedef struct {
-    uint16_t of[BATCH];
-} ExcludedLanes;
+    uint16_t of[4][BATCH];
+} TouchingLanes;
 
-enum { MOST_TABULATED_BLOCKS = 64 };
+enum { MOST_TOUCHING_BLOCKS = BATCH - 1 };
 
-/* The blocks of one patch and kind that share a vertex with some block, a bit each. Their ExcludedLanes follow each
- * other. */
+/* Of one block of leaves. */
 typedef struct {
-    uint64_t blocks;
-    int32_t first_excluded;
-} AdjacentBlocks;
-
-/* Toward a patch nearby, or itself: the AdjacentBlocks of a patch's first blocks, or NONE. */
-typedef struct {
-    int32_t patch, first_of_vertices, first_of_edges;
-} PatchBorder;
+    /* Blocks that share a vertex with it and do not come before it, as numbers in leaf_traits, or NONE. In crowded
+     * places some are left out, as are lanes in their TouchingLanes, which follow each other. */
+    int32_t touching[MOST_TOUCHING_BLOCKS], first_touching;
+    LeafShape shape[BATCH];
+} LeafTraits;
 
 typedef struct {
     const Mesh *mesh;
@@ -78,12 +120,11 @@ typedef struct {
     ARRAY(Patch) patches;
     ARRAY(FeatureBlock) blocks;
     ARRAY(uint8_t) block_sizes;
-    /* For each lane of a patch's blocks of vertices and then of its rim, the patch's blocks that have that vertex. Bit
-     * i % 32 stands for the i-th of edges in the lower half, and of triangles in the upper. */
-    ARRAY(uint64_t) faces_at;
-    ARRAY(PatchBorder) borders;
-    ARRAY(AdjacentBlocks) adjacent_blocks;
-    ARRAY(ExcludedLanes) excluded_lanes;
+    /* For each lane of a patch's blocks of vertices and then of its rim, the patch's blocks of leaves that have that
+     * vertex. Bit i % 32 stands for the i-th. */
+    ARRAY(uint32_t) leaf_blocks_at;
+    ARRAY(LeafTraits) leaf_traits;
+    ARRAY(TouchingLanes) touching_lanes;
 } Topology;
 
 /* Gives each vertex of a graph, in compressed rows, one of `parts` numbers. */
@@ -103,12 +144,3 @@ static inline Vec3 topology_point(const Topology *topology, int32_t slot) {
 int32_t *polygons_of_triangles(const Mesh *mesh);
 /* The four corners in order, from one end of the side that two triangles share. False if they make no quad. */
 bool quad_of_triangles(const Triangle halves[2], int32_t quad[4]);
-
-/* Fills in the blocks of a topology that has its patches and edges. */
-void topology_make_blocks(Topology *topology);
-/* Then its borders. */
-void topology_find_adjacent_blocks(Topology *topology);
-/* For each of a patch's blocks of vertices, those of the other's triangles; or for its edges, those of the other's, if
- * that is no earlier patch. NULL for patches that lie apart, and for some around a vertex with very many edges. */
-const AdjacentBlocks *topology_adjacent_blocks(const Topology *topology, int32_t patch, FeatureKind kind,
-                                               int32_t other);
