@@ -137,39 +137,52 @@ WIDE_INLINE void begin_trail(const Sweep *sweep, int at, bool first, Trail *trai
     find_tautness(sweep, 0, at, trail, handed);
 }
 
+WIDE_INLINE void sweep_site(const Sweep *sweep, int32_t site, int at, bool first, Trail *trail, Handed *handed) {
+    measure_cell(sweep, site + SWEEP_LEAD, at, first, trail);
+    find_tautness(sweep, site + 1, at, trail, handed);
+    move_site(sweep, site, at, first, corner_force(sweep, site, at, trail, handed));
+}
+
+/* In a run of this many sites, the compiler knows their places in the trail, and keeps the latest in registers. A longer
+ * one would not fit the processor's cache of instructions. */
+enum { RUN = WIDE_LANES };
+
 WIDE_INLINE void sweep_sites(const Sweep *sweep, int32_t length, bool first) {
     Trail trails[VECTORS];
     Handed handed[VECTORS] = {0};
-#pragma GCC unroll 2
     for (int k = 0; k < VECTORS; k++) begin_trail(sweep, k * WIDE_LANES, first, &trails[k], &handed[k]);
-    for (int32_t site = 0; site < length; site++)
-#pragma GCC unroll 2
+    for (int32_t run = 0; run < length / RUN; run++)
+#pragma GCC unroll 1
         for (int k = 0; k < VECTORS; k++) {
-            int at = k * WIDE_LANES;
-            measure_cell(sweep, site + SWEEP_LEAD, at, first, &trails[k]);
-            find_tautness(sweep, site + 1, at, &trails[k], &handed[k]);
-            move_site(sweep, site, at, first, corner_force(sweep, site, at, &trails[k], &handed[k]));
+            Handed latest = handed[k];
+#pragma GCC unroll 16
+            for (int i = 0; i < RUN; i++) sweep_site(sweep, run * RUN + i, k * WIDE_LANES, first, &trails[k], &latest);
+            handed[k] = latest;
         }
+    for (int32_t site = length / RUN * RUN; site < length; site++)
+        for (int k = 0; k < VECTORS; k++) sweep_site(sweep, site, k * WIDE_LANES, first, &trails[k], &handed[k]);
 }
 
 /* In each group of `count` sites, the first so many that are `written` get the sum of those from `first_summed` on. */
-WIDE_INLINE void join_groups(Lanes3 *offsets, Indices groups, int count, int first_summed, int written) {
-    float *x = offsets->x, *y = offsets->y, *z = offsets->z;
+WIDE_INLINE void join_groups(float *numbers, Indices groups, int count, int first_summed, int written) {
     for (const int32_t *place = groups.items, *end = place + groups.count; place < end; place += count) {
-        float sum[3] = {x[place[first_summed]], y[place[first_summed]], z[place[first_summed]]};
+        float sum = numbers[place[first_summed]];
 #pragma GCC unroll 4
-        for (int k = first_summed + 1; k < count; k++)
-            sum[0] += x[place[k]], sum[1] += y[place[k]], sum[2] += z[place[k]];
+        for (int k = first_summed + 1; k < count; k++) sum += numbers[place[k]];
 #pragma GCC unroll 4
-        for (int k = 0; k < written; k++) x[place[k]] = sum[0], y[place[k]] = sum[1], z[place[k]] = sum[2];
+        for (int k = 0; k < written; k++) numbers[place[k]] = sum;
     }
 }
 
-static void join_sites(const LatticeTile *tile, Lanes3 *offsets) {
-    join_groups(offsets, tile->adds, 2, 0, 1);
+/* One axis at a time, which fits the first cache. */
+static __attribute__((noinline)) void join_sites(const LatticeTile *tile, Lanes3 *offsets) {
+    float *axes[] = {offsets->x, offsets->y, offsets->z};
+    for (int axis = 0; axis < 3; axis++) {
+        join_groups(axes[axis], tile->adds, 2, 0, 1);
 #pragma GCC unroll 3
-    for (int count = 2; count <= MOST_JOINED; count++) join_groups(offsets, tile->joins[count], count, 0, count);
-    join_groups(offsets, tile->copies, 2, 1, 1);
+        for (int count = 2; count <= MOST_JOINED; count++) join_groups(axes[axis], tile->joins[count], count, 0, count);
+        join_groups(axes[axis], tile->copies, 2, 1, 1);
+    }
     share_between_lanes(tile, offsets->x);
 }
 
