@@ -9,26 +9,60 @@ static const float TORN = 1.15f, FORGIVEN_SHARE = 0.85f;
 static const float WATCHED_SHARE = 0.6f;
 static const float NO_LIMIT = 1e9f;
 
-bool WIDE_NAME(material_measure_edges)(const MaterialSolve *solve) {
-    bool stiff = solve->schedule.stiffer_than_ropes, any = false;
-    for (int64_t i = 0; i < solve->local->limits.count; i++) {
-        const LimitBatch *batch = &solve->local->limits.items[i];
-        StartEdges *edges = &solve->scratch.edges.items[i];
-        edges->watched = false;
-        for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            Wide3 edge = between_rows(solve, batch->offset[1] + at, batch->offset[0] + at);
-            Wide length = wide3_length(edge), longest = wide_load(batch->longest + at) * solve->scale;
-            Wide least = WATCHED_SHARE * longest + (1 - WATCHED_SHARE) * solve->scale * wide_load(batch->length + at);
-            WideMask watched = wide_at_most(stiff ? least : wide_zero(), length);
-            longest += wide_max(FORGIVEN_SHARE * wide_max(length - TORN * longest, wide_zero()),
-                                solve->slack * (length - longest));
-            lanes_store(&edges->edge, at, edge);
-            wide_store(edges->longest + at, wide_select(watched, longest, wide_all(NO_LIMIT)));
-            edges->watched |= mask_any(watched);
-        }
-        any |= edges->watched;
+enum { WATCHED_WORDS = sizeof(WatchedBatch) / sizeof(float[BATCH]) };
+
+/* Watched ropes of one colour that do not yet fill a batch, in the order of its members. */
+typedef struct {
+    float words[WATCHED_WORDS][2 * BATCH];
+    int count;
+} Waiting;
+
+static void add_batch(MaterialSolve *solve, Waiting *waiting) {
+    ARRAY_RESIZE(solve->scratch.watched, solve->scratch.watched.count + 1);
+    WatchedBatch *batch = &solve->scratch.watched.items[solve->scratch.watched.count - 1];
+    for (int k = 0; k < WATCHED_WORDS; k++) {
+        memcpy((float(*)[BATCH])batch + k, waiting->words[k], sizeof(float[BATCH]));
+        memcpy(waiting->words[k], waiting->words[k] + BATCH, sizeof(float[BATCH]));
     }
-    return any;
+    for (int lane = waiting->count; lane < BATCH; lane++) {
+        batch->offset[0][lane] = batch->offset[1][lane] = offset_of_row(solve->local->owned_count);
+        batch->longest[lane] = NO_LIMIT;
+    }
+    waiting->count = MAX(waiting->count - BATCH, 0);
+}
+
+WIDE_INLINE void watch_ropes(const MaterialSolve *solve, const RopeBatch *batch, int at, Waiting *waiting) {
+    Wide3 edge = between_rows(solve, batch->offset[1] + at, batch->offset[0] + at);
+    Wide length2 = wide3_dot(edge, edge), longest = wide_load(batch->longest + at) * solve->scale;
+    Wide least = WATCHED_SHARE * longest + (1 - WATCHED_SHARE) * solve->scale * wide_load(batch->length + at);
+    WideMask watched = wide_at_most(least * least * (float)solve->schedule.stiffer_than_ropes, length2);
+    if (!mask_any(watched)) return;
+    Wide length = wide_sqrt(length2);
+    longest +=
+        wide_max(FORGIVEN_SHARE * wide_max(length - TORN * longest, wide_zero()), solve->slack * (length - longest));
+    const Wide words[WATCHED_WORDS] = {
+        wide_load(batch->offset[0] + at), wide_load(batch->offset[1] + at), edge.x, edge.y, edge.z, longest};
+#pragma GCC unroll 6
+    for (int k = 0; k < WATCHED_WORDS; k++)
+        wide_store(waiting->words[k] + waiting->count, wide_compress(watched, words[k]));
+    waiting->count += mask_count(watched);
+}
+
+void WIDE_NAME(material_watch_ropes)(MaterialSolve *solve) {
+    const Ropes *ropes = &solve->local->ropes;
+    Waiting waiting = {0};
+    solve->scratch.watched.count = 0;
+    for (Part part = 0; part < PARTS; part++) {
+        for (int32_t colour = ropes->first_colour[part]; colour < ropes->first_colour[part + 1]; colour++) {
+            for (int32_t i = ropes->first_batch.items[colour]; i < ropes->first_batch.items[colour + 1]; i++) {
+                for (int at = 0; at < BATCH; at += WIDE_LANES)
+                    watch_ropes(solve, &ropes->batches.items[i], at, &waiting);
+                if (waiting.count >= BATCH) add_batch(solve, &waiting);
+            }
+            if (waiting.count) add_batch(solve, &waiting);
+        }
+        solve->scratch.first_watched[part + 1] = solve->scratch.watched.count;
+    }
 }
 
 /* Moves the rows that were gathered as `was` along a direction, by an impulse times their inverse mass. */
@@ -40,10 +74,10 @@ WIDE_INLINE void push_rows(Row *move, const int32_t *offsets, WideMask lanes, Wi
 
 /* Mass that particles add to the ends must not stiffen an edge that is already stretched, which would give it energy;
  * `least_give` binds only then. */
-WIDE_INLINE void tighten(Row *move, const LimitBatch *batch, const StartEdges *edges, int at, float least_give) {
+WIDE_INLINE void tighten(Row *move, const WatchedBatch *batch, int at, float least_give) {
     WideRow from = wide_gather_at(move, batch->offset[0] + at), to = wide_gather_at(move, batch->offset[1] + at);
-    Wide3 edge = wide3_add(lanes_load(&edges->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
-    Wide longest = wide_load(edges->longest + at), length2 = wide3_dot(edge, edge);
+    Wide3 edge = wide3_add(lanes_load(&batch->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
+    Wide longest = wide_load(batch->longest + at), length2 = wide3_dot(edge, edge);
     WideMask taut = wide_less(longest * longest + 1e-16f, length2);
     if (!mask_any(taut)) return;
     Wide length = wide_sqrt(length2 + 1e-16f);
@@ -53,11 +87,9 @@ WIDE_INLINE void tighten(Row *move, const LimitBatch *batch, const StartEdges *e
 }
 
 void WIDE_NAME(material_limit)(const MaterialSolve *solve, Part part) {
-    const LimitBatch *batches = solve->local->limits.items;
-    const StartEdges *edges = solve->scratch.edges.items;
-    const int32_t *bounds = solve->local->first_limit + part;
+    const WatchedBatch *batches = solve->scratch.watched.items;
+    Row *move = solve->move;
     float least_give = 1 / solve->heaviest;
-    for (int32_t i = bounds[0]; solve->near_limit && i < bounds[1]; i++)
-        for (int at = 0; edges[i].watched && at < BATCH; at += WIDE_LANES)
-            tighten(solve->move, &batches[i], &edges[i], at, least_give);
+    for (int64_t i = solve->scratch.first_watched[part], end = solve->scratch.first_watched[part + 1]; i < end; i++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) tighten(move, &batches[i], at, least_give);
 }

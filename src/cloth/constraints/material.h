@@ -7,12 +7,12 @@
 #include "cloth/constraints/site_laws.h"
 #include "cloth/state/state.h"
 
-/* A limit batch's edges at the start of the step. */
+/* Ropes that may reach their limit in this step, and share no vertex. */
 typedef struct {
-    Lanes3 edge;
-    float longest[BATCH];      /* in this step */
-    _Alignas(64) bool watched; /* some lane may reach its limit */
-} StartEdges;
+    int32_t offset[2][BATCH];
+    Lanes3 edge;          /* at the start of the step */
+    float longest[BATCH]; /* in this step */
+} WatchedBatch;
 
 /* Offsets are from `stretch_at`, in its units. */
 typedef struct {
@@ -27,13 +27,14 @@ typedef struct {
     ARRAY(Row) load;                     /* the acceleration, and the inverse mass */
     OffsetRows offsets, earlier_offsets; /* tiles write the first while they read the second */
     ARRAY(Iteration) iterations;
+    ARRAY(WatchedBatch) watched;
+    int64_t first_watched[PARTS + 1];
     /* By batch of sites, for all tiles. */
     ARRAY(SiteLaw) laws;
     ARRAY(CellLaw) cell_laws; /* after LATTICE_WIDTH spare ones */
     ARRAY(BendLaw) bend_laws; /* two for each */
     ARRAY(Lanes3) step_loads,
-        pass_loads;          /* the acceleration from all but stretch: without and with bending and pressure */
-    ARRAY(StartEdges) edges; /* by batch of ropes */
+        pass_loads; /* the acceleration from all but stretch: without and with bending and pressure */
 } PassScratch;
 
 /* One garment through one step: views of its rows in the island, and its constants. */
@@ -55,7 +56,6 @@ typedef struct {
                      * being sewn or shrunk */
     float heaviest; /* the largest mass of a vertex, without loads */
     bool has_moving_planes;
-    bool near_limit; /* some batch of edges is watched */
 } MaterialSolve;
 
 /* Whether bending acts as a load in a pass. It does so in the middle of the passes that it stands for. */
@@ -76,8 +76,7 @@ void material_release(MaterialSolve *solve);
 
 /* Finds the acceleration, with the air's drag and lift, and leaves the expected motion in `move`. */
 SIMD_DECLARE(void, material_begin, const MaterialSolve *solve);
-/* Returns what `near_limit` is to be. */
-SIMD_DECLARE(bool, material_measure_edges, const MaterialSolve *solve);
+SIMD_DECLARE(void, material_watch_ropes, MaterialSolve *solve);
 /* Sets the scratch's loads, and its positions for the first pass. */
 SIMD_DECLARE(void, material_locate, const MaterialSolve *solve);
 

@@ -143,8 +143,8 @@ WIDE_INLINE void sweep_site(const Sweep *sweep, int32_t site, int at, bool first
     move_site(sweep, site, at, first, corner_force(sweep, site, at, trail, handed));
 }
 
-/* In a run of this many sites, the compiler knows their places in the trail, and keeps the latest in registers. A longer
- * one would not fit the processor's cache of instructions. */
+/* In a run of this many sites, the compiler knows their places in the trail, and keeps the latest in registers. A
+ * longer one would not fit the processor's cache of instructions. */
 enum { RUN = WIDE_LANES };
 
 WIDE_INLINE void sweep_sites(const Sweep *sweep, int32_t length, bool first) {

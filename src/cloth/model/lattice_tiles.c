@@ -105,15 +105,11 @@ static void fill_cell(LatticeTile *tile, int32_t batch, int lane, const LatticeC
     tile->flags[batch].rising |= (uint16_t)(cell->rising << lane);
 }
 
-static int32_t offset_of_slot(const Folder *folder, int32_t slot) {
-    return offset_of_row(folder->rows.row_for(folder->rows.context, slot));
-}
-
 static void fill_site(Folder *folder, LatticeTile *tile, int32_t batch, int lane) {
     const Lattice *lattice = folder->lattice;
     int32_t site = site_at(folder, tile, batch, lane), spare = offset_of_row(folder->rows.spare_row);
     Role role = role_at(folder, site);
-    int32_t offset = role == UNUSED ? spare : offset_of_slot(folder, lattice->slot_of_site[site]);
+    int32_t offset = role == UNUSED ? spare : offset_of_slot(folder->rows, lattice->slot_of_site[site]);
     bool leads = role >= ITERATED && is_complete(tile, batch) && leading_site(lattice, site) == site;
     if (role != UNUSED && is_complete(tile, batch)) folder->place_of_site[site] = place_of(batch, lane);
     tile->rows[batch].read[lane] = offset;
@@ -149,7 +145,7 @@ static void add_cut(const Folder *folder, LatticeTile *tile, const CutHinge *hin
         ARRAY_PUSH(tile->cuts, spare);
     }
     CutBatch *batch = &tile->cuts.items[tile->cuts.count - 1];
-    for (int k = 0; k < 4; k++) batch->offset[k][lane] = offset_of_slot(folder, hinge->slot[k]);
+    for (int k = 0; k < 4; k++) batch->offset[k][lane] = offset_of_slot(folder->rows, hinge->slot[k]);
     for (int k = 0; k < 2; k++) {
         batch->place[k][lane] = folder->place_of_site[hinge->edge[k].site] + hinge->edge[k].side * BATCH;
         batch->inverse_area2[k][lane] = hinge->inverse_area2[k];

@@ -5,7 +5,7 @@
  * more ring for its bending. A site's force does not depend on its lane or its tile. */
 #pragma once
 
-#include "cloth/model/model.h"
+#include "cloth/model/row_source.h"
 
 /* CellMaterial, with a lane for each. */
 typedef struct {
@@ -67,13 +67,6 @@ typedef struct {
 } LatticeTile;
 
 typedef ARRAY(LatticeTile) LatticeTiles;
-
-/* Where the rows come from. `row_for` adds a ghost for a slot that has none. */
-typedef struct {
-    int32_t (*row_for)(void *context, int32_t slot);
-    void *context;
-    int32_t spare_row;
-} RowSource;
 
 /* Divides some patches into tiles that fit the cache, each with `depth` rings. */
 LatticeTiles lattice_tiles_create(const ClothModel *model, Indices patches, int depth, RowSource rows);

@@ -66,7 +66,7 @@ static void begin_garment(StepContext *context, const IslandGarment *garment, St
     renew_solve(context, garment, step, &each->solve);
     pins_begin(&each->solve, garment->model, aim_pins(context, garment, step), &each->soft_pins);
     SIMD_PICK(context->layout.simd, material_begin)(&each->solve);
-    each->solve.near_limit = SIMD_PICK(context->layout.simd, material_measure_edges)(&each->solve);
+    SIMD_PICK(context->layout.simd, material_watch_ropes)(&each->solve);
 }
 
 void phase_forces(StepContext *context, Step step) {
