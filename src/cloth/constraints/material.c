@@ -21,6 +21,7 @@ static void renew_site_scratch(PassScratch *scratch, SiteScratch *sites, Lattice
         all += tile->length + CELL_REACH;
     }
     ARRAY_RENEW(scratch->laws, all);
+    ARRAY_RENEW(scratch->shapes, all);
     ARRAY_RENEW(scratch->cell_laws, all + LATTICE_WIDTH);
     ARRAY_RENEW(scratch->bend_laws, 2 * all);
     ARRAY_RENEW(scratch->step_loads, all);
@@ -110,7 +111,7 @@ void material_release(MaterialSolve *solve) {
     void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items,   scratch->step_loads.items,
                       scratch->pass_loads.items, scratch->load.items,      scratch->iterations.items,
                       scratch->laws.items,       scratch->cell_laws.items, scratch->bend_laws.items,
-                      scratch->watched.items};
+                      scratch->watched.items,    scratch->shapes.items};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     for (int k = 0; k < 2; k++) {
         free(scratch->offsets.after[k].items);

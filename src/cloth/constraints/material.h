@@ -31,6 +31,7 @@ typedef struct {
     int64_t first_watched[PARTS + 1];
     /* By batch of sites, for all tiles. */
     ARRAY(SiteLaw) laws;
+    ARRAY(LawShape) shapes;
     ARRAY(CellLaw) cell_laws; /* after LATTICE_WIDTH spare ones */
     ARRAY(BendLaw) bend_laws; /* two for each */
     ARRAY(Lanes3) step_loads,

@@ -12,8 +12,8 @@ static const double STEADYING = 1.5;
 static const double LEAST_STRETCH_DAMPING = 0.02;
 /* Bending that acts as a load takes this share of its own squared radians from the bound of a pass. */
 static const double LOAD_SHARE = 0.5;
-/* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. Shorter passes than this many seconds
- * count as that long, since edges change so much less in their steps. */
+/* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. Shorter passes than this many
+ * seconds count as that long, since edges change so much less in their steps. */
 static const double ROPE_STIFFNESS = 5, SHORTEST_ROPE_PASS = 1.0 / 1920;
 static const double MOST_ITERATIONS_PER_SECOND = 250000;
 enum { MOST_DEPTH = 8 };

@@ -25,9 +25,14 @@ typedef struct {
     float inverse_mass[BATCH];
 } SiteLaw;
 
+/* The squared lengths for which a cell's law was made, and last that across its diagonal; infinite for an empty cell.
+ * Every pass reads them, so only the upper half of each float is kept. */
+typedef struct {
+    uint32_t pairs[(CELL_EDGES + 1) / 2][BATCH];
+} LawShape;
+
 /* A cell's own parts of the laws of its sides, and what they were made from. */
 typedef struct {
-    float length2[CELL_EDGES + 1][BATCH]; /* and last across the diagonal; infinite for an empty cell */
     EdgeLaw side[DIAGONAL];
     /* As the step began. */
     float strain[2][STRAINS][BATCH], worst_strain[BATCH];

@@ -5,7 +5,7 @@
  * any pass in which the square of one of its lengths has changed by this share. */
 static const float STALE_CHANGE = 0.1f;
 
-WIDE_INLINE void store_lanes(float *to, WideMask lanes, Wide value) {
+WIDE_INLINE void store_lanes(void *to, WideMask lanes, Wide value) {
     wide_store(to, wide_select(lanes, value, wide_load(to)));
 }
 
@@ -38,11 +38,33 @@ WIDE_INLINE void join_left(SiteLaw *site, const CellLaw *cell, int at) {
     join_sides(&site->left, at, &cell[-1].side[RIGHT_SIDE], &cell->side[LEFT_SIDE]);
 }
 
-/* As in CellLaw. */
+/* As in LawShape. */
 WIDE_INLINE void square_lengths(const MaterialSolve *solve, const CellShape *shape, Wide length2[CELL_EDGES + 1]) {
 #pragma GCC unroll 5
     for (int k = 0; k < CELL_EDGES; k++) length2[k] = blurred_square(shape->along[k], blur_squared(solve));
     length2[CELL_EDGES] = blurred_square(shape->across, 0.25f * length2[DIAGONAL]);
+}
+
+WIDE_INLINE void note_shape(LawShape *shape, int at, WideMask lanes, WideMask filled,
+                            const Wide length2[CELL_EDGES + 1]) {
+#pragma GCC unroll 3
+    for (int k = 0; k <= CELL_EDGES; k += 2) {
+        WideInt pair = (wide_bits(length2[k]) & 0xffff0000U) | wide_bits(length2[k + 1]) >> 16;
+        store_lanes(shape->pairs[k / 2] + at, lanes,
+                    wide_of_bits(wide_int_select(filled, pair, wide_int_all(0x7f807f80))));
+    }
+}
+
+/* An infinite length leaves no number, which the maximum skips. */
+WIDE_INLINE WideMask is_stale(const LawShape *shape, int at, const Wide length2[CELL_EDGES + 1]) {
+    Wide excess = wide_zero();
+#pragma GCC unroll 6
+    for (int k = 0; k <= CELL_EDGES; k++) {
+        WideInt pair = wide_int_load(shape->pairs[k / 2] + at);
+        Wide was = wide_of_bits(k % 2 ? pair << 16 : pair & 0xffff0000U);
+        excess = wide_max(wide_fma(was, wide_all(-STALE_CHANGE), wide_abs(length2[k] - was)), excess);
+    }
+    return wide_less(wide_zero(), excess);
 }
 
 WIDE_INLINE CellLaw *cell_law(const MaterialSolve *solve, const LatticeTile *tile, int32_t index) {
@@ -64,10 +86,8 @@ WIDE_INLINE void make_laws(const MaterialSolve *solve, const LatticeTile *tile, 
     CellShape shape = cell_shape(solve, tile, index, at);
     Wide length2[CELL_EDGES + 1];
     square_lengths(solve, &shape, length2);
-    WideMask filled = wide_less(wide_zero(), wide_load(material->frequency2 + at));
-#pragma GCC unroll 6
-    for (int k = 0; k <= CELL_EDGES; k++)
-        store_lanes(cell->length2[k] + at, lanes, wide_select(filled, length2[k], wide_all(INFINITY)));
+    note_shape(&solve->scratch.shapes.items[tile->first_law + index], at, lanes,
+               wide_less(wide_zero(), wide_load(material->frequency2 + at)), length2);
     Strains now[2];
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {
@@ -105,18 +125,13 @@ static __attribute__((noinline)) void remake_laws(const MaterialSolve *solve, co
 }
 
 static void remake_stale_laws(const MaterialSolve *solve, const LatticeTile *tile) {
-    const CellLaw *cells = cell_law(solve, tile, 0);
+    const LawShape *shapes = solve->scratch.shapes.items + tile->first_law;
     for (int32_t i = 0; i < tile->length; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             CellShape shape = cell_shape(solve, tile, i, at);
             Wide length2[CELL_EDGES + 1];
             square_lengths(solve, &shape, length2);
-            unsigned stale = 0;
-#pragma GCC unroll 6
-            for (int k = 0; k <= CELL_EDGES; k++) {
-                Wide was = wide_load(cells[i].length2[k] + at);
-                stale |= mask_bits(wide_less(STALE_CHANGE * was, wide_abs(length2[k] - was)));
-            }
+            unsigned stale = mask_bits(is_stale(shapes + i, at, length2));
             if (stale) remake_laws(solve, tile, i, at, stale);
         }
 }
