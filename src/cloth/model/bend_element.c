@@ -2,8 +2,6 @@
  * area, across that side (Grinspun et al. 2006). */
 #include "cloth/model/bend_element.h"
 
-#include "core/closest.h"
-
 /* The softer direction has at least this share of the other's stiffness, which keeps the matrices invertible. */
 static const double LEAST_STIFFNESS_RATIO = 1e-4;
 /* The most of its stiffness, in any one shape, that correct_for_mesh may take from an element. */
@@ -50,8 +48,7 @@ Bender bender_create(const ElementSource *source) {
             Material material = stiffened_material(source, facet);
             bend = mean_bend(&material);
         }
-        compliances[facet - source->facets.items] =
-            !facet_is_degenerate(facet) && bend > 1e-20 ? facet->area / bend : 0;
+        compliances[facet - source->facets.items] = !facet->degenerate && bend > 1e-20 ? facet->area / bend : 0;
     }
     return (Bender){source, .compliances = compliances};
 }
@@ -67,29 +64,24 @@ static double share_of_angle(const ElementSource *source, const double *complian
     return own / (own + compliances[other - source->facets.items]);
 }
 
-/* The neighbour's corners: its far one, and then the two ends of the side in this facet's order. */
-static void neighbour_corners(const Facet *facet, int side, const Facet *other, Vec3 corners[3]) {
-    int far = facet->across[side] % 3, next = other->slot[(far + 1) % 3] == facet->slot[(side + 1) % 3] ? 1 : 2;
-    corners[0] = other->rest[far];
-    corners[1] = other->rest[(far + next) % 3];
-    corners[2] = other->rest[(far + 3 - next) % 3];
+static bool is_wound_alike(const Facet *facet, int side, const Facet *other) {
+    return other->slot[(facet->across[side] + 1) % 3] != facet->slot[(side + 1) % 3];
 }
 
 static void unfold_side(const ElementSource *source, const double *compliances, const Facet *facet, int side,
                         Unfolded *flat) {
     Vec3 from = flat->point[(side + 1) % 3], along = vec_sub(flat->point[(side + 2) % 3], from);
     double length = vec_length(along);
-    Vec3 out = {along.y / length, -along.x / length, 0};
+    Vec3 out = vec_scale((Vec3){along.y, -along.x, 0}, 1 / length);
     flat->moment[side] =
         vec_scale(vec_mul((Vec3){out.x * out.x, out.y * out.y, out.x * out.y}, flat->root_moduli), length);
     flat->point[3 + side] = flat->point[side];
     const Facet *other = facet->across[side] == NONE ? NULL : &source->facets.items[facet->across[side] / 3];
     if (!other || compliances[other - source->facets.items] == 0) return;
-    Vec3 corners[3];
-    neighbour_corners(facet, side, other, corners);
-    Vec3 base = vec_sub(corners[2], corners[1]);
-    double foot = vec_dot(vec_sub(corners[0], corners[1]), base) / vec_dot(base, base);
-    flat->point[3 + side] = vec_along(vec_along(from, along, foot), out, 2 * other->area / vec_length(base));
+    int far = facet->across[side] % 3, start = (far + 1 + is_wound_alike(facet, side, other)) % 3;
+    Vec3 base = facet_side(other, start, 3 - far - start);
+    double per_base = 1 / vec_length(base), foot = vec_dot(facet_side(other, start, far), base) * per_base * per_base;
+    flat->point[3 + side] = vec_along(vec_along(from, along, foot), out, 2 * other->area * per_base);
     flat->neighbour[side] = other;
     flat->share[side] = share_of_angle(source, compliances, facet, other);
 }
@@ -102,7 +94,7 @@ static Vec3 root_moduli_of(const Material *material) {
 
 static Unfolded unfold(const ElementSource *source, const double *compliances, const Facet *facet, Vec3 root_moduli) {
     Unfolded flat = {.root_moduli = root_moduli};
-    facet_flatten(facet, flat.point);
+    for (int corner = 0; corner < 3; corner++) flat.point[corner] = facet_point(facet, corner);
     for (int side = 0; side < 3; side++) unfold_side(source, compliances, facet, side, &flat);
     return flat;
 }
@@ -111,10 +103,10 @@ static Unfolded unfold(const ElementSource *source, const double *compliances, c
 static void angle_weights(const Unfolded *flat, int side, float weights[MOST_CORNERS]) {
     int from = (side + 1) % 3, to = (side + 2) % 3;
     Vec3 along = vec_sub(flat->point[to], flat->point[from]);
+    double length = vec_length(along), per_length2 = 1 / vec_dot(along, along);
     for (int far = side; far < 6; far += 3) {
         Vec3 arm = vec_sub(flat->point[far], flat->point[from]);
-        double lever = vec_length(along) / fabs(vec_cross(along, arm).z),
-               foot = vec_dot(arm, along) / vec_dot(along, along);
+        double lever = length / fabs(vec_cross(along, arm).z), foot = vec_dot(arm, along) * per_length2;
         weights[far] = (float)lever;
         weights[from] -= (float)(lever * (1 - foot));
         weights[to] -= (float)(lever * foot);
@@ -124,10 +116,11 @@ static void angle_weights(const Unfolded *flat, int side, float weights[MOST_COR
 /* A free edge carries no moment, so its angle is whatever costs least. */
 static Matrix angle_stiffness(const Unfolded *flat, double area) {
     Matrix stiffness;
-    EACH_ENTRY(i, j) stiffness.at[i][j] = vec_dot(flat->moment[i], flat->moment[j]) / area;
+    double per_area = 1 / area;
+    EACH_ENTRY(i, j) stiffness.at[i][j] = vec_dot(flat->moment[i], flat->moment[j]) * per_area;
     for (int side = 0; side < 3; side++) {
+        if (flat->neighbour[side] || !(stiffness.at[side][side] > 0)) continue;
         Matrix was = stiffness;
-        if (flat->neighbour[side] || !(was.at[side][side] > 0)) continue;
         EACH_ENTRY(i, j) stiffness.at[i][j] -= was.at[i][side] * was.at[side][j] / was.at[side][side];
     }
     EACH_ENTRY(i, j) stiffness.at[i][j] *= flat->share[i] * flat->share[j];
@@ -186,7 +179,7 @@ static float relaxation_of(const ElementSource *source, const Material *material
 }
 
 static LinearElement linear_form(const ElementSource *source, const Facet *facet, const Unfolded *flat) {
-    LinearElement linear = {.area = (float)facet->area,
+    LinearElement linear = {.area = facet->area,
                             .material = 2 * source->materials[facet->region] + (facet->keep_shape > 0)};
     for (int side = 0; side < 3; side++) {
         const Facet *other = flat->neighbour[side];
@@ -217,10 +210,9 @@ LinearElement bend_element(Bender *bender, const Facet *facet) {
 RestAngle rest_angle(Facets facets, const Facet *facet, int side) {
     const Facet *other = &facets.items[facet->across[side] / 3];
     if (facet->sewn && other->sewn) return (RestAngle){1, 0}; /* a seam lies flat, however its panels were placed */
-    Vec3 corners[3];
-    neighbour_corners(facet, side, other, corners);
-    Vec3 own = vec_unit(triangle_normal(facet->rest[0], facet->rest[1], facet->rest[2]));
-    Vec3 beyond = vec_unit(triangle_normal(corners[0], corners[2], corners[1]));
-    return (RestAngle){(float)vec_dot(own, beyond),
-                       (float)vec_dot(vec_cross(beyond, own), vec_unit(vec_sub(corners[2], corners[1])))};
+    Vec3 own = facet_normal(facet),
+         beyond = vec_scale(facet_normal(other), is_wound_alike(facet, side, other) ? 1 : -1);
+    Vec3 turn = vec_cross(beyond, own),
+         along = facet_direction(facet, facet_side(facet, (side + 1) % 3, (side + 2) % 3));
+    return (RestAngle){(float)vec_dot(own, beyond), (float)copysign(vec_length(turn), vec_dot(turn, along))};
 }

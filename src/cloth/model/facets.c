@@ -133,23 +133,46 @@ static double area_of(const Vec3 corners[3]) {
     return fmax(vec_length(triangle_normal(corners[0], corners[1], corners[2])) / 2, LEAST_AREA);
 }
 
+static double squared_side(const Facet *facet, int facing) {
+    Vec3 side = facet_side(facet, (facing + 1) % 3, (facing + 2) % 3);
+    return vec_dot(side, side);
+}
+
+static void set_rest_shape(Facet *facet, const Vec3 rest[3], Vec3 warp) {
+    Vec3 normal = vec_unit(triangle_normal(rest[0], rest[1], rest[2])), weft = vec_cross(normal, warp);
+    double longest2 = 0;
+    for (int k = 0; k < 3; k++) {
+        Vec3 side = vec_sub(rest[(k + 1) % 3], rest[k]);
+        longest2 = MAX(longest2, vec_dot(side, side));
+        facet->warp[k] = (float)vec_axis(warp, k);
+        facet->normal[k] = (float)vec_axis(normal, k);
+    }
+    for (int k = 0; k < 2; k++) {
+        facet->flat[k][0] = (float)vec_dot(vec_sub(rest[k + 1], rest[0]), warp);
+        facet->flat[k][1] = (float)vec_dot(vec_sub(rest[k + 1], rest[0]), weft);
+    }
+    double area = area_of(rest);
+    facet->area = (float)area;
+    facet->degenerate = area <= MAX(LEAST_HEIGHT * longest2 / 2, LEAST_AREA);
+}
+
 /* This is the one place where the material reads the rest shape. */
 static Facet make_facet(const Cutter *cutter, int64_t index, Triangle triangle) {
     const Mesh *mesh = cutter->topology->mesh;
     Facet facet = {.across = {NONE, NONE, NONE},
                    .region = mesh->triangle_region.items[index],
                    .polygon = cutter->polygon_of_triangle[index],
-                   .warp = warp_of(cutter, index, triangle),
                    .sewn = triangle_is_sewn(cutter->garment, mesh, index)};
     for (int k = 0; k < 3; k++) {
         facet.slot[k] = cutter->topology->slot_of_vertex[triangle.corner[k]];
         facet.keep_shape += (float)garment_keep_shape(cutter->garment, triangle.corner[k]) / 3;
     }
-    unshrunk_corners(cutter->garment, mesh, index, triangle, &cutter->place, facet.rest);
-    double unshrunk = area_of(facet.rest);
-    shrink_corners(cutter->garment, triangle, facet.rest);
-    facet.area = area_of(facet.rest);
-    facet.compaction = (float)(unshrunk / facet.area);
+    Vec3 rest[3];
+    unshrunk_corners(cutter->garment, mesh, index, triangle, &cutter->place, rest);
+    double unshrunk = area_of(rest);
+    shrink_corners(cutter->garment, triangle, rest);
+    set_rest_shape(&facet, rest, warp_of(cutter, index, triangle));
+    facet.compaction = (float)unshrunk / facet.area;
     return facet;
 }
 
@@ -192,15 +215,28 @@ static void join_sides(Facets facets, int32_t slot_count) {
 
 static void turn_over(Facet *facet) {
     Facet was = *facet;
-    for (int k = 0; k < 3; k++) {
-        facet->slot[k] = was.slot[2 - k];
-        facet->rest[k] = was.rest[2 - k];
-        facet->across[k] = NONE;
+    for (int k = 0; k < 2; k++) {
+        facet->slot[1 + k] = was.slot[2 - k];
+        facet->flat[k][0] = was.flat[1 - k][0];
+        facet->flat[k][1] = -was.flat[1 - k][1];
     }
+    for (int k = 0; k < 3; k++) facet->normal[k] = -was.normal[k];
+}
+
+static Vec3 placed_point(const Cutter *cutter, int32_t slot) {
+    return affine_point(&cutter->place, topology_point(cutter->topology, slot));
+}
+
+/* Six times that of the cone from a point of the same piece. */
+static double volume_under(const Cutter *cutter, const Facet *facet, int32_t apex) {
+    Vec3 corners[3];
+    for (int k = 0; k < 3; k++) corners[k] = placed_point(cutter, facet->slot[k]);
+    return vec_dot(vec_sub(corners[0], placed_point(cutter, apex)),
+                   triangle_normal(corners[0], corners[1], corners[2]));
 }
 
 /* Winds each connected piece one way, and so that the volume inside it is positive. */
-static void wind_outward(Facets facets, int32_t slot_count) {
+static void wind_outward(const Cutter *cutter, Facets facets) {
     Parities windings = parities_create(facets.count);
     for (int32_t side = 0; side < 3 * facets.count; side++) {
         const Facet *facet = &facets.items[side / 3];
@@ -213,16 +249,14 @@ static void wind_outward(Facets facets, int32_t slot_count) {
     bool differs;
     for (int32_t i = 0; i < facets.count; i++) {
         int32_t root = find_root(windings.root, windings.flipped, i, &differs);
-        const Vec3 *rest = facets.items[i].rest;
-        volume[root] += (differs ? -1 : 1) * vec_dot(vec_sub(rest[0], facets.items[root].rest[0]),
-                                                     triangle_normal(rest[0], rest[1], rest[2]));
+        volume[root] += (differs ? -1 : 1) * volume_under(cutter, &facets.items[i], facets.items[root].slot[0]);
     }
     for (int32_t i = 0; i < facets.count; i++) {
         bool inward = volume[find_root(windings.root, windings.flipped, i, &differs)] < -LEAST_AREA;
         if (inward != differs) turn_over(&facets.items[i]);
         for (int k = 0; k < 3; k++) facets.items[i].across[k] = NONE;
     }
-    join_sides(facets, slot_count);
+    join_sides(facets, cutter->topology->slot_count);
     free(volume);
     parities_free(windings);
 }
@@ -240,29 +274,16 @@ Facets facets_create(const Garment *garment, const Topology *topology) {
     ARRAY_RESERVE(facets, mesh->triangles.count + 1);
     cut_polygons(&cutter, &facets);
     join_sides(facets, topology->slot_count);
-    if (garment->pressure > 0) wind_outward(facets, topology->slot_count);
+    if (garment->pressure > 0) wind_outward(&cutter, facets);
     free(cutter.polygon_of_triangle);
     free(cutter.corner_of_vertex);
     free(cutter.colour);
     return facets;
 }
 
-static double squared_side(const Facet *facet, int facing) {
-    Vec3 side = vec_sub(facet->rest[(facing + 2) % 3], facet->rest[(facing + 1) % 3]);
-    return vec_dot(side, side);
-}
-
-bool facet_is_degenerate(const Facet *facet) {
-    Vec3 sides = {squared_side(facet, 0), squared_side(facet, 1), squared_side(facet, 2)};
-    return facet->area <= MAX(LEAST_HEIGHT * MAX(sides.x, MAX(sides.y, sides.z)) / 2, LEAST_AREA);
-}
-
-void facet_flatten(const Facet *facet, Vec3 flat[3]) {
-    Vec3 weft = vec_unit(vec_cross(triangle_normal(facet->rest[0], facet->rest[1], facet->rest[2]), facet->warp));
-    for (int k = 0; k < 3; k++) {
-        Vec3 arm = vec_sub(facet->rest[k], facet->rest[0]);
-        flat[k] = (Vec3){vec_dot(arm, facet->warp), vec_dot(arm, weft), 0};
-    }
+Vec3 facet_direction(const Facet *facet, Vec3 flat) {
+    Vec3 warp = {facet->warp[0], facet->warp[1], facet->warp[2]};
+    return vec_along(vec_scale(warp, flat.x), vec_cross(facet_normal(facet), warp), flat.y);
 }
 
 /* Voronoi areas, or a half and two quarters in an obtuse triangle (Meyer et al. 2003). A grid then has the same mass at
@@ -271,11 +292,11 @@ void facet_corner_areas(const Facet *facet, double areas[3]) {
     double sides[3], cosines[3];
     for (int k = 0; k < 3; k++) sides[k] = squared_side(facet, k);
     for (int k = 0; k < 3; k++) cosines[k] = sides[(k + 1) % 3] + sides[(k + 2) % 3] - sides[k];
-    bool degenerate = facet_is_degenerate(facet), obtuse = cosines[0] < 0 || cosines[1] < 0 || cosines[2] < 0;
+    bool obtuse = cosines[0] < 0 || cosines[1] < 0 || cosines[2] < 0;
     for (int k = 0; k < 3; k++) {
         int i = (k + 1) % 3, j = (k + 2) % 3;
-        areas[k] = degenerate ? facet->area / 3
-                   : obtuse   ? facet->area / (cosines[k] < 0 ? 2 : 4)
-                              : (sides[i] * cosines[i] + sides[j] * cosines[j]) / (32 * facet->area);
+        areas[k] = facet->degenerate ? facet->area / 3
+                   : obtuse          ? facet->area / (cosines[k] < 0 ? 2 : 4)
+                                     : (sides[i] * cosines[i] + sides[j] * cosines[j]) / (32 * facet->area);
     }
 }

@@ -11,13 +11,14 @@ typedef struct {
     int32_t slot[3];
     int32_t across[3]; /* 3 x facet + its far corner, beyond the side that faces each corner; or NONE */
     int32_t region, polygon;
-    Vec3 rest[3]; /* placed */
-    Vec3 warp;    /* a unit vector in its plane */
-    double area;
+    float flat[2][2];         /* corners 1 and 2 from corner 0 at rest, along the warp and the weft */
+    float warp[3], normal[3]; /* unit vectors, as it is placed */
+    float area;
     float compaction; /* its area before it shrinks, over that */
     float keep_shape;
-    bool sewn;     /* at a corner */
-    bool branches; /* it is not one of the two facets that count on one of its sides */
+    bool degenerate; /* too thin to have a normal */
+    bool sewn;       /* at a corner */
+    bool branches;   /* it is not one of the two facets that count on one of its sides */
 } Facet;
 
 typedef ARRAY(Facet) Facets;
@@ -29,9 +30,21 @@ static inline int facet_corner_with(const Facet *facet, int32_t slot) {
     return facet->slot[0] == slot ? 0 : facet->slot[1] == slot ? 1 : 2;
 }
 
-/* Whether it is too thin to have a normal. */
-bool facet_is_degenerate(const Facet *facet);
-/* The rest shape laid flat, with x along the warp, y along the weft, and the corners anticlockwise. */
-void facet_flatten(const Facet *facet, Vec3 flat[3]);
+/* In the rest shape laid flat, with x along the warp, y along the weft, and the corners anticlockwise. */
+static inline Vec3 facet_point(const Facet *facet, int corner) {
+    return corner ? (Vec3){facet->flat[corner - 1][0], facet->flat[corner - 1][1], 0} : (Vec3){0};
+}
+
+/* There, from one corner to another. */
+static inline Vec3 facet_side(const Facet *facet, int from, int to) {
+    return vec_sub(facet_point(facet, to), facet_point(facet, from));
+}
+
+static inline Vec3 facet_normal(const Facet *facet) {
+    return (Vec3){facet->normal[0], facet->normal[1], facet->normal[2]};
+}
+
+/* A direction in the flat shape, as the facet is placed. */
+Vec3 facet_direction(const Facet *facet, Vec3 flat);
 /* The part of its area that lies nearest to each corner. */
 void facet_corner_areas(const Facet *facet, double areas[3]);

@@ -16,7 +16,7 @@ typedef struct {
     Bender bender;
     FacetPlace *places; /* by facet */
     ARRAY(CutHinge) cut_hinges;
-    ARRAY(LinearElement) elements;
+    ARRAY(Oscillator) oscillators;
 } Filler;
 
 static FacetPlace place_of_half(const Facet *facet, const FacetPair *pair, int32_t site, int half) {
@@ -38,7 +38,7 @@ static SiteEdge edge_facing(const FacetPlace *place, int corner) {
     return (SiteEdge){place->site, SLANT};
 }
 
-static float inverse_area2(const Facet *facet) { return (float)(1 / (facet->area * facet->area)); }
+static float inverse_area2(const Facet *facet) { return 1 / (facet->area * facet->area); }
 
 static CellBending *bending_at(const Lattice *lattice, int32_t site) {
     return &lattice->cells[lattice->cell_of_site[site]].bending;
@@ -81,7 +81,7 @@ static void add_element(Filler *filler, int32_t index) {
         half->coupling[place->side_facing[k]] = element.stiffness[(k + 1) % 3][(k + 2) % 3];
     }
     half->relaxation = element.relaxation;
-    ARRAY_PUSH(filler->elements, element);
+    ARRAY_PUSH(filler->oscillators, oscillator_of(&element));
 }
 
 static bool has_element(const Filler *filler, int32_t index) {
@@ -115,11 +115,11 @@ static FacetPlace *place_facets(const Lattice *lattice, Facets facets, FacetPair
 }
 
 static void note_frequencies(const Filler *filler) {
-    const LinearElement *element = filler->elements.items;
+    const Oscillator *next = filler->oscillators.items;
     for (int32_t index = 0; index < filler->facets.count; index++) {
         const FacetPlace *place = &filler->places[index];
         if (has_element(filler, index))
-            bending_at(filler->lattice, place->site)->half[place->half].frequency2 = element++->frequency2;
+            bending_at(filler->lattice, place->site)->half[place->half].frequency2 = next++->frequency2;
     }
 }
 
@@ -131,16 +131,16 @@ static int by_first_site(const void *a, const void *b) {
 void lattice_add_bending(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
     Filler filler = {lattice, source->facets, bender_create(source),
                      .places = place_facets(lattice, source->facets, pairs)};
-    ARRAY_RESERVE(filler.elements, source->facets.count);
+    ARRAY_RESERVE(filler.oscillators, source->facets.count);
     ARRAY_RESERVE(filler.cut_hinges, 1);
     for (int32_t index = 0; index < source->facets.count; index++) add_facet(&filler, index);
-    lattice->bend = vibrations_bound(filler.elements.items, filler.elements.count, MOST_CORNERS, source->mass,
+    lattice->bend = vibrations_bound(filler.oscillators.items, filler.oscillators.count, MOST_CORNERS, source->mass,
                                      source->topology->slot_count);
     note_frequencies(&filler);
     qsort(filler.cut_hinges.items, (size_t)filler.cut_hinges.count, sizeof(CutHinge), by_first_site);
     lattice->cut_hinges = filler.cut_hinges.items;
     lattice->cut_hinge_count = (int32_t)filler.cut_hinges.count;
-    ARRAY_FREE(filler.elements);
+    ARRAY_FREE(filler.oscillators);
     free(filler.places);
     bender_free(&filler.bender);
 }

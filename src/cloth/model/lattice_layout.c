@@ -58,7 +58,7 @@ static int32_t slot_at(const Cutter *cutter, int32_t across) {
 static double diagonal_score(const Cutter *cutter, const Facet *facet, int corner) {
     int32_t across = facet->across[corner];
     if (across != NONE && cutter->facets.items[across / 3].polygon == facet->polygon) return INFINITY;
-    Vec3 side = vec_sub(facet->rest[(corner + 1) % 3], facet->rest[(corner + 2) % 3]);
+    Vec3 side = facet_side(facet, (corner + 1) % 3, (corner + 2) % 3);
     return vec_dot(side, side);
 }
 

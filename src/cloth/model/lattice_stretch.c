@@ -25,10 +25,10 @@ static double bounce_frequency(double span, const Material *material) {
  * turn, so such a triangle grows much stiffer when it is opened. This is by how much, beyond what all may. */
 static double stiffening_when_opened(const Facet *facet) {
     for (int k = 0; k < 3; k++) {
-        Vec3 a = vec_sub(facet->rest[(k + 1) % 3], facet->rest[k]),
-             b = vec_sub(facet->rest[(k + 2) % 3], facet->rest[k]);
-        double sine2 = 4 * facet->area * facet->area / (vec_dot(a, a) * vec_dot(b, b) + 1e-60);
-        if (vec_dot(a, b) < 0) return clamp(0.5 / (sine2 + 1e-12), 1, 1e8);
+        Vec3 a = facet_side(facet, k, (k + 1) % 3), b = facet_side(facet, k, (k + 2) % 3);
+        if (vec_dot(a, b) >= 0) continue;
+        double sine2 = 4.0 * facet->area * facet->area / (vec_dot(a, a) * vec_dot(b, b) + 1e-60);
+        return clamp(0.5 / (sine2 + 1e-12), 1, 1e8);
     }
     return 1;
 }
@@ -46,15 +46,15 @@ static Half make_half(const ElementSource *source, const FacetPair *pair, int wh
     Half half = {.facet = &source->facets.items[pair->facet[which]]};
     int start = diagonal_start(pair->rising);
     const int corners[3] = {start, start ^ 3, off_diagonal(pair->rising, which)};
-    Vec3 flat[3], at[3];
-    facet_flatten(half.facet, flat);
-    double per_area = facet_is_degenerate(half.facet) ? 0 : 1 / (2 * half.facet->area);
+    Vec3 at[3];
+    double per_area =
+        half.facet->degenerate ? 0 : 1 / vec_cross(facet_point(half.facet, 1), facet_point(half.facet, 2)).z;
     for (int i = 0; i < 3; i++) {
         int k = facet_corner_with(half.facet, pair->slot[corners[i]]);
-        Vec3 side = vec_sub(flat[(k + 2) % 3], flat[(k + 1) % 3]);
+        Vec3 side = facet_side(half.facet, (k + 1) % 3, (k + 2) % 3);
         half.weights[WARP][corners[i]] = -side.y * per_area;
         half.weights[WEFT][corners[i]] = side.x * per_area;
-        at[i] = flat[k];
+        at[i] = facet_point(half.facet, k);
     }
     half.diagonal = vec_sub(at[1], at[0]);
     half.arm = vec_sub(at[2], at[0]);
@@ -99,7 +99,7 @@ static LinearElement stiffest_form(const ElementSource *source, const FacetPair 
     element.relaxation = bounce < SLOW_BOUNCE ? (float)(2 * material->damping / bounce) : 0;
     element.material = source->materials[stiffer->region];
     for (int k = 0; k < 2; k++)
-        element.area += half[k].facet && !facet_is_held(source, half[k].facet) ? (float)half[k].facet->area : 0;
+        element.area += half[k].facet && !facet_is_held(source, half[k].facet) ? half[k].facet->area : 0;
     return element;
 }
 
@@ -127,18 +127,20 @@ static CellMaterial make_cell(const ElementSource *source, bool rising, const Ha
 }
 
 void lattice_add_stretch(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
-    LinearElement *linear = NEW(LinearElement, pairs.count);
+    Oscillator *oscillators = NEW(Oscillator, pairs.count);
     for (int64_t i = 0; i < pairs.count; i++) {
         const FacetPair *pair = &pairs.items[i];
         const Half half[2] = {make_half(source, pair, 0), make_half(source, pair, 1)};
         bool runs_on = weave_runs_on(source, half);
-        linear[i] = stiffest_form(source, pair, half, runs_on);
+        LinearElement form = stiffest_form(source, pair, half, runs_on);
+        oscillators[i] = oscillator_of(&form);
         lattice->cells[i].material = make_cell(source, pair->rising, half, runs_on);
     }
-    lattice->stretch = vibrations_bound(linear, pairs.count, CELL_CORNERS, source->mass, source->topology->slot_count);
+    lattice->stretch =
+        vibrations_bound(oscillators, pairs.count, CELL_CORNERS, source->mass, source->topology->slot_count);
     for (int64_t i = 0; i < pairs.count; i++) {
         float *frequency2 = &lattice->cells[i].material.frequency2;
-        *frequency2 = (float)fmin((double)*frequency2 * linear[i].frequency2, 1e30);
+        *frequency2 = (float)fmin((double)*frequency2 * oscillators[i].frequency2, 1e30);
     }
-    free(linear);
+    free(oscillators);
 }

@@ -27,7 +27,8 @@ static inline bool matrix_invert(const Matrix *a, Matrix *inverse) {
     double determinant =
         a->at[0][0] * inverse->at[0][0] + a->at[0][1] * inverse->at[1][0] + a->at[0][2] * inverse->at[2][0];
     if (!(determinant > 0)) return false;
-    EACH_ENTRY(i, j) inverse->at[i][j] /= determinant;
+    double per_determinant = 1 / determinant;
+    EACH_ENTRY(i, j) inverse->at[i][j] *= per_determinant;
     return true;
 }
 

@@ -8,30 +8,41 @@ static const double LOST_STIFFNESS = 0.04, LOST_VISCOSITY = 0.15;
 /* A material counts as covering at least this share of the garment, so that buttons do not set the cost. */
 static const double LEAST_COVER = 0.1;
 
-static double corner_stiffness(const LinearElement *element, int corner) {
-    double sum = 0;
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++) {
-        const float *row = element->stiffness[i];
-        sum += element->weights[i][corner] *
-               ((double)row[0] * element->weights[0][corner] + (double)row[1] * element->weights[1][corner] +
-                (double)row[2] * element->weights[2][corner]);
+/* Of an element's stiffness. A strain that has less of its own is a mix of the others, but for rounding. */
+static const double LEAST_PIVOT = 1e-7;
+
+/* By Cholesky's method. */
+Oscillator oscillator_of(const LinearElement *element) {
+    Oscillator made = {.area = element->area, .relaxation = element->relaxation, .material = element->material};
+    COPY(made.slot, element->slot, MOST_CORNERS);
+    Matrix left;
+    EACH_ENTRY(i, j) left.at[i][j] = element->stiffness[i][j];
+    double least = LEAST_PIVOT * matrix_trace(&left);
+    for (int strain = 0; strain < 3; strain++) {
+        if (!(left.at[strain][strain] > least)) continue;
+        double mix[3] = {0}, per_root = 1 / sqrt(left.at[strain][strain]);
+        for (int i = strain; i < 3; i++) mix[i] = left.at[strain][i] * per_root;
+        EACH_ENTRY(i, j) left.at[i][j] -= mix[i] * mix[j];
+        for (int k = 0; k < MOST_CORNERS; k++)
+            made.weights[k][strain] = (float)(mix[0] * element->weights[0][k] + mix[1] * element->weights[1][k] +
+                                              mix[2] * element->weights[2][k]);
     }
-    return MAX(sum, 0);
+    return made;
 }
 
-static double frequency2_with(const LinearElement *element, int corners, const double *inverse_masses) {
-    Matrix stiffness, mobility = {0};
+static double corner_stiffness(const Oscillator *element, int corner) {
+    const float *weights = element->weights[corner];
+    return weights[0] * weights[0] + weights[1] * weights[1] + weights[2] * weights[2];
+}
+
+static double frequency2_with(const Oscillator *element, int corners, const double *inverse_masses) {
+    Matrix mobility = {0};
     for (int k = 0; k < corners; k++) {
-        const double weights[3] = {element->weights[0][k], element->weights[1][k], element->weights[2][k]};
+        const float *weights = element->weights[k];
         EACH_ENTRY(i, j) if (i <= j) mobility.at[i][j] += weights[i] * inverse_masses[k] * weights[j];
     }
-    EACH_ENTRY(i, j) {
-        stiffness.at[i][j] = element->stiffness[i][j];
-        if (i > j) mobility.at[i][j] = mobility.at[j][i];
-    }
-    Matrix product = matrix_product(&stiffness, &mobility);
-    return matrix_largest_eigenvalue(&product);
+    EACH_ENTRY(i, j) if (i > j) mobility.at[i][j] = mobility.at[j][i];
+    return matrix_largest_eigenvalue(&mobility);
 }
 
 /* What one element needs resolved. */
@@ -42,7 +53,7 @@ typedef struct {
 typedef ARRAY(Demand) Demands;
 
 typedef struct {
-    LinearElement *elements;
+    Oscillator *elements;
     int64_t count;
     int corners;
     const float *mass;
@@ -52,7 +63,7 @@ typedef struct {
 
 /* An element claims a corner's mass by its stiffness there, once it is softened to the frequency `most`. Before that
  * frequency is known, it claims by its area. */
-static void claims_of(const LinearElement *element, int corners, double most, double *claims) {
+static inline void claims_of(const Oscillator *element, int corners, double most, double *claims) {
     double softening = MIN(most / (element->frequency2 + 1e-30), 1);
     for (int k = 0; k < corners; k++) {
         double stiffness = corner_stiffness(element, k);
@@ -63,14 +74,14 @@ static void claims_of(const LinearElement *element, int corners, double most, do
 /* Finds each element's frequency, and lists the demands. */
 static void share_out_masses(const Vibrating *mesh, double most) {
     double *per_mass = NEW(double, mesh->slot_count), claims[MOST_CORNERS];
-    for (const LinearElement *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
+    for (const Oscillator *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
         claims_of(element, mesh->corners, most, claims);
         for (int k = 0; k < mesh->corners; k++) per_mass[element->slot[k]] += claims[k];
     }
     for (int32_t slot = 0; slot < mesh->slot_count; slot++) per_mass[slot] /= mesh->mass[slot];
     for (int32_t material = 0; material < mesh->materials; material++)
         mesh->elastic[material].count = mesh->viscous[material].count = 0;
-    for (LinearElement *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
+    for (Oscillator *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
         double inverse_masses[MOST_CORNERS];
         claims_of(element, mesh->corners, most, claims);
         for (int k = 0; k < mesh->corners; k++)
@@ -131,8 +142,7 @@ static double resolved_limit(const Demands *by_material, int32_t materials, doub
     return limit;
 }
 
-Vibrations vibrations_bound(LinearElement *elements, int64_t count, int corners, const float *mass,
-                            int32_t slot_count) {
+Vibrations vibrations_bound(Oscillator *elements, int64_t count, int corners, const float *mass, int32_t slot_count) {
     int32_t materials = 0;
     for (int64_t i = 0; i < count; i++) materials = MAX(materials, elements[i].material + 1);
     Demands *demands = NEW(Demands, 2L * materials);

@@ -15,8 +15,18 @@ typedef struct {
     float area;       /* how much it counts; 0 for an element that need not be resolved */
     float relaxation; /* seconds: viscosity over stiffness */
     int32_t material; /* from 0; each one is resolved by itself */
-    float frequency2; /* found by vibrations_bound: the square of its highest angular frequency */
 } LinearElement;
+
+/* The same, with strains that are mixed so that each has a stiffness of 1 and none to the others. */
+typedef struct {
+    int32_t slot[MOST_CORNERS];
+    float weights[MOST_CORNERS][3];
+    float area, relaxation;
+    int32_t material;
+    float frequency2; /* found by vibrations_bound: the square of its highest angular frequency */
+} Oscillator;
+
+Oscillator oscillator_of(const LinearElement *element);
 
 /* The squared frequency that must be resolved, and the same times the relaxation time. */
 typedef struct {
@@ -24,4 +34,4 @@ typedef struct {
 } Vibrations;
 
 /* Each element uses its first `corners`. */
-Vibrations vibrations_bound(LinearElement *elements, int64_t count, int corners, const float *mass, int32_t slot_count);
+Vibrations vibrations_bound(Oscillator *elements, int64_t count, int corners, const float *mass, int32_t slot_count);
