@@ -94,25 +94,29 @@ WIDE_INLINE void wide_scatter_spaced(void *rows, const int32_t *index, int unit,
     WIDE_SCATTER_QUARTER(3L);
 }
 
-/* Transposes the 4 x 4 matrix of 128-bit quarters. */
-WIDE_INLINE WideRow wide_quarters_transposed(WideRow r) {
-    Wide a = _mm512_shuffle_f32x4(r.x, r.y, 0x44), b = _mm512_shuffle_f32x4(r.x, r.y, 0xee);
-    Wide c = _mm512_shuffle_f32x4(r.z, r.w, 0x44), d = _mm512_shuffle_f32x4(r.z, r.w, 0xee);
-    return (WideRow){_mm512_shuffle_f32x4(a, c, 0x88), _mm512_shuffle_f32x4(a, c, 0xdd),
-                     _mm512_shuffle_f32x4(b, d, 0x88), _mm512_shuffle_f32x4(b, d, 0xdd)};
+/* In each two vectors, swaps the upper half of the first with the lower half of the second. */
+WIDE_INLINE WideRow wide_halves_swapped(WideRow r) {
+    return (WideRow){_mm512_shuffle_f32x4(r.x, r.y, 0x44), _mm512_shuffle_f32x4(r.x, r.y, 0xee),
+                     _mm512_shuffle_f32x4(r.z, r.w, 0x44), _mm512_shuffle_f32x4(r.z, r.w, 0xee)};
 }
+
+WIDE_INLINE Wide wide_of_two(Wide a, Wide b, WideInt lanes) { return _mm512_permutex2var_ps(a, (__m512i)lanes, b); }
 
 WIDE_INLINE WideRow wide_load_rows(const void *rows) {
     const Row *from = rows;
-    return wide_transposed(wide_quarters_transposed((WideRow){_mm512_loadu_ps(from), _mm512_loadu_ps(from + 4),
-                                                              _mm512_loadu_ps(from + 8), _mm512_loadu_ps(from + 12)}));
+    const WideInt xy = {0, 4, 8, 12, 16, 20, 24, 28, 1, 5, 9, 13, 17, 21, 25, 29};
+    Wide a = _mm512_loadu_ps(from), b = _mm512_loadu_ps(from + 4), c = _mm512_loadu_ps(from + 8),
+         d = _mm512_loadu_ps(from + 12);
+    return wide_halves_swapped(
+        (WideRow){wide_of_two(a, b, xy), wide_of_two(c, d, xy), wide_of_two(a, b, xy + 2), wide_of_two(c, d, xy + 2)});
 }
 
 WIDE_INLINE void wide_store_rows(void *rows, WideRow row) {
     Row *to = rows;
-    WideRow r = wide_quarters_transposed(wide_transposed(row));
-    _mm512_storeu_ps(to, r.x);
-    _mm512_storeu_ps(to + 4, r.y);
-    _mm512_storeu_ps(to + 8, r.z);
-    _mm512_storeu_ps(to + 12, r.w);
+    const WideInt first = {0, 8, 16, 24, 1, 9, 17, 25, 2, 10, 18, 26, 3, 11, 19, 27};
+    WideRow r = wide_halves_swapped(row);
+    _mm512_storeu_ps(to, wide_of_two(r.x, r.z, first));
+    _mm512_storeu_ps(to + 4, wide_of_two(r.x, r.z, first + 4));
+    _mm512_storeu_ps(to + 8, wide_of_two(r.y, r.w, first));
+    _mm512_storeu_ps(to + 12, wide_of_two(r.y, r.w, first + 4));
 }

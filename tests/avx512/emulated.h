@@ -77,6 +77,7 @@ static inline __m512 emulated_compress(__m512 rest, unsigned mask, __m512 a) {
 #define _mm512_unpackhi_ps(a, b) FLOATS((i % 2 ? (b) : (a))[i / 4 * 4 + i % 4 / 2 + 2])
 #define _mm512_shuffle_ps(a, b, picks) FLOATS((i % 4 < 2 ? (a) : (b))[i / 4 * 4 + ((picks) >> i % 4 * 2 & 3)])
 #define _mm512_shuffle_f32x4(a, b, picks) FLOATS((i < 8 ? (a) : (b))[((picks) >> i / 4 * 2 & 3) * 4 + i % 4])
+#define _mm512_permutex2var_ps(a, index, b) FLOATS((INTEGER(index) & 16 ? (b) : (a))[INTEGER(index) & 15])
 #define _mm512_castps128_ps512(four) emulated_insert((__m512){0}, four, 0)
 #define _mm512_castps256_ps512(eight) emulated_insert_half((__m512){0}, eight, 0)
 #define _mm512_insertf32x8 emulated_insert_half
