@@ -2,6 +2,7 @@
 #include "cloth/collision/ccd.h"
 #include "cloth/collision/detection.h"
 #include "cloth/collision/rules.h"
+#include "cloth/collision/watched.h"
 #include "core/hash.h"
 #include "core/sort.h"
 #include "partition/graph.h"
@@ -156,7 +157,17 @@ static void pair_rows(const Sheet *sheet, PairKind kind, int32_t first, int32_t 
     }
 }
 
-static void check_against_all_pairs(const Sheet *sheet, PairKind kind) {
+/* Leaves the pairs at risk in the first candidates. */
+static void pick_watched(Sheet *sheet, PairKind kind) {
+    WatchedRows rows = {0};
+    SIMD_PICK(sheet->layout.simd, watched_follow_rows)(&rows, &sheet->state, &sheet->broad, true);
+    SIMD_PICK(sheet->layout.simd, watched_pick)(sheet->lists.candidates, &sheet->lists.watched[kind], &rows, kind);
+    ARRAY_FREE(rows.end);
+    ARRAY_FREE(rows.news);
+}
+
+static void check_against_all_pairs(Sheet *sheet, PairKind kind) {
+    pick_watched(sheet, kind);
     int64_t count = sheet->lists.watched[kind].count, close = 0, missed = 0, repeated = 0;
     Keyed *keys = watched_keys(sheet, kind);
     double range = 1.99 * SLACK_SHARE * search_radius(&sheet->settings, sheet->layout.garments.items);
@@ -340,6 +351,38 @@ static uint64_t sum_of_keys(const Columns *pairs, PairKind kind) {
     return sum;
 }
 
+static int count_collisions(const Sheet *sheet, const Columns *pairs, PairKind kind, const FixedRow *end) {
+    int count = 0;
+    for (int64_t line = 0; line < pairs->count; line++) {
+        MovingPair pair = moving_pair(kind, pairs, line, sheet->state.start.items, end);
+        count += pair_ccd(&pair).kind != CCD_APART;
+    }
+    return count;
+}
+
+static void the_pairs_at_risk_hold_all_collisions(void) {
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) {
+        Sheet *sheet = make_sheet(0.02, simd);
+        crumple(sheet, 0.02, 3);
+        search(sheet, DETECT_ALL);
+        FixedRow end[SIDE * SIDE];
+        for (uint64_t seed = simd, row = 0; row < SIDE * SIDE; row++) {
+            Row *move = &sheet->state.move.items[row];
+            move->y += (float)hash_draw(&seed, -1e-3, 1e-3);
+            FixedRow start = sheet->state.start.items[row], by = fixed_row(fixed_point(row_vec(*move)), 0);
+            end[row] = (FixedRow){start.x + by.x, start.y + by.y, start.z + by.z, 0};
+        }
+        CU_ASSERT_FALSE(search(sheet, DETECT_FOR_GUARD));
+        for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+            pick_watched(sheet, kind);
+            int all = count_collisions(sheet, &sheet->lists.watched[kind], kind, end);
+            CU_ASSERT(all > 20 && sheet->lists.candidates->count < sheet->lists.watched[kind].count);
+            CU_ASSERT_EQUAL(count_collisions(sheet, sheet->lists.candidates, kind, end), all);
+        }
+        free_sheet(sheet);
+    }
+}
+
 static bool have_the_same_contacts(const Sheet *a, const Sheet *b) {
     bool same = true;
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
@@ -404,6 +447,7 @@ static void kept_lists_give_the_contacts_of_a_search(void) {
 }
 
 SUITE(TEST(each_feature_is_in_one_leaf), TEST(no_close_pair_is_missed), TEST(open_stars_hide_no_pair),
-      TEST(a_star_that_overlaps_itself_has_no_room), TEST(nor_in_sheets_with_long_edges),
-      TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes), TEST(nor_around_crowded_vertices),
-      TEST(lone_strays_get_the_contacts_of_a_whole_search), TEST(kept_lists_give_the_contacts_of_a_search))
+      TEST(a_star_that_overlaps_itself_has_no_room), TEST(the_pairs_at_risk_hold_all_collisions),
+      TEST(nor_in_sheets_with_long_edges), TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes),
+      TEST(nor_around_crowded_vertices), TEST(lone_strays_get_the_contacts_of_a_whole_search),
+      TEST(kept_lists_give_the_contacts_of_a_search))

@@ -77,7 +77,7 @@ typedef struct {
 
 static Sorted sort_trial(Trial *trial, Simd simd, PairKind kind, float range) {
     Sorted sorted = {0};
-    NarrowPhaseOutput tables = {range, range, range, &sorted.watched, &sorted.near, &sorted.unsure};
+    NarrowPhaseOutput tables = {range, range, range, &sorted.watched, &sorted.near, &sorted.unsure, 0};
     SIMD_PICK(simd, narrow_phase_classify)(kind, &trial->pairs, trial->start, trial->end, &tables);
     return sorted;
 }

@@ -34,13 +34,13 @@ static const char *sheets_on_solids(const char *self_collision, const char *uppe
 }
 
 static void draped_cloth(void) {
-    expect_hash(0x6f60248deb226995, 6,
+    expect_hash(0x6fcf2845f52c4aee, 6,
                 sheets_on_solids("{friction: 0.3, mode: advanced, collision_substeps: 2, layer_ordering: true}",
                                  "position: [0, 0.02, 0], rotation: [0, 30, 0]"));
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x08520890bb8d0e68, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0xd161838ca917e385, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {

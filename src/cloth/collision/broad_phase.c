@@ -57,6 +57,7 @@ static void add_patch(BroadPhase *broad, const IslandLayout *layout, const Islan
 static void reset_rows(BroadPhase *broad, const IslandLayout *layout) {
     ARRAY_RENEW(broad->end, layout_rows(layout));
     ARRAY_RENEW(broad->flags, layout_rows(layout));
+    ARRAY_RENEW(broad->searched_in, layout_rows(layout));
     ARRAY_RENEW(broad->stars, layout_rows(layout));
     ARRAY_RENEW(broad->slants, layout->settings->enabled ? layout_rows(layout) : 0);
     CLEAR(broad->flags.items, broad->flags.count);
@@ -94,6 +95,7 @@ void broad_phase_reset(BroadPhase *broad, const IslandLayout *layout) {
 void broad_phase_free(BroadPhase *broad) {
     ARRAY_FREE(broad->end);
     ARRAY_FREE(broad->flags);
+    ARRAY_FREE(broad->searched_in);
     ARRAY_FREE(broad->stars);
     ARRAY_FREE(broad->slants);
     ARRAY_FREE(broad->patches);
@@ -114,10 +116,9 @@ void broad_phase_flag_ghosts(BroadPhase *broad, const IslandLayout *layout, RowR
         }
     ARRAY_EACH (report, ends) {
         FixedRow end = reported_row(report);
-        star_note_stray(&broad->stars.items[report->row],
-                        (float)vec_length(fixed_difference(end, broad->end.items[report->row])));
+        broad_phase_note_stray(broad, report->row,
+                               (float)vec_length(fixed_difference(end, broad->end.items[report->row])));
         broad->end.items[report->row] = end;
-        flags[report->row] = 1;
     }
 }
 

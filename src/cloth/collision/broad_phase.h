@@ -67,10 +67,6 @@ typedef struct {
     uint16_t room;    /* by how much its star was out of range then, or 0 if that is not known */
 } StarRow;
 
-static inline void star_note_stray(StarRow *star, float metres) {
-    star->strayed = (uint16_t)MIN(star->strayed + metres * (FIXED_PER_METRE / (1 << STAR_SHIFT)) + 1.5f, UINT16_MAX);
-}
-
 /* Each pair of patches across a border is taken by one of its two owners. Their shares of such pairs add up to this. */
 enum { WHOLE_SHARE = 1024 };
 
@@ -100,11 +96,13 @@ typedef struct {
 /* A zeroed one is ready for broad_phase_reset. */
 typedef struct {
     /* By row. */
-    ARRAY(FixedRow) end;  /* the end of the move as last searched; w is all ones if the row is flagged, else 0 */
-    ARRAY(uint8_t) flags; /* the same flags, for loops that read nothing else */
+    ARRAY(FixedRow) end;         /* the end of the move as last searched; w is all ones if the row is flagged, else 0 */
+    ARRAY(uint8_t) flags;        /* the same flags, for loops that read nothing else */
+    ARRAY(uint32_t) searched_in; /* the last search that flagged it */
     ARRAY(StarRow) stars;
     ARRAY(SlantRow) slants;
-    bool flagged; /* some owned row is flagged */
+    bool flagged;    /* some owned row is flagged */
+    uint32_t search; /* counted from the last one of all rows */
 
     ARRAY(PatchBounds) patches;
     bool needs_tree;         /* it has too many patches to try all pairs */
@@ -123,6 +121,14 @@ void broad_phase_free(BroadPhase *broad);
 
 /* At most 16, or slants would wrap later than positions do. */
 static inline int slant_shift(const BroadPhase *broad) { return broad->coarse_shift + 1; }
+
+/* Flags a row whose end has moved by some metres. */
+static inline void broad_phase_note_stray(const BroadPhase *broad, int64_t row, float metres) {
+    StarRow *star = &broad->stars.items[row];
+    star->strayed = (uint16_t)MIN(star->strayed + metres * (FIXED_PER_METRE / (1 << STAR_SHIFT)) + 1.5f, UINT16_MAX);
+    broad->flags.items[row] = 1;
+    broad->searched_in.items[row] = broad->search;
+}
 
 static inline bool batch_is_flagged(const uint8_t *flags) {
     uint64_t halves[2];

@@ -81,8 +81,9 @@ static int64_t classify_candidates(const Detector *detector, Columns *candidates
     bool repels = detector->what != DETECT_FOR_GUARD &&
                   (kind != PAIR_EDGE_EDGE || layout->settings->edge_edge || layout->meeting.others_only);
     NarrowPhaseOutput output = {
-        rule.distance,         rule.range,   fminf(SLACK_SHARE * rule.range + 2 * SURE_GAP, rule.range),
-        &lists->watched[kind], &lists->near, &lists->unsure};
+        rule.distance,          rule.range,   fminf(SLACK_SHARE * rule.range + 2 * SURE_GAP, rule.range),
+        &lists->watched[kind],  &lists->near, &lists->unsure,
+        detector->broad->search};
     lists->near.count = lists->unsure.count = 0;
     SIMD_PICK(layout->simd, narrow_phase_classify)
     (kind, candidates, detector->state->start.items, detector->broad->end.items, &output);
@@ -209,7 +210,7 @@ bool detect_pairs(PairLists *lists, ContactSet *contacts, BroadPhase *broad, con
         if (!broad->flagged && !ends.count) return false;
     }
     for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
-        drop_flagged(&lists->watched[kind], broad, what);
+        if (what == DETECT_ALL) lists->watched[kind].count = 0;
         for (Part part = 0; part < PARTS && what != DETECT_FOR_GUARD; part++)
             drop_flagged(&contacts->tables[part][kind], broad, what);
     }

@@ -7,7 +7,7 @@
 
 /* A zeroed one is ready. */
 typedef struct {
-    Columns watched[PAIR_KINDS];                  /* all pairs that come within the search range */
+    Columns watched[PAIR_KINDS];                  /* see cloth/collision/watched.h */
     Columns candidates[PAIR_LISTS], near, unsure; /* scratch, for a few pairs of patches at a time */
     KeptPairs kept;
 } PairLists;

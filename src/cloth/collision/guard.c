@@ -1,32 +1,16 @@
 #include "cloth/collision/guard.h"
 
-#include "cloth/collision/moves.h"
-
 /* A pushed pair ends as far apart as it started, within these bounds. */
 static const double NARROWEST_PUSH = 2 * SURE_GAP, WIDEST_PUSH = 6 * SURE_GAP;
-
-static void begin(Guard *guard, int64_t rows) {
-    ARRAY_RENEW(guard->end, rows);
-    ARRAY_RENEW(guard->changed, rows);
-    ARRAY_RENEW(guard->zones, rows);
-}
-
-static Columns *changed_pairs(const Guard *guard, PairLists *lists, PairKind kind) {
-    lists->candidates->count = 0;
-    for (int64_t line = lists->watched[kind].count;
-         (line = pairs_last_flagged(&lists->watched[kind], line, guard->changed.items)) >= 0;)
-        columns_append(lists->candidates, PAIR_COLUMNS, &lists->watched[kind], line);
-    return lists->candidates;
-}
 
 static void find_collisions(Guard *guard, Simd simd, const IslandState *state, PairKind kind, Columns *pairs,
                             Columns *unsure) {
     unsure->count = 0;
     const NarrowPhaseOutput output = {.unsure = unsure};
-    SIMD_PICK(simd, narrow_phase_classify)(kind, pairs, state->start.items, guard->end.items, &output);
-    SIMD_PICK(simd, narrow_phase_advance)(kind, state->start.items, guard->end.items, &output);
+    SIMD_PICK(simd, narrow_phase_classify)(kind, pairs, state->start.items, guard->rows.end.items, &output);
+    SIMD_PICK(simd, narrow_phase_advance)(kind, state->start.items, guard->rows.end.items, &output);
     for (int64_t line = 0; line < unsure->count; line++) {
-        Collision found = {.pair = moving_pair(kind, unsure, line, state->start.items, guard->end.items)};
+        Collision found = {.pair = moving_pair(kind, unsure, line, state->start.items, guard->rows.end.items)};
         found.hit = pair_ccd(&found.pair);
         if (found.hit.kind == CCD_HIT) ARRAY_PUSH(guard->collisions, found);
         for (int k = 0; k < 4 && found.hit.kind == CCD_TOUCHING; k++) ARRAY_PUSH(guard->touching, found.pair.row[k]);
@@ -35,17 +19,18 @@ static void find_collisions(Guard *guard, Simd simd, const IslandState *state, P
 
 void guard_check(Guard *guard, const IslandLayout *layout, const IslandState *state, const BroadPhase *broad,
                  PairLists *lists, int iteration) {
-    if (iteration == 0) begin(guard, layout_rows(layout));
-    if (iteration == GUARD_PUSHING_ITERATIONS) CLEAR(guard->zones.items, guard->zones.count);
-    SIMD_PICK(layout->simd, moves_locate)
-    (guard->end.items, iteration ? guard->changed.items : NULL, state, broad->end.items);
+    if (iteration == GUARD_PUSHING_ITERATIONS) {
+        ARRAY_RENEW(guard->zones, layout_rows(layout));
+        CLEAR(guard->zones.items, guard->zones.count);
+    }
+    SIMD_PICK(layout->simd, watched_follow_rows)(&guard->rows, state, broad, iteration == 0);
     guard->collisions.count = 0;
-    for (PairKind kind = 0; kind < PAIR_KINDS; kind++)
-        find_collisions(guard, layout->simd, state, kind,
-                        iteration == 0 ? &lists->watched[kind] : changed_pairs(guard, lists, kind), &lists->unsure);
-    CLEAR(guard->changed.items, guard->changed.count);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        SIMD_PICK(layout->simd, watched_pick)(lists->candidates, &lists->watched[kind], &guard->rows, kind);
+        find_collisions(guard, layout->simd, state, kind, lists->candidates, &lists->unsure);
+    }
     ARRAY_EACH (collision, guard->collisions)
-        for (int k = 0; k < 4; k++) guard->changed.items[collision->pair.row[k]] = 1;
+        for (int k = 0; k < 4; k++) guard->rows.news.items[collision->pair.row[k]] |= ROW_COLLIDED;
 }
 
 static void push_apart(RowSums sums, const IslandState *state, const Collision *collision) {
@@ -166,8 +151,8 @@ void guard_take_marks(IslandState *state, RowReports offers) {
 void guard_free(Guard *guard) {
     ARRAY_FREE(guard->joined);
     ARRAY_FREE(guard->touching);
-    ARRAY_FREE(guard->end);
-    ARRAY_FREE(guard->changed);
+    ARRAY_FREE(guard->rows.end);
+    ARRAY_FREE(guard->rows.news);
     ARRAY_FREE(guard->zones);
     ARRAY_FREE(guard->collisions);
 }

@@ -8,6 +8,7 @@
 
 #include "cloth/collision/ccd.h"
 #include "cloth/collision/detection.h"
+#include "cloth/collision/watched.h"
 
 typedef struct {
     MovingPair pair;
@@ -16,9 +17,8 @@ typedef struct {
 
 /* Scratch; a zeroed one is ready. */
 typedef struct {
-    ARRAY(FixedRow) end;    /* by row: where the move now ends */
-    ARRAY(uint8_t) changed; /* by row: since it was last checked */
-    ARRAY(Row) zones;       /* by row: its zone's move; w is the iteration that made the zone, or 0 for none */
+    WatchedRows rows;
+    ARRAY(Row) zones; /* by row: its zone's move; w is the iteration that made the zone, or 0 for none */
     ARRAY(Collision) collisions;
     Indices joined;   /* the owned rows that changed zone in the last iteration */
     Indices touching; /* rows of pairs that have no sides, such as the two lips of an open seam */

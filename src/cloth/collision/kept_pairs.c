@@ -73,7 +73,7 @@ static bool still_holds(const KeptList *list, const KeptPairs *kept, const Broad
 /* Leaves in `close` the pairs that come within range and margin. */
 static void find_close(KeptPairs *kept, const BroadPhase *broad, const IslandLayout *layout, const IslandState *state,
                        float range, int which) {
-    NarrowPhaseOutput output = {0, 0, range, &kept->close, &kept->near, &kept->unsure};
+    NarrowPhaseOutput output = {0, 0, range, &kept->close, &kept->near, &kept->unsure, 0};
     kept->close.count = kept->near.count = kept->unsure.count = 0;
     if (!kept->found[which].count) return;
     SIMD_PICK(layout->simd, narrow_phase_classify)

@@ -18,10 +18,6 @@ SIMD_DECLARE(void, moves_take_impacts, IslandState *state, float substep_seconds
 /* Takes what separation did as a push, so that moves_finish sees only what the guard does afterwards. */
 SIMD_DECLARE(void, moves_take_pushes, IslandState *state);
 
-/* Sets `end`, by row, to where each move ends. Marks in `changed`, unless it is NULL, the rows for which that is
- * new or that are flagged in `searched`. */
-SIMD_DECLARE(void, moves_locate, FixedRow *end, uint8_t *changed, const IslandState *state, const FixedRow *searched);
-
 /* Takes what the guard did as a change of speed, and moves the start rows to the end of the substep; those of
  * ghosts too, whose moves must be up to date. */
 SIMD_DECLARE(void, moves_finish, IslandState *state, const IslandLayout *layout, float substep_seconds,

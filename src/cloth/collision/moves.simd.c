@@ -81,24 +81,6 @@ WIDE_INLINE WideRow end_of_move(const IslandState *state, int64_t row) {
                             wide3_of(wide_load_rows(state->move.items + row)));
 }
 
-WIDE_INLINE WideMask same_bits(Wide a, Wide b) { return wide_int_equal(wide_bits(a), wide_bits(b)); }
-
-void WIDE_NAME(moves_locate)(FixedRow *end, uint8_t *changed, const IslandState *state, const FixedRow *searched) {
-    for (int64_t row = 0; row < state->start.count; row += WIDE_LANES) {
-        WideRow now = end_of_move(state, row);
-        if (!changed) {
-            wide_store_rows(end + row, now);
-            continue;
-        }
-        WideRow before = wide_load_rows(end + row);
-        WideMask same =
-            mask_and(mask_and(same_bits(now.x, before.x), same_bits(now.y, before.y)), same_bits(now.z, before.z));
-        WideMask flagged = wide_int_negative(wide_bits(wide_load_rows(searched + row).w));
-        EACH_BIT (lane, mask_bits(mask_or(mask_not(same), flagged))) changed[row + lane] = 1;
-        wide_store_rows(end + row, now);
-    }
-}
-
 WIDE_INLINE void carry_planes_on(VertexBatch *batch, int at, Wide3 move) {
     for (int k = 0; k < 2; k++) {
         PlaneLanes *plane = &batch->planes[k];

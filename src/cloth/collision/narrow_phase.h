@@ -9,6 +9,11 @@
 /* A pair that such a plane parts by less than this needs CCD (cloth/collision/ccd.h). */
 #define SURE_GAP 1e-4f
 
+/* After its rows, a watched pair has the number of the search that found it in the upper half of a word, and in the
+ * lower how far apart it is sure to stay, to the nearest WATCHED_UNIT. */
+enum { WATCHED_NEWS = PAIR_COLUMNS, WATCHED_COLUMNS, MOST_WATCHED_UNITS = 0x7fff };
+#define WATCHED_UNIT 0x1p-14f
+
 /* Tables to append to. */
 typedef struct {
     float distance, range;
@@ -16,6 +21,7 @@ typedef struct {
     Columns *watched; /* pairs that may come within watched_range; NULL if neither they nor the near ones are wanted */
     Columns *near;    /* pairs that are surely apart all the way, and end within the range */
     Columns *unsure;  /* pairs that need CCD */
+    uint32_t search;
 } NarrowPhaseOutput;
 
 /* For vertices that move from `start` to `end`. */

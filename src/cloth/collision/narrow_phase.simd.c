@@ -134,8 +134,10 @@ WIDE_INLINE void file_pairs(PairKind kind, const Columns *pairs, int64_t line, c
     }
     WideMask close = mask_and(real, wide_less(found->clearance, wide_all(MAX(tables->range, tables->watched_range))));
     if (!tables->watched || !mask_any(close)) return;
-    append_pairs(tables->watched, mask_and(real, wide_less(found->clearance, wide_all(tables->watched_range))), pairs,
-                 line);
+    WideMask watched = mask_and(real, wide_less(found->clearance, wide_all(tables->watched_range)));
+    column_append(tables->watched, WATCHED_NEWS, watched,
+                  wide_of_bits(watched_units(found->clearance) | tables->search << 16));
+    append_pairs(tables->watched, watched, pairs, line);
     append_near(tables->near, mask_and(mask_and(close, sure), worth_a_contact(kind, found, tables)), pairs, line,
                 found);
 }
@@ -159,7 +161,7 @@ void WIDE_NAME(narrow_phase_classify)(PairKind kind, Columns *pairs, const Fixed
                                       const NarrowPhaseOutput *tables) {
     columns_pad(pairs, PAIR_COLUMNS);
     if (tables->watched) {
-        columns_reserve(tables->watched, PAIR_COLUMNS, pairs->count);
+        columns_reserve(tables->watched, WATCHED_COLUMNS, pairs->count);
         columns_reserve(tables->near, NEAR_COLUMNS, pairs->count);
     }
     if (kind == PAIR_EDGE_EDGE)

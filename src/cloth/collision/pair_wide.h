@@ -1,7 +1,7 @@
 /* Pairs of features a vector at a time, for *.simd.c files only. */
 #pragma once
 
-#include "cloth/collision/pairs.h"
+#include "cloth/collision/narrow_phase.h"
 #include "cloth/state/batch_wide.h"
 
 typedef struct {
@@ -16,6 +16,10 @@ typedef struct {
 WIDE_INLINE WideWeights pair_weights(PairKind kind, WideShares at) {
     if (kind == PAIR_EDGE_EDGE) return (WideWeights){{1 - at.s, at.s, at.t - 1, -at.t}};
     return (WideWeights){{wide_all(1), at.s + at.t - 1, -at.s, -at.t}};
+}
+
+WIDE_INLINE WideInt watched_units(Wide metres) {
+    return wide_round(wide_clamp(metres * (1 / WATCHED_UNIT), wide_zero(), wide_all(MOST_WATCHED_UNITS)));
 }
 
 /* Stores whole rows in the order that costs the fewest shuffles. */

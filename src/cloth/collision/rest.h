@@ -8,4 +8,5 @@
 #include "cloth/state/state.h"
 
 /* For one owned patch, in a collision substep just before the guard. It changes velocities and move rows. */
-void rest_settle(IslandState *state, const IslandLayout *layout, const IslandPatch *patch, float seconds);
+SIMD_DECLARE(void, rest_settle, IslandState *state, const IslandLayout *layout, const IslandPatch *patch,
+             float seconds);

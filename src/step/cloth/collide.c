@@ -169,8 +169,9 @@ void phase_separate(StepContext *context, Step step) {
     for (int pass = 0; collides(context) && pass < SEPARATING_PASSES && goes_on(context, changed); pass++)
         changed = relax(context, RELAX_SEPARATE, 0);
     phase_clear_ridges(context);
-    ARRAY_EACH (patch, context->layout.patches)
-        rest_settle(&context->state, &context->layout, patch, substep_seconds(context, step));
+    const IslandLayout *layout = &context->layout;
+    float seconds = substep_seconds(context, step);
+    ARRAY_EACH (patch, layout->patches) SIMD_PICK(layout->simd, rest_settle)(&context->state, layout, patch, seconds);
     SIMD_PICK(context->layout.simd, moves_take_pushes)(&context->state);
     exchange_moves(context);
 }
