@@ -3,9 +3,10 @@
 
 #include "body/binding.h"
 #include "cloth/model/model.h"
+#include "cloth/state/fixed.h"
 
 typedef struct {
-    Vec3 from, to; /* at the start and at the end of the step */
+    FixedRow from, to; /* at the start and at the end of the step */
     bool active;
 } PinTarget;
 

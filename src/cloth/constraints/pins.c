@@ -8,8 +8,8 @@ static const double STRONGEST_PULL = 300;
 /* In 1/s. A vertex that `max_distance` has had to let go comes back at this rate, so that it is not flung inward. */
 static const double RETURN_RATE = 60;
 
-static Vec3 way_to(const MaterialSolve *solve, int32_t row, Vec3 target) {
-    return fixed_difference(fixed_row(fixed_point(target), 0), solve->start[row]);
+static Vec3 way_to(const MaterialSolve *solve, int32_t row, FixedRow target) {
+    return fixed_difference(target, solve->start[row]);
 }
 
 static void hold_exactly(const MaterialSolve *solve, int32_t row, const PinTarget *target) {

@@ -29,6 +29,7 @@ void WIDE_NAME(faces_bound_blocks)(const FaceQuery *query, FaceBounds *bounds) {
     const Quad origin = {query->origin_row.x, query->origin_row.y, query->origin_row.z, 0};
     for (int32_t i = 0; i < query->block_count; i++) {
         const FeatureBlock *block = &query->blocks[i];
+        if (i + 3 < query->block_count) wide_fetch((const char *)(block + 3), 3 * sizeof *block->corner);
         WideInt least[4], least_negated[4];
 #pragma GCC unroll 4
         for (int part = 0; part < 4; part++) {
@@ -44,12 +45,15 @@ void WIDE_NAME(faces_bound_blocks)(const FaceQuery *query, FaceBounds *bounds) {
             least[part] = low;
             least_negated[part] = -high;
         }
+        bounds[i].low = metres_of(wide_least_row(least), 1);
+        bounds[i].high = metres_of(wide_least_row(least_negated), -1);
+    }
+    for (int32_t i = 0; i < query->block_count; i++) {
+        const int32_t *rows = query->blocks[i].corner[0];
         /* The first and the last triangle lie far apart. */
-        Row one = query->corners[block->corner[0][0]].move,
-            other = query->corners[block->corner[0][__builtin_popcount(query->used_lanes[i]) - 1]].move;
-        bounds[i] = (FaceBounds){metres_of(wide_least_row(least), 1),
-                                 metres_of(wide_least_row(least_negated), -1),
-                                 {(one.x + other.x) / 2, (one.y + other.y) / 2, (one.z + other.z) / 2, 0}};
+        Row one = query->corners[rows[0]].move,
+            other = query->corners[rows[__builtin_popcount(query->used_lanes[i]) - 1]].move;
+        bounds[i].move = (Row){(one.x + other.x) / 2, (one.y + other.y) / 2, (one.z + other.z) / 2, 0};
     }
 }
 

@@ -5,6 +5,8 @@
 #define SEARCH_MARGIN 0.006f
 /* How far a site's skin is taken to bulge along its normal, as a share of its radius. */
 #define SITE_BULGE 0.3f
+/* Most probes arrive within so many moves. */
+enum { USUAL_MOVES = 1 };
 
 /* Returns the points and their reach. */
 WIDE_INLINE WideRow locate(const MovingSkin *skin, const SearchPoints *points, int32_t v, Wide3 point, Wide thickness,
@@ -147,19 +149,43 @@ int32_t WIDE_NAME(skin_list_seconds)(const MovingSkin *skin, const WornQuery *qu
     return listed;
 }
 
+WIDE_INLINE WideRow landed_plane(Landing spot) {
+    return wide3_row(spot.normal, wide_select(spot.landed, spot.height, wide_all(INFINITY)));
+}
+
+static void follow_further(const MovingSkin *skin, const Probes *probes, const int32_t *listed, int32_t count) {
+    int32_t lanes[WIDE_LANES], triangles[WIDE_LANES];
+    for (int lane = 0; lane < WIDE_LANES; lane++) {
+        lanes[lane] = listed[MIN(lane, count - 1)];
+        triangles[lane] = probes->triangle[lanes[lane]];
+    }
+    WideInt triangle = wide_int_load(triangles);
+    Landing spot = land(skin, wide_gather_rows(probes->point, lanes), MOST_MOVES - USUAL_MOVES - 1, &triangle);
+    wide_int_store(triangles, triangle);
+    for (int lane = 0; lane < WIDE_LANES; lane++) probes->triangle[lanes[lane]] = triangles[lane];
+    wide_scatter_spaced(probes->plane, lanes, sizeof(Row), landed_plane(spot));
+    wide_scatter_spaced(probes->motion, lanes, sizeof(Row), wide3_row(spot.motion, wide_all(skin->friction)));
+}
+
+/* The few that have far to walk go on together, so that the others do not wait for them. */
 void WIDE_NAME(skin_follow)(const MovingSkin *skin, const Probes *probes) {
+    int32_t listed = 0;
     for (int32_t p = probes->count; p % WIDE_LANES; p++) {
         probes->point[p] = probes->point[p - 1];
         probes->triangle[p] = probes->triangle[p - 1];
     }
     for (int32_t p = 0; p < probes->count; p += WIDE_LANES) {
         WideInt triangle = wide_int_load(probes->triangle + p);
-        Landing spot = land(skin, wide_load_rows(probes->point + p), MOST_MOVES, &triangle);
+        Landing spot = land(skin, wide_load_rows(probes->point + p), USUAL_MOVES, &triangle);
         wide_int_store(probes->triangle + p, triangle);
-        wide_store_rows(probes->plane + p,
-                        wide3_row(spot.normal, wide_select(spot.landed, spot.height, wide_all(INFINITY))));
+        wide_store_rows(probes->plane + p, landed_plane(spot));
         wide_store_rows(probes->motion + p, wide3_row(spot.motion, wide_all(skin->friction)));
+        WideMask walks = mask_and(spot.walks, mask_first(probes->count - p));
+        wide_int_store(probes->listed + listed, wide_int_compress(walks, wide_int_all(p) + wide_int_lanes()));
+        listed += mask_count(walks);
     }
+    for (int32_t first = 0; first < listed; first += WIDE_LANES)
+        follow_further(skin, probes, probes->listed + first, listed - first);
 }
 
 void WIDE_NAME(skin_pose_sites)(const MovingSkin *skin, PosedSites *posed) {

@@ -8,7 +8,7 @@
 #define LEEWAY_ROOM 0.004f
 #define MOST_LEEWAY 2.5f
 
-enum { NEAR_CENTRE = 0, NEAR_MOTION = 3, NEAR_RADIUS = 6, NEAR_BATCH, NEAR_COLUMNS };
+enum { NEAR_CENTRE = 0, NEAR_LAST = 3, NEAR_RADIUS = 6, NEAR_BATCH, NEAR_COLUMNS };
 
 WIDE_INLINE Wide3 lane_all(const Lanes3 *lanes, int lane) {
     return (Wide3){wide_all(lanes->x[lane]), wide_all(lanes->y[lane]), wide_all(lanes->z[lane])};
@@ -25,9 +25,10 @@ void WIDE_NAME(skin_pose_samples)(const MovingSkin *shared, PosedSamples *posed,
     for (int32_t i = 0; i < posed->batches.count; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Rays rays = rays_of(&skin, wide_load_rows(skin.body->samples.items + (ptrdiff_t)i * BATCH + at));
+            rays.point = wide3_along(rays.point, rays.normal, wide_all(LEAST_FACE_GAP * skin.scale));
             lanes_store(&posed->batches.items[i].point, at, rays.point);
             lanes_store(&posed->batches.items[i].normal, at, rays.normal);
-            lanes_store(&posed->batches.items[i].motion, at, rays.motion);
+            lanes_store(&posed->batches.items[i].last, at, wide3_along(rays.point, rays.motion, wide_all(steps)));
         }
     if (posed->balls.count) posed->balls.items[posed->balls.count - 1] = (SampleBalls){0};
     for (int32_t i = 0; i < posed->batches.count; i++) {
@@ -35,13 +36,12 @@ void WIDE_NAME(skin_pose_samples)(const MovingSkin *shared, PosedSamples *posed,
         Wide furthest = wide_zero();
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             Wide3 now = wide3_sub(lanes_load(&batch->point, at), lane_all(&batch->point, 0));
-            Wide3 then = wide3_along(now, wide3_sub(lanes_load(&batch->motion, at), lane_all(&batch->motion, 0)),
-                                     wide_all(steps));
+            Wide3 then = wide3_sub(lanes_load(&batch->last, at), lane_all(&batch->last, 0));
             furthest = wide_max(wide_max(wide3_dot(now, now), wide3_dot(then, then)), furthest);
         }
         SampleBalls *balls = &posed->balls.items[i / BATCH];
         copy_first(&balls->centre, i % BATCH, &batch->point);
-        copy_first(&balls->motion, i % BATCH, &batch->motion);
+        copy_first(&balls->last, i % BATCH, &batch->last);
         balls->radius[i % BATCH] =
             __builtin_sqrtf(greatest_of_lanes((WideRow){furthest, furthest, furthest, furthest}).x);
     }
@@ -56,7 +56,7 @@ typedef struct {
     float steps, reach;
 } Search;
 
-/* In the frame that drifts with the agent. */
+/* In the frame that drifts with the agent. The move is that until the next search. */
 typedef struct {
     Wide3 low, high, move;
 } MovingBox;
@@ -66,12 +66,12 @@ WIDE_INLINE Wide3 row_all(Row row) { return (Wide3){wide_all(row.x), wide_all(ro
 WIDE_INLINE MovingBox moving_box(const Search *search, const FaceBounds *bounds) {
     return (MovingBox){wide3_add(row_all(bounds->low), row_all(search->shift)),
                        wide3_add(row_all(bounds->high), row_all(search->shift)),
-                       wide3_sub(row_all(bounds->move), row_all(search->drift))};
+                       wide3_scale(wide3_sub(row_all(bounds->move), row_all(search->drift)), wide_all(search->steps))};
 }
 
 /* Whether the box of each point's path, as seen from the moving box, comes within `range` of it. */
-WIDE_INLINE WideMask comes_near(const Search *search, const MovingBox *box, Wide3 point, Wide3 motion, Wide range) {
-    Wide3 then = wide3_along(point, wide3_sub(motion, box->move), wide_all(search->steps));
+WIDE_INLINE WideMask comes_near(const MovingBox *box, Wide3 point, Wide3 last, Wide range) {
+    Wide3 then = wide3_sub(last, box->move);
     Wide3 away = wide3_max(wide3_sub(box->low, wide3_max(point, then)), wide3_sub(wide3_min(point, then), box->high));
     away = wide3_max(away, wide3_zero());
     return wide_less(wide3_dot(away, away), range * range);
@@ -98,14 +98,13 @@ static void keep_balls_near_patch(const Search *search) {
     Columns near = samples->near;
     for (int32_t first = 0; first < samples->batches.count; first += WIDE_LANES) {
         const SampleBalls *balls = &samples->balls.items[first / BATCH];
-        Wide3 centre = lanes_load(&balls->centre, first % BATCH), motion = lanes_load(&balls->motion, first % BATCH);
+        Wide3 centre = lanes_load(&balls->centre, first % BATCH), last = lanes_load(&balls->last, first % BATCH);
         Wide radius = wide_load(balls->radius + first % BATCH) + search->reach;
-        WideMask kept =
-            mask_and(comes_near(search, &box, centre, motion, radius), mask_first(samples->batches.count - first));
+        WideMask kept = mask_and(comes_near(&box, centre, last, radius), mask_first(samples->batches.count - first));
         if (!mask_any(kept)) continue;
         const Wide cells[NEAR_COLUMNS] = {
-            centre.x, centre.y, centre.z, motion.x,
-            motion.y, motion.z, radius,   wide_of_bits(wide_int_all(first) + wide_int_lanes())};
+            centre.x, centre.y, centre.z, last.x,
+            last.y,   last.z,   radius,   wide_of_bits(wide_int_all(first) + wide_int_lanes())};
 #pragma GCC unroll 8
         for (int column = 0; column < NEAR_COLUMNS; column++)
             wide_store(columns_float(&near, column, near.count), wide_compress(kept, cells[column]));
@@ -119,113 +118,126 @@ WIDE_INLINE Wide3 near_cells(const Columns *near, int column, int64_t line) {
                    wide_load(columns_float(near, column + 2, line))};
 }
 
+/* Fills in `near_block`, and returns how many. */
+WIDE_INLINE int64_t list_batches_near_block(const PosedSamples *samples, const MovingBox *box) {
+    const Columns near = samples->near;
+    int32_t *first = samples->near_block.items, *next = first;
+    for (int64_t line = 0; line < near.count; line += WIDE_LANES) {
+        WideMask kept = comes_near(box, near_cells(&near, NEAR_CENTRE, line), near_cells(&near, NEAR_LAST, line),
+                                   wide_load(columns_float(&near, NEAR_RADIUS, line)));
+        kept = mask_and(kept, mask_first(near.count - line));
+        wide_int_store(next, wide_int_compress(kept, wide_int_load(columns_int(&near, NEAR_BATCH, line))));
+        next += mask_count(kept);
+    }
+    return next - first;
+}
+
 /* Fills in `tried`, and returns how many. */
 static int64_t list_samples_near_block(const Search *search, int32_t block) {
-    const PosedSamples *samples = search->samples;
-    const Columns *near = &samples->near;
-    MovingBox box = moving_box(search, &search->query->block_bounds[block]);
-    int32_t *next = samples->tried.items;
-    for (int64_t line = 0; line < near->count; line += WIDE_LANES) {
-        WideMask reach =
-            comes_near(search, &box, near_cells(near, NEAR_CENTRE, line), near_cells(near, NEAR_MOTION, line),
-                       wide_load(columns_float(near, NEAR_RADIUS, line)));
-        EACH_BIT (lane, mask_bits(mask_and(reach, mask_first(near->count - line)))) {
-            int32_t index = *columns_int(near, NEAR_BATCH, line + lane);
-            const SampleBatch *batch = &samples->batches.items[index];
-            for (int at = 0; at < BATCH; at += WIDE_LANES) {
-                WideMask kept = comes_near(search, &box, lanes_load(&batch->point, at), lanes_load(&batch->motion, at),
-                                           wide_all(search->reach));
-                wide_int_store(next, wide_int_compress(kept, wide_int_all(index * BATCH + at) + wide_int_lanes()));
-                next += mask_count(kept);
-            }
+    const PosedSamples samples = *search->samples;
+    const MovingBox box = moving_box(search, &search->query->block_bounds[block]);
+    const Wide reach = wide_all(search->reach);
+    int32_t *next = samples.tried.items;
+    for (int64_t i = 0, count = list_batches_near_block(&samples, &box); i < count; i++) {
+        int32_t index = samples.near_block.items[i];
+        const SampleBatch *batch = &samples.batches.items[index];
+        for (int at = 0; at < BATCH; at += WIDE_LANES) {
+            WideMask kept = comes_near(&box, lanes_load(&batch->point, at), lanes_load(&batch->last, at), reach);
+            wide_int_store(next, wide_int_compress(kept, wide_int_all(index * BATCH + at) + wide_int_lanes()));
+            next += mask_count(kept);
         }
     }
-    while (next > samples->tried.items && next[-1] >= search->skin->body->samples.count) next--;
-    return next - samples->tried.items;
+    while (next > samples.tried.items && next[-1] >= search->skin->body->samples.count) next--;
+    return next - samples.tried.items;
 }
 
 /* Triangles as the search sees them. Each Wide3 of numbers holds something along their normal, u and v. */
 typedef struct {
     Targets targets;
-    Wide3 corner, move;
-    Wide3 needed_under; /* the height over the skin at the first corner, and how that grows with u and v */
+    Wide3 origin, last_origin; /* from the first corner to the skin's origin, now and at the next search */
+    Wide3 needed_under; /* the height over a sample at the first corner, and half of how that grows with u and v */
     Wide least_needed, most_needed;
+    Wide sinking; /* by which the corners come nearer to solids. Their own planes will see to that. */
     WideMask yields;
 } SearchedFaces;
 
-WIDE_INLINE Wide3 along_axes(const Targets *targets, Wide3 a) {
-    return (Wide3){wide3_dot(targets->normal, a), wide3_dot(targets->across_u, a), wide3_dot(targets->across_v, a)};
+WIDE_INLINE Wide3 along_axes(const Targets *targets, Wide3 a, Wide3 more) {
+    const Wide3 axes[3] = {targets->normal, targets->across_u, targets->across_v};
+    return (Wide3){wide_fma(axes[0].z, a.z, wide_fma(axes[0].y, a.y, wide_fma(axes[0].x, a.x, more.x))),
+                   wide_fma(axes[1].z, a.z, wide_fma(axes[1].y, a.y, wide_fma(axes[1].x, a.x, more.y))),
+                   wide_fma(axes[2].z, a.z, wide_fma(axes[2].y, a.y, wide_fma(axes[2].x, a.x, more.z)))};
 }
 
 WIDE_INLINE SearchedFaces searched_faces(const Search *search, const FeatureBlock *block, int at) {
     const MovingSkin *skin = search->skin;
+    const FaceCorner *all = search->query->corners;
     Wide3 corners[3], moves = wide3_zero();
-    Wide needed[3], most_kept = wide_zero(), yields = wide_zero();
+    Wide needed[3], most_kept = wide_all(-INFINITY), sinking = wide_zero(), yields = wide_zero();
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        WideRow move = CORNER_ROWS(search->query, move, block->corner[k] + at);
-        WideRow traits = CORNER_ROWS(search->query, skin_gap, block->corner[k] + at);
+        WideRows both = wide_gather_both(&all->move, &all->skin_gap, read_back(block->corner[k] + at), sizeof *all);
+        WideRow move = both.first, traits = both.second;
         corners[k] = wide3_add(corner_starts(search->query, block->corner[k] + at), row_all(search->shift));
         moves = wide3_add(moves, wide3_of(move));
-        Wide kept = face_gap(skin, search->cover ? traits.x : wide_all(skin->offset + search->query->thickness));
-        needed[k] = kept + bounded_room(skin, wide_max(move.w, traits.w)) + SPARE_ROOM * skin->scale;
+        Wide kept = face_gap(skin, search->cover ? traits.x : wide_all(skin->offset + search->query->thickness)) -
+                    LEAST_FACE_GAP * skin->scale;
+        Wide first_room = bounded_room(skin, traits.w), last_room = bounded_room(skin, move.w);
+        needed[k] = kept + wide_max(first_room, last_room) + SPARE_ROOM * skin->scale;
+        sinking += first_room - last_room;
         most_kept = wide_max(most_kept, kept);
         yields += traits.z;
     }
     Targets targets = targets_of(skin, corners);
-    return (SearchedFaces){
-        targets,
-        along_axes(&targets, corners[0]),
-        along_axes(&targets, wide3_sub(wide3_scale(moves, wide_all(1.0f / 3)), row_all(search->drift))),
-        {needed[0], needed[1] - needed[0], needed[2] - needed[0]},
-        wide_min(needed[0], wide_min(needed[1], needed[2])),
-        most_kept + FACE_MARGIN * skin->scale,
-        wide_less(wide_zero(), yields)};
+    Wide3 move = wide3_sub(wide3_scale(moves, wide_all(1.0f / 3)), row_all(search->drift));
+    Wide3 origin = wide3_sub(wide3_zero(), corners[0]);
+    Wide least = wide_min(needed[0], wide_min(needed[1], needed[2])), most = most_kept + FACE_MARGIN * skin->scale;
+    Wide unneeded = wide_max(wide_max(needed[0], wide_max(needed[1], needed[2])) - most, wide_zero());
+    return (SearchedFaces){targets,
+                           along_axes(&targets, origin, wide3_zero()),
+                           along_axes(&targets, wide3_along(origin, move, wide_all(-search->steps)), wide3_zero()),
+                           {needed[0], 0.5f * (needed[1] - needed[0]), 0.5f * (needed[2] - needed[0])},
+                           least,
+                           most,
+                           wide_max(wide_fma(sinking, wide_all(search->steps / 3), -unneeded), wide_zero()),
+                           wide_less(wide_zero(), yields)};
 }
 
-/* The height of the faces over a sample, and the u and v of its hit, from the way between them along the axes. */
-WIDE_INLINE Wide3 hit_of(Wide3 way, Wide3 ray, Wide per_facing) {
-    Wide height = way.x * per_facing;
-    return (Wide3){height, wide_fma(ray.y, height, -way.y), wide_fma(ray.z, height, -way.z)};
-}
-
-WIDE_INLINE Wide room_to_spare(const SearchedFaces *faces, Wide3 hit) {
-    Wide needed = wide_fma(faces->needed_under.z, hit.z, wide_fma(faces->needed_under.y, hit.y, faces->needed_under.x));
-    return hit.x - wide_clamp(needed, faces->least_needed, faces->most_needed);
-}
-
-WIDE_INLINE WideMask may_hit(const Search *search, const SearchedFaces *faces, const SampleBatch *batch, int lane) {
-    Wide3 ray = along_axes(&faces->targets, lane_all(&batch->normal, lane));
-    Wide3 way = wide3_sub(faces->corner, along_axes(&faces->targets, lane_all(&batch->point, lane)));
-    Wide3 opening = wide3_sub(faces->move, along_axes(&faces->targets, lane_all(&batch->motion, lane)));
-    Wide per_facing = 1 / ray.x;
-    Wide3 now = hit_of(way, ray, per_facing);
-    Wide3 then = hit_of(wide3_along(way, opening, wide_all(search->steps)), ray, per_facing),
-          most = wide3_max(now, then);
-    Wide spare = wide_min(room_to_spare(faces, now), room_to_spare(faces, then));
-    Wide leeway = wide_min(wide_fma(spare, wide_all(-1 / (LEEWAY_ROOM * search->skin->scale)), wide_all(1)),
-                           wide_all(MOST_LEEWAY));
-    Wide3 weights = {1 - wide_min(now.y + now.z, then.y + then.z), most.y, most.z};
-    WideMask met =
-        mask_and(is_inside(wide3_scale(faces->targets.least, leeway), weights), wide_less(spare, wide_zero()));
-    met = mask_and(met, wide_less(wide_all(LEAST_FACING), wide_abs(ray.x)));
-    return mask_and(met, wide_less(wide_all(-DEEPEST_UNDER * search->skin->scale), most.x));
+/* Positive where the sample may touch the face. It is lifted to about where the face would rest on it, so its ray hits
+ * near its foot on the face, which is far cheaper to find. */
+WIDE_INLINE Wide hit_margin(const SearchedFaces *faces, const SampleBatch *batch, int lane, Wide per_leeway_room,
+                            Wide deepest) {
+    Wide facing = wide3_dot(faces->targets.normal, lane_all(&batch->normal, lane));
+    Wide3 now = along_axes(&faces->targets, lane_all(&batch->point, lane), faces->origin);
+    Wide3 then = along_axes(&faces->targets, lane_all(&batch->last, lane), faces->last_origin);
+    WideInt sign = wide_bits(facing) & 0x80000000U;
+    Wide depth = wide_of_bits(wide_bits(now.x) ^ sign),
+         last_depth = wide_of_bits(wide_bits(then.x) ^ sign) - faces->sinking;
+    Wide needed = wide_fma(faces->needed_under.z, now.z + then.z,
+                           wide_fma(faces->needed_under.y, now.y + then.y, faces->needed_under.x));
+    Wide lacking = wide_clamp(needed, faces->least_needed, faces->most_needed) + wide_max(depth, last_depth);
+    Wide leeway = wide_max(wide_fma(lacking, -per_leeway_room, wide_all(-1)), wide_all(-MOST_LEEWAY));
+    Wide3 weights = {1 - wide_min(now.y + now.z, then.y + then.z), wide_max(now.y, then.y), wide_max(now.z, then.z)};
+    Wide3 inside = wide3_along(weights, faces->targets.least, leeway);
+    Wide others = wide_min(wide_min(wide_abs(facing) - LEAST_FACING, deepest - wide_min(depth, last_depth)), lacking);
+    return wide_min(wide_min(inside.x, inside.y), wide_min(others, inside.z));
 }
 
 /* Fills in `hits`, and returns how many. */
 static int64_t cast_at_block(const Search *shared, int32_t block, int64_t tried_count) {
     const Search search = *shared;
     const SampleBatch *batches = search.samples->batches.items;
-    const int32_t *tried = search.samples->tried.items;
+    const uint32_t *tried = (const uint32_t *)search.samples->tried.items;
+    const Wide per_leeway_room = wide_all(1 / (LEEWAY_ROOM * search.skin->scale));
+    const Wide deepest = wide_all((DEEPEST_UNDER + LEAST_FACE_GAP) * search.skin->scale);
     int32_t *next = search.samples->hits.items;
     for (int at = 0; at < BATCH; at += WIDE_LANES) {
         const SearchedFaces faces = searched_faces(&search, &search.query->blocks[block], at);
         WideMask used = mask_and(faces.yields, mask_from_bits((unsigned)search.query->used_lanes[block] >> at));
         if (!mask_any(used)) continue;
         for (int64_t i = 0; i < tried_count; i++) {
-            uint32_t sample = (uint32_t)tried[i];
-            WideMask met = mask_and(used, may_hit(&search, &faces, &batches[sample / BATCH], sample % BATCH));
-            wide_int_store(next, wide_int_compress(met, wide_int_all(tried[i] * BATCH + at) + wide_int_lanes()));
+            Wide margin = hit_margin(&faces, &batches[tried[i] / BATCH], tried[i] % BATCH, per_leeway_room, deepest);
+            WideMask met = mask_and(used, wide_less(wide_zero(), margin));
+            wide_int_store(next, wide_int_compress(met, wide_int_lanes() + (tried[i] * BATCH + (uint32_t)at)));
             next += mask_count(met);
         }
     }
@@ -256,6 +268,7 @@ void WIDE_NAME(skin_pair_faces)(const MovingSkin *skin, PosedSamples *samples, c
                      steps,
                      FACE_CLEARANCE * (skin->offset + query->thickness) + FACE_MARGIN * skin->scale};
     keep_balls_near_patch(&search);
+    ARRAY_RENEW(samples->near_block, samples->near.count + BATCH);
     ARRAY_RENEW(samples->tried, (samples->near.count + 1) * BATCH);
     for (int32_t block = 0; samples->near.count && block < query->block_count; block++) {
         int64_t tried = list_samples_near_block(&search, block);

@@ -79,6 +79,7 @@ typedef struct {
     int32_t *triangle; /* where to start; becomes where to start next time */
     Row *plane;        /* the skin's normal, and the height over it: infinite where no skin was found underneath */
     Row *motion;       /* of the skin under the point, and its friction */
+    int32_t *listed;   /* scratch */
 } Probes;
 
 SIMD_DECLARE(void, skin_follow, const MovingSkin *skin, const Probes *probes);
@@ -111,14 +112,15 @@ SIMD_DECLARE(void, skin_pose_sites, const MovingSkin *skin, PosedSites *sites);
 SIMD_DECLARE(void, skin_search, const Body *body, const PosedSites *sites, const SearchPoints *points, int32_t first,
              int32_t end);
 
-/* A batch of the body's samples at the start of a step, with their motion in the frame that drifts with the agent. */
+/* A batch of the body's samples at the start of a step, and where they will be at the next search if they go on as they
+ * do, in the frame that drifts with the agent. They are lifted off the skin by the least gap of a face. */
 typedef struct {
-    Lanes3 point, normal, motion;
+    Lanes3 point, normal, last;
 } SampleBatch;
 
 /* Balls that each hold a batch until the next search, and move as its first sample does. */
 typedef struct {
-    Lanes3 centre, motion;
+    Lanes3 centre, last;
     float radius[BATCH];
 } SampleBalls;
 
@@ -126,7 +128,8 @@ typedef struct {
     ARRAY(SampleBatch) batches;
     ARRAY(SampleBalls) balls;
     Columns near;        /* scratch: the balls near a query */
-    Indices tried, hits; /* scratch: samples near a block, and BATCH times each that may touch it plus the lane */
+    Indices near_block;  /* scratch: the batches near one of its blocks */
+    Indices tried, hits; /* scratch: samples near that, and BATCH times each that may touch it plus the lane */
 } PosedSamples;
 
 /* Its arrays must have their sizes. */

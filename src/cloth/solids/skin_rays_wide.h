@@ -13,7 +13,7 @@
 #define LEAST_FACE_GAP 0.002f
 /* Metres of room from which a contact is not worth making: at all, and beyond the room that the corners have. */
 #define FACE_MARGIN 0.006f
-#define SPARE_ROOM 0.0007f
+#define SPARE_ROOM 0.0003f
 /* Metres by which skin on the side of the base may stand out through a face and still push it. */
 #define DEEPEST_UNDER 0.015f
 /* The least cosine between a ray and a face's normal. */

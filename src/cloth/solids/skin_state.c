@@ -34,6 +34,7 @@ void skin_destroy(Skin *skin) {
     ARRAY_FREE(skin->samples.batches);
     ARRAY_FREE(skin->samples.balls);
     columns_free(&skin->samples.near);
+    ARRAY_FREE(skin->samples.near_block);
     ARRAY_FREE(skin->samples.tried);
     ARRAY_FREE(skin->samples.hits);
     free_scratch(skin);
@@ -98,8 +99,8 @@ void skin_begin_query(Skin *skin, int32_t count) {
     skin->room = count;
     int64_t room = skinning_rows(2 * (int64_t)count); /* a vertex may have two probes */
     Row *rows = NEW_ALIGNED(Row, 3 * room);
-    skin->probed = NEW_ALIGNED(int32_t, 2 * room);
-    skin->probes = (Probes){0, rows, skin->probed + room, rows + room, rows + 2 * room};
+    skin->probed = NEW_ALIGNED(int32_t, 3 * room);
+    skin->probes = (Probes){0, rows, skin->probed + room, rows + room, rows + 2 * room, skin->probed + 2 * room};
     int64_t lines = skinning_rows(count) + BATCH;
     float *cells = NEW_ALIGNED(float, SEARCH_COLUMNS *lines);
     skin->points = (SearchPoints){{cells, cells + lines, cells + 2 * lines},

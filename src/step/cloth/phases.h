@@ -31,8 +31,8 @@ void phase_catch_strays(StepContext *context, bool cuts);
 
 /* solid_faces.c. Finds the contacts of faces with solids, once the vertices have their planes. */
 void phase_find_face_contacts(StepContext *context, Step step);
-/* One pass over them, for moves that have come a share of the way through the step. */
-void phase_face_contacts(StepContext *context, float share);
+/* Their part in a material pass. */
+void phase_face_contacts(StepContext *context, Step step, int pass);
 /* The rest are for a collision substep. After the impacts: meets colliders with the faces that have strayed. */
 void phase_catch_stray_faces(StepContext *context);
 /* Before separation, which then makes room for it: closes a share of the faces' overlaps. */

@@ -49,7 +49,7 @@ static void make_contacts(StepContext *context, const SkinPairRun *run, const Sk
     if (kind != OWN_CLOTHES && !is_there(context, run->agent, step)) return;
     FaceQuery query = {.start = context->state.start.items,
                        .corners = context->solids.corners.items,
-                       .pass_seconds = step.seconds / MATERIAL_PASSES,
+                       .pass_seconds = step.seconds / MATERIAL_PASSES * (float)skin_pass_stride(step),
                        .thickness = garment->thickness,
                        .contacts = &context->solids.skin_contacts};
     skin_meet_pairs(skin_in_step(context, run->agent, step), kind, &query, pairs, run->count);

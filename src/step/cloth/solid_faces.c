@@ -79,8 +79,9 @@ static void relax(StepContext *context, bool with_skin, float share, float mende
     if (pushed) SIMD_PICK(simd, faces_apply)(solids->pushed_batches, move, sums);
 }
 
-void phase_face_contacts(StepContext *context, float share) {
-    if (context->solids.meets_faces) relax(context, true, share, 0);
+void phase_face_contacts(StepContext *context, Step step, int pass) {
+    bool with_skin = context->world->scene->agents.count && (pass + 1) % skin_pass_stride(step) == 0;
+    if (with_skin || context->solids.sharp_colliders) relax(context, with_skin, (float)(pass + 1) / MATERIAL_PASSES, 0);
 }
 
 static float substep_share(const StepContext *context) {

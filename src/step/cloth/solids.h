@@ -7,6 +7,9 @@ static inline float longest_mend(const IslandGarment *garment, Step step) {
     return MENDING_SPEED * garment->scale * step.seconds;
 }
 
+/* Skin is smooth, so in short steps the faces meet it only in every other pass. */
+static inline int skin_pass_stride(Step step) { return step.seconds < 1.0f / 200 ? 2 : 1; }
+
 static inline Vec3 patch_origin(const StepContext *context, const IslandPatch *patch) {
     return fixed_vec(fixed_unwrap(context->state.start.items[patch->first_row], patch->anchor));
 }

@@ -10,10 +10,10 @@ static bool detects_in(const StepContext *context, int pass) {
 
 static void material_pass(StepContext *context, Step step, int pass, StepOutcome *outcome) {
     if (detects_in(context, pass)) phase_detect_ahead(context, step, DETECT_STRAYED, outcome); /* strayed ends */
-    phase_integrate(context, pass);                                    /* positions, in each iteration */
-    phase_constrain(context, pass);                                    /* moves */
-    phase_face_contacts(context, (float)(pass + 1) / MATERIAL_PASSES); /* moves out, sums back */
-    phase_support(context, pass);                                      /* moves out, sums back */
+    phase_integrate(context, pass);           /* positions, in each iteration */
+    phase_constrain(context, pass);           /* moves */
+    phase_face_contacts(context, step, pass); /* moves out, sums back */
+    phase_support(context, pass);             /* moves out, sums back */
     phase_end_pass(context, pass);
 }
 
