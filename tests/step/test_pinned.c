@@ -56,7 +56,7 @@ static void impact_without_the_guard(void) {
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x9247139fe15c9977, 6,
+    expect_hash(0x27a0eb33ae4ca203, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",

@@ -74,7 +74,8 @@ static void load_tile(const MaterialSolve *solve, Simd simd, const LatticeTile *
     bool begins = pass == 0 && first == 0;
     if (first == 0 || !stays_in_sites(solve)) SIMD_PICK(simd, sites_take)
     (solve->sites->origins.items, begins ? solve->sites->shares.items : NULL, tile, scratch->stretch_at.items);
-    if (first == 0) SIMD_PICK(simd, stretch_set_laws)(solve, tile, begins);
+    if (first == 0 && pass % solve->schedule.passes_per_check == 0)
+        SIMD_PICK(simd, stretch_set_laws)(solve, tile, begins);
     if (begins) SIMD_PICK(simd, sites_take_loads)(solve, tile);
     if (first == 0 || !solve->schedule.passes_per_bend) set_pass_loads(solve, simd, tile, pass, first);
     for (int i = MAX(first - 2, 0); !stays_in_sites(solve) && i < first; i++) SIMD_PICK(simd, sites_take)

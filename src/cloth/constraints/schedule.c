@@ -12,9 +12,10 @@ static const double STEADYING = 1.5;
 static const double LEAST_STRETCH_DAMPING = 0.02;
 /* Bending that acts as a load takes this share of its own squared radians from the bound of a pass. */
 static const double LOAD_SHARE = 0.5;
-/* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. Shorter passes than this many
- * seconds count as that long, since edges change so much less in their steps. */
-static const double ROPE_STIFFNESS = 5, SHORTEST_ROPE_PASS = 1.0 / 1920;
+/* Squared radians in a pass at which stretch is as stiff as one sweep over the ropes. */
+static const double ROPE_STIFFNESS = 5;
+/* Seconds: a pass of the default step. Edges change less in shorter ones, so they need not be watched more closely. */
+static const double WATCHING_TIME = 1.0 / 1920;
 static const double MOST_ITERATIONS_PER_SECOND = 250000;
 enum { MOST_DEPTH = 8 };
 
@@ -53,8 +54,9 @@ Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double 
            per_bend = per_stretch / (scale * scale);
     double stretching = per_stretch * damped_frequency2(stretch, LEAST_STRETCH_DAMPING, step_seconds),
            bending = per_bend * damped_frequency2(bend, 0, step_seconds);
-    double rope_pass = fmax(seconds, SHORTEST_ROPE_PASS) / scale;
+    double rope_pass = fmax(seconds, WATCHING_TIME) / scale;
     Schedule schedule = {.passes_per_bend = MATERIAL_PASSES / 2,
+                         .passes_per_check = (int)clamp(WATCHING_TIME / seconds + 0.01, 1, MATERIAL_PASSES),
                          .stiffer_than_ropes = rope_pass * rope_pass * stretch.elastic > ROPE_STIFFNESS};
     while (schedule.passes_per_bend && bending * schedule.passes_per_bend * schedule.passes_per_bend > BEND_BOUND)
         schedule.passes_per_bend /= 2;

@@ -21,6 +21,7 @@ typedef struct {
     /* Soft bending acts as a load, once in this many passes. 0 for stiff bending, which acts in every iteration. */
     int passes_per_bend;
     float stretch_frequency2, bend_frequency2; /* the most that an element may have, with its damping */
+    int passes_per_check;                      /* of the laws of stretch, against the shape of the cloth */
     bool stiffer_than_ropes;
     bool softened;        /* to fit the most iterations that are allowed */
     double centre, slope; /* the polynomial's argument is `centre` less `slope` times the squared radians in a pass */
