@@ -2,6 +2,7 @@
  * the few sides at each vertex. */
 #include "core/sides.h"
 
+#include "core/buckets.h"
 #include "core/memory.h"
 #include "core/vec.h"
 
@@ -30,18 +31,17 @@ static void sort_by_high(Side *sides, int32_t count) {
 }
 
 Side *sides_in_order(TriangleList triangles) {
-    int32_t *first = NEW(int32_t, triangles.vertex_count + 2);
+    Buckets by_low = buckets_create(triangles.vertex_count);
     for (int32_t t = 0; t < triangles.count; t++)
-        for (int k = 0; k < 3; k++) first[side_at(triangles, t, k).low + 2]++;
-    for (int32_t vertex = 0; vertex < triangles.vertex_count; vertex++) first[vertex + 2] += first[vertex + 1];
-    Side *sides = memory_resize(NULL, 3 * triangles.count, sizeof *sides);
+        for (int k = 0; k < 3; k++) buckets_count(by_low, side_at(triangles, t, k).low);
+    Side *sides = memory_resize(NULL, buckets_open(by_low), sizeof *sides);
     for (int32_t t = 0; t < triangles.count; t++)
         for (int k = 0; k < 3; k++) {
             Side side = side_at(triangles, t, k);
-            sides[first[side.low + 1]++] = side;
+            sides[buckets_take(by_low, side.low)] = side;
         }
     for (int32_t vertex = 0; vertex < triangles.vertex_count; vertex++)
-        sort_by_high(sides + first[vertex], first[vertex + 1] - first[vertex]);
-    free(first);
+        sort_by_high(sides + by_low.first[vertex], by_low.first[vertex + 1] - by_low.first[vertex]);
+    free(by_low.first);
     return sides;
 }

@@ -2,6 +2,8 @@
  * into its own lower corners, so pieces are ribbons of up to LATTICE_WIDTH - 1 cells. */
 #include "cloth/model/lattice_layout.h"
 
+#include "core/buckets.h"
+
 enum {
     MOST_ROWS = 128, /* of a piece, each way from its first */
     FEWEST_IN_ROW = 3,
@@ -240,14 +242,15 @@ static void cut_pieces(Cutter *cutter) {
 }
 
 static void list_sites_by_slot(Lattice *lattice, int32_t slot_count) {
-    int32_t *next = NEW(int32_t, slot_count + 2);
+    Buckets by_slot = buckets_create(slot_count);
     for (int32_t site = 0; site < lattice->site_count; site++)
-        if (lattice->slot_of_site[site] != NONE) next[lattice->slot_of_site[site] + 2]++;
-    for (int32_t slot = 0; slot < slot_count; slot++) next[slot + 2] += next[slot + 1];
+        if (lattice->slot_of_site[site] != NONE) buckets_count(by_slot, lattice->slot_of_site[site]);
+    buckets_open(by_slot);
     lattice->sites = NEW(int32_t, lattice->site_count);
     for (int32_t site = 0; site < lattice->site_count; site++)
-        if (lattice->slot_of_site[site] != NONE) lattice->sites[next[lattice->slot_of_site[site] + 1]++] = site;
-    lattice->first_site = next;
+        if (lattice->slot_of_site[site] != NONE)
+            lattice->sites[buckets_take(by_slot, lattice->slot_of_site[site])] = site;
+    lattice->first_site = by_slot.first;
 }
 
 FacetPairs lattice_lay_out(Lattice *lattice, Facets facets, int32_t slot_count) {

@@ -1,5 +1,7 @@
 #include "cloth/model/leaves.h"
 
+#include "core/buckets.h"
+
 /* Two triangles make a quad if the halves along its other diagonal have this share of the smaller one's area. */
 static const double CONVEX = 0.4;
 /* Every vertex and edge goes to the leaf that lies furthest this way, if it can. In a grid, that fills all leaves. */
@@ -79,14 +81,14 @@ static int corner_count(const Leaf *leaf) { return leaf->corner[3] == leaf->corn
 static void list_leaves_at(Leaves *leaves, int32_t slots) {
     free(leaves->first_at);
     free(leaves->at);
-    int32_t *next = leaves->first_at = NEW(int32_t, slots + 2);
+    Buckets by_slot = buckets_create(slots);
+    leaves->first_at = by_slot.first;
     ARRAY_EACH (leaf, leaves->all)
-        for (int k = 0; k < corner_count(leaf); k++) next[leaf->corner[k] + 2]++;
-    for (int32_t slot = 0; slot < slots; slot++) next[slot + 2] += next[slot + 1];
-    leaves->at = NEW(int32_t, next[slots + 1]);
+        for (int k = 0; k < corner_count(leaf); k++) buckets_count(by_slot, leaf->corner[k]);
+    leaves->at = NEW(int32_t, buckets_open(by_slot));
     ARRAY_EACH (leaf, leaves->all)
         for (int k = 0; k < corner_count(leaf); k++)
-            leaves->at[next[leaf->corner[k] + 1]++] = (int32_t)(leaf - leaves->all.items);
+            leaves->at[buckets_take(by_slot, leaf->corner[k])] = (int32_t)(leaf - leaves->all.items);
 }
 
 /* The leaves that could hold a vertex or an edge. The first lies furthest along LEANING. */

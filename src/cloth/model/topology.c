@@ -1,6 +1,7 @@
 #include "cloth/model/topology.h"
 
 #include "cloth/model/leaves.h"
+#include "core/buckets.h"
 #include "core/place_order.h"
 #include "core/sides.h"
 #include "core/sort.h"
@@ -50,14 +51,13 @@ static Edges find_edges(const Topology *topology) {
 static void find_neighbours(Topology *topology, Edges edges) {
     free(topology->first_neighbour);
     free(topology->neighbours);
-    int32_t *next = NEW(int32_t, topology->slot_count + 2);
+    Buckets by_slot = buckets_create(topology->slot_count);
     ARRAY_EACH (edge, edges)
-        for (int k = 0; k < 2; k++) next[edge->slot[k] + 2]++;
-    for (int32_t slot = 0; slot < topology->slot_count; slot++) next[slot + 2] += next[slot + 1];
-    topology->neighbours = NEW(int32_t, 2 * edges.count + SPARE_NEIGHBOURS);
+        for (int k = 0; k < 2; k++) buckets_count(by_slot, edge->slot[k]);
+    topology->neighbours = NEW(int32_t, buckets_open(by_slot) + SPARE_NEIGHBOURS);
     ARRAY_EACH (edge, edges)
-        for (int k = 0; k < 2; k++) topology->neighbours[next[edge->slot[k] + 1]++] = edge->slot[1 - k];
-    topology->first_neighbour = next;
+        for (int k = 0; k < 2; k++) topology->neighbours[buckets_take(by_slot, edge->slot[k])] = edge->slot[1 - k];
+    topology->first_neighbour = by_slot.first;
 }
 
 /* Renumbers the slots part by part, and by place within each part. */
@@ -116,17 +116,17 @@ static uint64_t stage_of(const Topology *topology, const int32_t *slots, int cou
 static EdgeOrder order_constraints(const Topology *topology, Edges edges) {
     uint64_t *taken = NEW(uint64_t, topology->slot_count);
     int64_t patches = topology->patches.count;
-    int32_t *keys = NEW(int32_t, edges.count), *next = NEW(int32_t, (patches + 1) * COLOURS + 1);
+    int32_t *keys = NEW(int32_t, edges.count);
+    Buckets by_key = buckets_create((patches + 1) * COLOURS);
     for (int64_t i = 0; i < edges.count; i++) {
         const int32_t *slots = edges.items[i].slot;
         keys[i] = (int32_t)(stage_of(topology, slots, 2) * COLOURS + take_colour(taken, slots, 2));
-        next[keys[i] + 1]++;
+        buckets_count(by_key, keys[i]);
     }
-    for (int64_t key = 0; key < (patches + 1) * COLOURS; key++) next[key + 1] += next[key];
-    EdgeOrder order = {memory_resize(NULL, edges.count, sizeof(Edge)), NEW(int32_t, patches + 1), (int32_t)edges.count};
-    for (int64_t patch = 0; patch <= patches; patch++) order.first[patch] = next[(patch + 1) * COLOURS];
-    for (int64_t i = 0; i < edges.count; i++) order.items[next[keys[i]]++] = edges.items[i];
-    free(next);
+    EdgeOrder order = {memory_resize(NULL, edges.count, sizeof(Edge)), NEW(int32_t, patches + 1), buckets_open(by_key)};
+    for (int64_t i = 0; i < edges.count; i++) order.items[buckets_take(by_key, keys[i])] = edges.items[i];
+    for (int64_t patch = 0; patch <= patches; patch++) order.first[patch] = by_key.first[(patch + 1) * COLOURS];
+    free(by_key.first);
     free(keys);
     free(taken);
     return order;

@@ -2,6 +2,8 @@
 #include "cloth/model/leaves.h"
 #include "core/place_order.h"
 
+#include "core/buckets.h"
+
 typedef struct {
     int32_t slot[4];
 } Feature;
@@ -42,11 +44,10 @@ static int32_t patch_of_face(const Packer *packer, FeatureKind kind, int32_t ind
 }
 
 static ByPatch faces_by_patch(const Packer *packer, FeatureKind kind, int64_t count) {
-    int64_t patches = packer->topology->patches.count;
-    ByPatch faces = {NEW(int32_t, count), NEW(int32_t, patches + 2)};
-    for (int32_t i = 0; i < count; i++) faces.first[patch_of_face(packer, kind, i) + 2]++;
-    for (int64_t patch = 0; patch < patches; patch++) faces.first[patch + 2] += faces.first[patch + 1];
-    for (int32_t i = 0; i < count; i++) faces.items[faces.first[patch_of_face(packer, kind, i) + 1]++] = i;
+    Buckets by_patch = buckets_create(packer->topology->patches.count);
+    for (int32_t i = 0; i < count; i++) buckets_count(by_patch, patch_of_face(packer, kind, i));
+    ByPatch faces = {NEW(int32_t, buckets_open(by_patch)), by_patch.first};
+    for (int32_t i = 0; i < count; i++) faces.items[buckets_take(by_patch, patch_of_face(packer, kind, i))] = i;
     return faces;
 }
 

@@ -1,5 +1,6 @@
 #include "cloth/tailor/sheet.h"
 
+#include "core/buckets.h"
 #include "core/sets.h"
 
 Sheet sheet_of_mesh(const Mesh *mesh, Vec3 scale) {
@@ -86,12 +87,12 @@ int32_t sheet_nearest_corner(const Sheet *sheet, int32_t triangle, Vec3 point) {
 }
 
 Fans fans_create(Triangles triangles, int64_t vertex_count) {
-    Fans fans = {NEW(int32_t, vertex_count + 2), NEW(int32_t, 3 * triangles.count)};
+    Buckets by_vertex = buckets_create(vertex_count);
     ARRAY_EACH (triangle, triangles)
-        for (int k = 0; k < 3; k++) fans.first[triangle->corner[k] + 2]++;
-    for (int64_t v = 0; v < vertex_count; v++) fans.first[v + 2] += fans.first[v + 1];
+        for (int k = 0; k < 3; k++) buckets_count(by_vertex, triangle->corner[k]);
+    Fans fans = {by_vertex.first, NEW(int32_t, buckets_open(by_vertex))};
     for (int32_t t = 0; t < triangles.count; t++)
-        for (int k = 0; k < 3; k++) fans.triangles[fans.first[triangles.items[t].corner[k] + 1]++] = t;
+        for (int k = 0; k < 3; k++) fans.triangles[buckets_take(by_vertex, triangles.items[t].corner[k])] = t;
     return fans;
 }
 
