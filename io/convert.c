@@ -7,16 +7,28 @@
 #include "io/record/xdmf.h"
 #include "io/shot/retake.h"
 
+/* The context of a list of parts. */
+typedef struct {
+    const Surface *surface;
+    int32_t *numbers; /* by mesh of the shot. They are given as the meshes are met, and count from 1 */
+} PartSource;
+
 typedef struct {
     const Shot *shot;
     const Conversion *conversion;
     ShotTarget target;
     Catalogue catalogue;
+    PartSource garments, bodies;
     ShotContents contents;
 } Converter;
 
-static PartFacts facts_of(const void *surface, int64_t row) {
-    const Part *part = &((const Surface *)surface)->parts.items[row];
+static int32_t mesh_of(void *context, int64_t row) {
+    const PartSource *source = context;
+    return source->numbers[source->surface->parts.items[row].mesh] - 1;
+}
+
+static PartFacts facts_of(void *source, int64_t row) {
+    const Part *part = &((const PartSource *)source)->surface->parts.items[row];
     return (PartFacts){memory_format("%s", part->name), part->place, part->layer, part->groups};
 }
 
@@ -29,27 +41,24 @@ static bool read_mesh(const Shot *shot, const Part *part, ShotMesh *mesh, Error 
     return moment_close(&reader, error);
 }
 
-/* Meshes are numbered as they are met. `numbers` counts from 1. */
-static bool list_parts(const Shot *shot, const Surface *surface, int32_t *numbers, Catalogue *catalogue, PartList *list,
-                       Error *error) {
-    *list = (PartList){.facts = facts_of, .context = surface};
-    ARRAY_EACH (part, surface->parts) {
-        if (!numbers[part->mesh]) {
-            ARRAY_PUSH(catalogue->meshes, (ShotMesh){0});
-            numbers[part->mesh] = (int32_t)catalogue->meshes.count;
-            if (!read_mesh(shot, part, &catalogue->meshes.items[catalogue->meshes.count - 1], error)) return false;
-        }
-        ARRAY_PUSH(list->mesh, numbers[part->mesh] - 1);
+static bool list_parts(const Shot *shot, PartSource *source, Catalogue *catalogue, PartList *list, Error *error) {
+    *list = (PartList){source->surface->parts.count, mesh_of, facts_of, source};
+    ARRAY_EACH (part, source->surface->parts) {
+        if (source->numbers[part->mesh]) continue;
+        ARRAY_PUSH(catalogue->meshes, (ShotMesh){0});
+        source->numbers[part->mesh] = (int32_t)catalogue->meshes.count;
+        if (!read_mesh(shot, part, &catalogue->meshes.items[catalogue->meshes.count - 1], error)) return false;
     }
     return true;
 }
 
-static bool read_catalogue(const Shot *shot, Catalogue *catalogue, Error *error) {
-    int32_t *numbers = NEW(int32_t, shot->meshes.count);
-    bool read = list_parts(shot, &shot->cloth, numbers, catalogue, &catalogue->garments, error) &&
-                list_parts(shot, &shot->bodies, numbers, catalogue, &catalogue->bodies, error);
-    free(numbers);
-    return read;
+static bool read_catalogue(Converter *converter, Error *error) {
+    const Shot *shot = converter->shot;
+    Catalogue *catalogue = &converter->catalogue;
+    converter->garments = (PartSource){&shot->cloth, NEW(int32_t, shot->meshes.count)};
+    converter->bodies = (PartSource){&shot->bodies, converter->garments.numbers};
+    return list_parts(shot, &converter->garments, catalogue, &catalogue->garments, error) &&
+           list_parts(shot, &converter->bodies, catalogue, &catalogue->bodies, error);
 }
 
 static Rows own_share(const Ranks *ranks, int64_t total) {
@@ -177,14 +186,13 @@ bool convert_shot(Ranks *ranks, const Shot *shot, const Conversion *conversion, 
                            .target = {ranks, conversion->folder, shot->units, 1, .output = conversion->output}};
     converter.target.output.samples = shot->samples;
     int lock = -1;
-    bool ok = ranks_agree(ranks, read_catalogue(shot, &converter.catalogue, error), error) &&
+    bool ok = ranks_agree(ranks, read_catalogue(&converter, error), error) &&
               ranks_agree(ranks, ranks_self(ranks) != 0 || claim_folder(shot, conversion, &lock, error), error) &&
               write_all(&converter, error);
     folder_unlock(lock);
     ARRAY_EACH (mesh, converter.catalogue.meshes) shot_mesh_free(mesh);
     ARRAY_FREE(converter.catalogue.meshes);
-    ARRAY_FREE(converter.catalogue.garments.mesh);
-    ARRAY_FREE(converter.catalogue.bodies.mesh);
+    free(converter.garments.numbers);
     ARRAY_FREE(converter.contents);
     return ok;
 }

@@ -15,10 +15,10 @@ void print_touching(Cloth *cloth, int64_t frame) {
     if (ranks_self(ranks) != 0) return;
     Nodes outfits = {0};
     NodeLinks links = {0};
-    const GarmentInstance *all = cloth->instances.items;
-    for (int64_t i = 0; i < cloth->instances.count; i++)
-        if (all[i].outfit == i) ARRAY_PUSH(outfits, (Node){i, .weight = 1});
-    ARRAY_EACH (pair, pairs) ARRAY_PUSH(links, (NodeLink){all[pair->garment].outfit, all[pair->other].outfit});
+    EACH_OUTFIT (outfit, cloth->instances) ARRAY_PUSH(outfits, (Node){outfit.items->id, .weight = 1});
+    ARRAY_EACH (pair, pairs)
+        ARRAY_PUSH(links, (NodeLink){cloth_instance(cloth, pair->garment)->outfit,
+                                     cloth_instance(cloth, pair->other)->outfit});
     Ranks *alone = ranks_open(NULL);
     Components chains = components_find(alone, outfits, links);
     double touching = 0, longest = 0;

@@ -2,6 +2,7 @@
 
 #include "body/posture.h"
 #include "core/hash.h"
+#include "core/row_order.h"
 #include "io/motion/file.h"
 
 enum { SAMPLES_A_READ = 64 };
@@ -63,19 +64,19 @@ static bool scan_agent(Scanner *scanner, int64_t agent, StoredBox *boxes, uint64
 }
 
 /* This rank's share. The agents' hashes are added up, so that the shares do not matter. */
-static bool scan_share(const Scene *scene, const Agent *agents, int64_t count, StoredBox *boxes, uint64_t *sum,
+static bool scan_share(const Scene *scene, const Crowd *crowd, Rows agents, StoredBox *boxes, uint64_t *sum,
                        Error *error) {
-    if (!count) return true;
-    const Crowd *crowd = &scene->crowds.items[agents->crowd];
+    if (!agents.count) return true;
     BakedMotion *motion = crowd->motion;
     Scanner scanner = {motion, body_create(scene, &scene->characters.items[crowd->character]),
                        .locals = NEW(Local, SAMPLES_A_READ * motion->joints.count),
                        .boxes = NEW(Box, motion->boxes_an_agent)};
     bool ok = true;
-    for (int64_t a = 0; ok && a < count; a++) {
+    for (int64_t a = 0; ok && a < agents.count; a++) {
+        const Agent *agent = agent_list_visit(&scene->agents, agents.first + a);
         uint64_t hash = 0;
-        ok = check_length(scene, &agents[a], motion, error) &&
-             scan_agent(&scanner, agents[a].index, boxes + a * motion->boxes_an_agent, &hash, error);
+        ok = check_length(scene, agent, motion, error) &&
+             scan_agent(&scanner, agent->index, boxes + a * motion->boxes_an_agent, &hash, error);
         *sum += hash;
     }
     pose_free(&scanner.pose);
@@ -85,16 +86,20 @@ static bool scan_share(const Scene *scene, const Agent *agents, int64_t count, S
     return ok;
 }
 
-static bool scan_crowd(Scene *scene, const Agent *agents, int64_t count, Ranks *ranks, Error *error) {
-    BakedMotion *motion = scene->crowds.items[agents->crowd].motion;
-    int64_t first = count * ranks_self(ranks) / ranks_count(ranks), each = motion->boxes_an_agent;
-    int64_t own = count * (ranks_self(ranks) + 1) / ranks_count(ranks) - first, total = 0;
-    StoredBox *boxes = NEW(StoredBox, own * each);
+static bool scan_crowd(Scene *scene, const Crowd *crowd, Rows agents, Ranks *ranks, Error *error) {
+    BakedMotion *motion = crowd->motion;
+    Rows own = rows_share(agents.count, ranks_self(ranks), ranks_count(ranks));
+    own.first += agents.first;
+    int64_t each = motion->boxes_an_agent, total = 0;
+    StoredBox *boxes = NEW(StoredBox, own.count * each);
     uint64_t sum = 0;
-    bool ok = ranks_agree(ranks, scan_share(scene, agents + first, own, boxes, &sum, error), error);
+    bool ok = ranks_agree(ranks, scan_share(scene, crowd, own, boxes, &sum, error), error);
     if (ok) {
-        StoredBox *all = ranks_gather_all(ranks, boxes, own, (size_t)each * sizeof *boxes, &total);
-        for (int64_t a = 0; a < count; a++) COPY(motion->boxes + agents[a].index * each, all + a * each, each);
+        StoredBox *all = ranks_gather_all(ranks, boxes, own.count, (size_t)each * sizeof *boxes, &total);
+        for (int64_t a = 0; a < agents.count; a++) {
+            int64_t index = agent_list_visit(&scene->agents, agents.first + a)->index;
+            COPY(motion->boxes + index * each, all + a * each, each);
+        }
         uint64_t *sums = ranks_gather_each(ranks, &sum, sizeof sum);
         for (int rank = 1; rank < ranks_count(ranks); rank++) sums[0] += sums[rank];
         scene->fingerprint = hash_with(scene->fingerprint, sums[0]);
@@ -106,12 +111,10 @@ static bool scan_crowd(Scene *scene, const Agent *agents, int64_t count, Ranks *
 }
 
 bool motion_scan(Scene *scene, Ranks *ranks, Error *error) {
-    const Agent *agents = scene->agents.items;
-    for (int64_t first = 0, end = 0; first < scene->agents.count; first = end) {
-        while (end < scene->agents.count && agents[end].crowd == agents[first].crowd) end++;
-        if (scene->crowds.items[agents[first].crowd].motion &&
-            !scan_crowd(scene, agents + first, end - first, ranks, error))
-            return false;
+    for (Rows agents = {0}; (agents.first += agents.count) < scene->agents.count;) {
+        agents.count = agent_list_run(&scene->agents, agents.first);
+        const Crowd *crowd = &scene->crowds.items[scene_agent(scene, agents.first)->crowd];
+        if (crowd->motion && !scan_crowd(scene, crowd, agents, ranks, error)) return false;
     }
     return true;
 }

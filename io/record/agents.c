@@ -12,7 +12,7 @@ AgentWriter agent_writer_create(const Cast *cast, const Ranks *ranks) {
     int64_t count = 0;
     for (GarmentUse use = {0}; scene_next_garment(scene, &use); count++)
         writer.garments_vary |= !lasts(use.garment->active) || !lasts(wearer_span(&use));
-    ARRAY_EACH (agent, scene->agents) writer.agents_vary |= !lasts(agent->active);
+    EACH_AGENT (agent, scene->agents) writer.agents_vary |= !lasts(agent->active);
     writer.garments = rows_share(count, ranks_self(ranks), ranks_count(ranks));
     for (int64_t i = 0; i < writer.garments.first; i++) scene_next_garment(scene, &writer.before);
     return writer;
@@ -31,7 +31,7 @@ static void write_garment_activity(const AgentWriter *writer, double time, Frame
 static void write_body_activity(const Scene *scene, Rows agents, double time, FrameSink *sink) {
     uint8_t *active = NEW(uint8_t, agents.count);
     for (int64_t i = 0; i < agents.count; i++)
-        active[i] = span_holds(scene->agents.items[agents.first + i].active, time);
+        active[i] = span_holds(agent_list_visit(&scene->agents, agents.first + i)->active, time);
     sink->order(sink, rows_by_rank(agents.count));
     sink->put(sink, DATA_BODY_ACTIVE, active);
     free(active);

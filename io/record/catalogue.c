@@ -28,7 +28,7 @@ typedef struct {
 static void step_to(const Listing *listing, int64_t part, Cursor *cursor) {
     for (Element element = 0; cursor->mesh && element < ELEMENT_KINDS; element++)
         cursor->first[element] += count_of(cursor->mesh, element);
-    cursor->mesh = &listing->catalogue->meshes.items[listing->parts->mesh.items[part]];
+    cursor->mesh = listed_mesh(listing->catalogue, listing->parts, part);
 }
 
 static Rows own_share(const Listing *listing, int64_t total) {
@@ -40,11 +40,12 @@ typedef void RowMaker(const Cursor *part, int64_t row, void *into);
 /* This rank's share of the rows that all parts have for each of their elements. It sets the store's order. */
 static void *make_rows(const Listing *listing, Element element, size_t size, RowMaker *make, int64_t *count) {
     int64_t total = 0;
-    ARRAY_EACH (mesh, listing->parts->mesh) total += count_of(&listing->catalogue->meshes.items[*mesh], element);
+    for (int64_t part = 0; part < listing->parts->count; part++)
+        total += count_of(listed_mesh(listing->catalogue, listing->parts, part), element);
     Rows share = own_share(listing, total);
     char *rows = memory_resize(NULL, share.count, size);
     Cursor cursor = {0};
-    for (int64_t part = 0; part < listing->parts->mesh.count; part++) {
+    for (int64_t part = 0; part < listing->parts->count; part++) {
         step_to(listing, part, &cursor);
         Rows own = rows_in_both(share, (Rows){cursor.first[element], count_of(cursor.mesh, element)});
         if (own.count > 0 && element == VERTICES && listing->parts->facts) {
@@ -128,7 +129,7 @@ enum {
 /* A row for each part. */
 static void write_table(const Listing *listing, const char *group, unsigned columns) {
     const PartList *parts = listing->parts;
-    Rows share = own_share(listing, parts->mesh.count);
+    Rows share = own_share(listing, parts->count);
     int64_t *values = NEW(int64_t, COLUMNS * share.count);
     Affine *places = NEW(Affine, share.count);
     Texts names = {0};
@@ -139,7 +140,7 @@ static void write_table(const Listing *listing, const char *group, unsigned colu
         PartFacts facts = parts->facts ? parts->facts(parts->context, part) : (PartFacts){0};
         int64_t row[COLUMNS] = {[LAYER] = facts.layer,
                                 [GROUPS] = (int64_t)facts.groups,
-                                [MESH] = parts->mesh.items[part],
+                                [MESH] = cursor.mesh - listing->catalogue->meshes.items,
                                 [HAS_UV] = cursor.mesh->polygons.uvs.count > 0};
         for (Element element = 0; element < ELEMENT_KINDS; element++) {
             row[2 * element] = cursor.first[element];
@@ -164,9 +165,13 @@ static void write_table(const Listing *listing, const char *group, unsigned colu
     free(values);
 }
 
+static int32_t itself(void *context, int64_t mesh) {
+    (void)context;
+    return (int32_t)mesh;
+}
+
 static void write_meshes(Listing listing) {
-    PartList meshes = {0};
-    for (int32_t i = 0; i < listing.catalogue->meshes.count; i++) ARRAY_PUSH(meshes.mesh, i);
+    PartList meshes = {listing.catalogue->meshes.count, .mesh = itself};
     listing.parts = &meshes;
     write_table(&listing, "meshes", OF_VERTICES | OF_TRIANGLES | OF_POLYGONS | OF_REGIONS);
     int64_t count;
@@ -181,7 +186,6 @@ static void write_meshes(Listing listing) {
     const char **names = (const char **)make_rows(&listing, REGIONS, sizeof *names, region_name, &count);
     store_write_texts(listing.store, "meshes/region_names", names);
     free((void *)names);
-    ARRAY_FREE(meshes.mesh);
 }
 
 /* Each garment's own copy of its mesh, numbered as the frames are. */
@@ -201,11 +205,11 @@ void catalogue_write(const Catalogue *catalogue, const ShotTarget *target, Store
     Listing bodies = {catalogue, &catalogue->bodies, target, store};
     if (catalogue->meshes.count) write_meshes(garments);
     bool plain = target->output.format == FORMAT_PLAIN;
-    if (catalogue->garments.mesh.count) {
+    if (catalogue->garments.count) {
         write_table(&garments, "garments", OF_GARMENT | (plain ? OF_TRIANGLES | OF_POLYGONS : 0));
         if (plain) write_all_cloth(&garments);
     }
-    if (catalogue->bodies.mesh.count) {
+    if (catalogue->bodies.count) {
         write_table(&bodies, "bodies", OF_BODY | (plain ? OF_TRIANGLES : 0));
         if (plain) write_rows(&bodies, "bodies/triangles", TRIANGLES, (RowShape){STORE_INT64, 3}, frame_triangle);
     }

@@ -11,17 +11,22 @@ typedef struct {
     Groups groups;
 } PartFacts;
 
-/* The rest is asked for part by part, as a rank needs it only for its share of a crowd. */
+/* All is asked for part by part, as a rank keeps it only for its share of a crowd. That is quick in ascending order. */
 typedef struct {
-    Indices mesh;
-    PartFacts (*facts)(const void *context, int64_t part);
-    const void *context;
+    int64_t count;
+    int32_t (*mesh)(void *context, int64_t part);
+    PartFacts (*facts)(void *context, int64_t part);
+    void *context;
 } PartList;
 
 typedef struct {
     ARRAY(ShotMesh) meshes;
     PartList garments, bodies;
 } Catalogue;
+
+static inline const ShotMesh *listed_mesh(const Catalogue *catalogue, const PartList *parts, int64_t part) {
+    return &catalogue->meshes.items[parts->mesh(parts->context, part)];
+}
 
 /* Collective. Each rank writes an even share of the rows. */
 void catalogue_write(const Catalogue *catalogue, const ShotTarget *target, Store *store);

@@ -142,15 +142,15 @@ static Coded code_parts(FrameCoder *coder, const PartShares *parts, const Datase
     double *clearance = info == &DATASETS[DATA_CLOTH_POSITION] ? gaps_measure(&coder->gaps, rows, coder->active) : NULL;
     Bytes levels = {0};
     Coded coded = {0};
-    for (int64_t part = parts->own.first; part < parts->own.first + parts->own.count; part++) {
-        int64_t offset = part_offset(parts, part), count = part_rows(parts, part).count;
-        int32_t mesh = parts->parts->mesh.items[part];
+    for (int64_t part = 0; part < parts->own.count; part++) {
+        int64_t offset = own_part_rows(parts, part).first, count = own_part_rows(parts, part).count;
+        int32_t mesh = parts->meshes.items[part];
         ARRAY_RESIZE(levels, count);
         Rounding rounding = clearance ? round_garment(coder, mesh, clearance + offset, count, levels.items)
                                       : (Rounding){.exponent = exponent_of(coder, info)};
         block_encode(coder->blocks, info->given, (char *)rows + (size_t)offset * size, count,
                      predictors_of(coder, mesh), rounding, &coded.bytes);
-        ARRAY_PUSH(coded.ends, (BlockEnd){parts->first_vertex[part + 1], coded.bytes.count});
+        ARRAY_PUSH(coded.ends, (BlockEnd){parts->first_vertex.items[part + 1], coded.bytes.count});
     }
     ARRAY_FREE(levels);
     free(clearance);

@@ -7,7 +7,8 @@
 
 typedef struct {
     Box box; /* empty while it is off stage */
-    int32_t garment, rank;
+    int64_t garment;
+    int32_t mesh, rank;
 } GarmentBox;
 
 /* The garments of one frame that matter to this rank. */
@@ -21,12 +22,12 @@ typedef struct {
     ARRAY(Keyed) ghosts; /* in order of garment; the value is the address of its points */
 } Neighbourhood;
 
-static bool is_own(const Neighbourhood *hood, int64_t garment) {
-    return rows_in_both(hood->search->garments->own, (Rows){garment, 1}).count > 0;
+static bool is_own(const Neighbourhood *hood, const GarmentBox *near) {
+    return near->rank == ranks_self(hood->search->ranks);
 }
 
-static double reach_of(const Neighbourhood *hood, int64_t garment) {
-    return hood->search->reaches[hood->search->garments->parts->mesh.items[garment]];
+static Rows rows_of(const Neighbourhood *hood, const GarmentBox *own) {
+    return own_part_rows(hood->search->garments, own - hood->near.items);
 }
 
 static void add_foreign_boxes(Neighbourhood *hood) {
@@ -47,13 +48,15 @@ static void add_foreign_boxes(Neighbourhood *hood) {
 
 static void gather_boxes(Neighbourhood *hood, const uint8_t *active) {
     const PartShares *garments = hood->search->garments;
-    const Vec3 *point = hood->points;
     for (int64_t i = 0; i < garments->own.count; i++) {
-        int64_t garment = garments->own.first + i;
+        Rows rows = own_part_rows(garments, i);
+        int32_t mesh = garments->meshes.items[i];
         Box box = box_empty();
-        for (const Vec3 *end = point + part_rows(garments, garment).count; point < end; point++)
-            if (!active || active[i]) box = box_with(box, *point);
-        ARRAY_PUSH(hood->near, (GarmentBox){box_grown(box, reach_of(hood, garment)), (int32_t)garment,
+        for (int64_t row = rows.first; row < rows.first + rows.count; row++) {
+            hood->clearance[row] = hood->search->reaches[mesh];
+            if (!active || active[i]) box = box_with(box, hood->points[row]);
+        }
+        ARRAY_PUSH(hood->near, (GarmentBox){box_grown(box, hood->search->reaches[mesh]), garments->own.first + i, mesh,
                                             ranks_self(hood->search->ranks)});
     }
     add_foreign_boxes(hood);
@@ -63,77 +66,76 @@ static void gather_boxes(Neighbourhood *hood, const uint8_t *active) {
     free(boxes);
 }
 
-/* Of one of this rank's garments, by their places in `near`. */
-static void find_neighbours(const Neighbourhood *hood, int64_t garment, Indices *found) {
-    Box box = hood->near.items[garment - hood->search->garments->own.first].box;
+/* By their places in `near`. */
+static void find_neighbours(const Neighbourhood *hood, const GarmentBox *own, Indices *found) {
     found->count = 0;
-    if (!box_is_empty(box)) bvh_overlaps(&hood->near_tree, box, found);
+    if (!box_is_empty(own->box)) bvh_overlaps(&hood->near_tree, own->box, found);
 }
 
-/* A garment goes, after its number, to each rank that owns one near it. */
+/* A garment goes, after its number and its count of points, to each rank that owns one near it. */
 static void exchange_ghosts(Neighbourhood *hood) {
-    const PartShares *garments = hood->search->garments;
     Messages outgoing = {0};
     Indices neighbours = {0};
     int64_t *sent_up_to = NEW(int64_t, ranks_count(hood->search->ranks));
-    for (int64_t garment = garments->own.first; garment < garments->own.first + garments->own.count; garment++) {
-        find_neighbours(hood, garment, &neighbours);
+    for (int64_t i = 0; i < hood->search->garments->own.count; i++) {
+        const GarmentBox *own = &hood->near.items[i];
+        Rows rows = rows_of(hood, own);
+        find_neighbours(hood, own, &neighbours);
         ARRAY_EACH (other, neighbours) {
             int rank = hood->near.items[*other].rank;
-            if (rank == ranks_self(hood->search->ranks) || sent_up_to[rank] > garment) continue;
-            sent_up_to[rank] = garment + 1;
-            bytes_append(messages_to(&outgoing, rank), &garment, sizeof garment);
-            bytes_append(messages_to(&outgoing, rank), hood->points + part_offset(garments, garment),
-                         (size_t)part_rows(garments, garment).count * sizeof(Vec3));
+            if (rank == own->rank || sent_up_to[rank] > own->garment) continue;
+            sent_up_to[rank] = own->garment + 1;
+            bytes_append(messages_to(&outgoing, rank), (int64_t[]){own->garment, rows.count}, 2 * sizeof(int64_t));
+            bytes_append(messages_to(&outgoing, rank), hood->points + rows.first, (size_t)rows.count * sizeof(Vec3));
         }
     }
     hood->received = ranks_exchange(hood->search->ranks, &outgoing);
     ARRAY_EACH (message, hood->received) {
         const int64_t *next = (const int64_t *)message->bytes.items, *end = next + message->bytes.count / 8;
-        for (; next < end; next += 1 + 3 * part_rows(garments, *next).count)
-            ARRAY_PUSH(hood->ghosts, (Keyed){(uint64_t)*next, (intptr_t)(next + 1)});
+        for (; next < end; next += 2 + 3 * next[1])
+            ARRAY_PUSH(hood->ghosts, (Keyed){(uint64_t)*next, (intptr_t)(next + 2)});
     }
     free(sent_up_to);
     ARRAY_FREE(neighbours);
     messages_free(&outgoing);
 }
 
-static Sheet sheet_of(const Neighbourhood *hood, int64_t garment) {
-    const GapSearch *search = hood->search;
-    int32_t index = search->garments->parts->mesh.items[garment];
-    const ShotMesh *mesh = &search->catalogue->meshes.items[index];
+static Sheet sheet_of(const Neighbourhood *hood, const GarmentBox *near) {
+    const ShotMesh *mesh = &hood->search->catalogue->meshes.items[near->mesh];
     Sheet sheet = {.triangles = &mesh->triangles};
-    if (is_own(hood, garment)) {
-        sheet.points = hood->points + part_offset(search->garments, garment);
-        sheet.clearance = hood->clearance + part_offset(search->garments, garment);
+    if (is_own(hood, near)) {
+        sheet.points = hood->points + rows_of(hood, near).first;
+        sheet.clearance = hood->clearance + rows_of(hood, near).first;
     } else {
-        sheet.points =
-            (const Vec3 *)hood->ghosts.items[sort_find(hood->ghosts.items, hood->ghosts.count, (uint64_t)garment)]
-                .value;
+        int64_t ghost = sort_find(hood->ghosts.items, hood->ghosts.count, (uint64_t)near->garment);
+        sheet.points = (const Vec3 *)hood->ghosts.items[ghost].value;
     }
-    if (!search->trees[index].node_count) search->trees[index] = tree_at_rest(&mesh->points, &mesh->triangles);
-    sheet_fit(&sheet, &search->trees[index]);
+    Bvh *tree = &hood->search->trees[near->mesh];
+    if (!tree->node_count) *tree = tree_at_rest(&mesh->points, &mesh->triangles);
+    sheet_fit(&sheet, tree);
     return sheet;
 }
 
 /* A pair of garments on two ranks is measured by both, in the same order. A pair on one is measured with the
  * first of the two, so a garment's clearance is final when this returns. */
-static void measure_garment(const Neighbourhood *hood, int64_t garment, const Indices *neighbours) {
-    Sheet sheet = sheet_of(hood, garment);
-    int64_t count = part_rows(hood->search->garments, garment).count;
+static void measure_garment(const Neighbourhood *hood, const GarmentBox *own, const Indices *neighbours) {
+    const double *reaches = hood->search->reaches;
+    Sheet sheet = sheet_of(hood, own);
+    int64_t count = rows_of(hood, own).count;
     int32_t *twin = NEW(int32_t, count);
     find_twins(sheet.points, count, twin);
     sheet.twin = twin;
-    sheets_measure(&sheet, &sheet, reach_of(hood, garment));
+    sheets_measure(&sheet, &sheet, reaches[own->mesh]);
     ARRAY_EACH (place, *neighbours) {
-        int64_t number = hood->near.items[*place].garment;
-        if (number <= garment && is_own(hood, number)) continue;
-        Sheet other = sheet_of(hood, number);
-        sheets_measure(number < garment ? &other : &sheet, number < garment ? &sheet : &other,
-                       fmax(reach_of(hood, garment), reach_of(hood, number)));
+        const GarmentBox *near = &hood->near.items[*place];
+        if (near->garment <= own->garment && is_own(hood, near)) continue;
+        Sheet other = sheet_of(hood, near);
+        bool is_earlier = near->garment < own->garment;
+        sheets_measure(is_earlier ? &other : &sheet, is_earlier ? &sheet : &other,
+                       fmax(reaches[own->mesh], reaches[near->mesh]));
         bvh_free(&other.tree);
     }
-    double *clearance = hood->clearance + part_offset(hood->search->garments, garment);
+    double *clearance = hood->clearance + rows_of(hood, own).first;
     for (int64_t i = 0; i < count; i++) clearance[twin[i]] = fmin(clearance[twin[i]], clearance[i]);
     for (int64_t i = 0; i < count; i++) clearance[i] = clearance[twin[i]];
     free(twin);
@@ -141,17 +143,15 @@ static void measure_garment(const Neighbourhood *hood, int64_t garment, const In
 }
 
 double *gaps_measure(const GapSearch *search, const Vec3 *points, const uint8_t *active) {
-    Rows own = search->garments->own;
-    int64_t count = part_offset(search->garments, own.first + own.count);
+    const Ids *first_vertex = &search->garments->first_vertex;
+    int64_t count = first_vertex->items[first_vertex->count - 1] - first_vertex->items[0];
     Neighbourhood hood = {search, points, .clearance = NEW(double, count)};
-    for (int64_t garment = own.first, i = 0; i < count; garment++)
-        while (i < part_offset(search->garments, garment + 1)) hood.clearance[i++] = reach_of(&hood, garment);
     gather_boxes(&hood, active);
     exchange_ghosts(&hood);
     Indices neighbours = {0};
-    for (int64_t garment = own.first; garment < own.first + own.count; garment++) {
-        find_neighbours(&hood, garment, &neighbours);
-        if (neighbours.count) measure_garment(&hood, garment, &neighbours);
+    for (int64_t i = 0; i < search->garments->own.count; i++) {
+        find_neighbours(&hood, &hood.near.items[i], &neighbours);
+        if (neighbours.count) measure_garment(&hood, &hood.near.items[i], &neighbours);
     }
     ARRAY_FREE(neighbours);
     ARRAY_FREE(hood.ghosts);

@@ -1,28 +1,42 @@
 #include "io/record/scene_catalogue.h"
 
+/* The context of a list. */
 typedef struct {
-    const Agent *agent;
-    const Garment *garment;
-} Wearing;
+    const Cast *cast;
+    int32_t *numbers; /* by delivered mesh, or by character. They count from 1, so 0 is one that has not been met */
+    GarmentUse use;   /* the garment that was last asked for */
+} Source;
 
-typedef struct {
-    const Scene *scene;
-    ARRAY(Wearing) garments;
-} Wardrobe;
-
-/* Worn garments rest around their agent's bind pose, where it stands in frame 0. */
-static PartFacts garment_facts(const void *context, int64_t part) {
-    const Scene *scene = ((const Wardrobe *)context)->scene;
-    Wearing worn = ((const Wardrobe *)context)->garments.items[part];
-    Affine place = placement_affine(worn.garment->placement);
-    Affine stand = worn.agent ? agent_affine(scene, worn.agent, 0) : affine_identity();
-    return (PartFacts){garment_name(scene, worn.agent, worn.garment), affine_compose(&stand, &place),
-                       worn.garment->layer,
-                       worn.agent ? agent_garment_groups(scene, worn.agent, worn.garment) : worn.garment->groups};
+static const GarmentUse *seek_garment(Source *source, int64_t part) {
+    if (part < source->use.index) source->use = (GarmentUse){0};
+    while (!source->use.mesh || source->use.index < part) scene_next_garment(source->cast->scene, &source->use);
+    return &source->use;
 }
 
-static PartFacts body_facts(const void *context, int64_t agent) {
-    const Cast *cast = context;
+static int32_t *body_mesh_number(Source *source, int64_t agent) {
+    const Scene *scene = source->cast->scene;
+    return &source->numbers[scene->crowds.items[agent_list_visit(&scene->agents, agent)->crowd].character];
+}
+
+static int32_t mesh_of_garment(void *source, int64_t part) {
+    return ((const Source *)source)->numbers[seek_garment(source, part)->garment->delivered] - 1;
+}
+
+static int32_t mesh_of_body(void *source, int64_t agent) { return *body_mesh_number(source, agent) - 1; }
+
+/* Worn garments rest around their agent's bind pose, where it stands in frame 0. */
+static PartFacts garment_facts(void *source, int64_t part) {
+    const Scene *scene = ((const Source *)source)->cast->scene;
+    const GarmentUse *use = seek_garment(source, part);
+    const Agent *agent = use->agent ? scene_agent(scene, use->wearer) : NULL;
+    Affine place = placement_affine(use->garment->placement);
+    Affine stand = agent ? agent_affine(scene, agent, 0) : affine_identity();
+    return (PartFacts){garment_name(scene, agent, use->garment), affine_compose(&stand, &place), use->garment->layer,
+                       agent ? agent_garment_groups(scene, agent, use->garment) : use->garment->groups};
+}
+
+static PartFacts body_facts(void *source, int64_t agent) {
+    const Cast *cast = ((const Source *)source)->cast;
     return (PartFacts){agent_name(cast->scene, cast_agent(cast, agent)), affine_identity(), 0,
                        cast_crowd(cast, agent)->groups};
 }
@@ -72,44 +86,42 @@ static ShotMesh body_shot_mesh(const Body *body) {
     return mesh;
 }
 
-/* The two lists below number meshes from 1, so that 0 is one that has not been met yet. */
+static Source *source_create(const Cast *cast, int64_t numbers) {
+    return memory_duplicate(&(Source){cast, .numbers = NEW(int32_t, numbers)}, 1, sizeof(Source));
+}
 
-static void list_garments(const Scene *scene, Catalogue *catalogue) {
-    Wardrobe *wardrobe = NEW(Wardrobe, 1);
-    wardrobe->scene = scene;
-    catalogue->garments = (PartList){.facts = garment_facts, .context = wardrobe};
-    int32_t *numbers = NEW(int32_t, scene->meshes.count);
-    for (GarmentUse use = {0}; scene_next_garment(scene, &use);) {
-        int32_t *number = &numbers[use.mesh - scene->meshes.items];
-        if (!*number) {
-            ARRAY_PUSH(catalogue->meshes, garment_mesh(use.mesh));
-            *number = (int32_t)catalogue->meshes.count;
-        }
-        ARRAY_PUSH(catalogue->garments.mesh, *number - 1);
-        ARRAY_PUSH(wardrobe->garments, (Wearing){use.agent, use.garment});
+static void list_garments(const Cast *cast, Catalogue *catalogue) {
+    Source *source = source_create(cast, cast->scene->meshes.count);
+    GarmentUse use = {0};
+    while (scene_next_garment(cast->scene, &use)) {
+        if (source->numbers[use.garment->delivered]) continue;
+        ARRAY_PUSH(catalogue->meshes, garment_mesh(use.mesh));
+        source->numbers[use.garment->delivered] = (int32_t)catalogue->meshes.count;
     }
-    free(numbers);
+    catalogue->garments = (PartList){use.index, mesh_of_garment, garment_facts, source};
 }
 
 static void list_bodies(const Cast *cast, Catalogue *catalogue) {
-    catalogue->bodies = (PartList){.facts = body_facts, .context = cast};
-    int32_t *numbers = NEW(int32_t, cast->scene->characters.count);
+    Source *source = source_create(cast, cast->scene->characters.count);
     for (int64_t agent = 0; agent < cast->scene->agents.count; agent++) {
-        int32_t *number = &numbers[cast_crowd(cast, agent)->character];
-        if (!*number) {
-            ARRAY_PUSH(catalogue->meshes, body_shot_mesh(cast_body(cast, agent)));
-            *number = (int32_t)catalogue->meshes.count;
-        }
-        ARRAY_PUSH(catalogue->bodies.mesh, *number - 1);
+        int32_t *number = body_mesh_number(source, agent);
+        if (*number) continue;
+        ARRAY_PUSH(catalogue->meshes, body_shot_mesh(cast_body(cast, agent)));
+        *number = (int32_t)catalogue->meshes.count;
     }
-    free(numbers);
+    catalogue->bodies = (PartList){cast->scene->agents.count, mesh_of_body, body_facts, source};
 }
 
 Catalogue catalogue_of_scene(const Cast *cast) {
     Catalogue catalogue = {0};
-    list_garments(cast->scene, &catalogue);
+    list_garments(cast, &catalogue);
     if (cast->scene->output.bodies) list_bodies(cast, &catalogue);
     return catalogue;
+}
+
+static void source_destroy(Source *source) {
+    if (source) free(source->numbers);
+    free(source);
 }
 
 void catalogue_of_scene_free(Catalogue *catalogue) {
@@ -117,10 +129,7 @@ void catalogue_of_scene_free(Catalogue *catalogue) {
         if (mesh->polygons.sizes.capacity) ARRAY_FREE(mesh->polygons.sizes);
         ARRAY_FREE(mesh->polygons.regions);
     }
-    Wardrobe *wardrobe = (Wardrobe *)catalogue->garments.context;
-    if (wardrobe) ARRAY_FREE(wardrobe->garments);
-    free(wardrobe);
     ARRAY_FREE(catalogue->meshes);
-    ARRAY_FREE(catalogue->garments.mesh);
-    ARRAY_FREE(catalogue->bodies.mesh);
+    source_destroy(catalogue->garments.context);
+    source_destroy(catalogue->bodies.context);
 }

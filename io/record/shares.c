@@ -1,25 +1,30 @@
 #include "io/record/shares.h"
 
+/* A part goes to the rank in whose even share of the vertices its middle lies. */
 PartShares part_shares_create(const Ranks *ranks, const Catalogue *catalogue, const PartList *parts) {
-    int64_t count = parts->mesh.count, rank_count = ranks_count(ranks);
-    PartShares shares = {parts, NEW(int64_t, count + 1), NEW(int64_t, rank_count + 1),
-                         .first_row = NEW(int64_t, rank_count + 1)};
-    for (int64_t part = 0; part < count; part++)
-        shares.first_vertex[part + 1] =
-            shares.first_vertex[part] + catalogue->meshes.items[parts->mesh.items[part]].points.count;
-    for (int64_t rank = 1, part = 0; rank <= rank_count; rank++) {
-        int64_t border = shares.first_vertex[count] * rank / rank_count;
-        while (part < count && shares.first_vertex[part] + shares.first_vertex[part + 1] <= 2 * border) part++;
-        shares.first_part[rank] = part;
-        shares.first_row[rank] = shares.first_vertex[part];
+    int64_t rank_count = ranks_count(ranks), self = ranks_self(ranks), total = 0, part = 0, vertex = 0;
+    PartShares shares = {NEW(int64_t, rank_count + 1), .first_row = NEW(int64_t, rank_count + 1)};
+    for (int64_t i = 0; i < parts->count; i++) total += listed_mesh(catalogue, parts, i)->points.count;
+    for (int64_t rank = 0; rank < rank_count; rank++) {
+        if (rank == self) ARRAY_PUSH(shares.first_vertex, vertex);
+        for (int64_t border = total * (rank + 1) / rank_count; part < parts->count; part++) {
+            const ShotMesh *mesh = listed_mesh(catalogue, parts, part);
+            if (2 * vertex + mesh->points.count > 2 * border) break;
+            vertex += mesh->points.count;
+            if (rank != self) continue;
+            ARRAY_PUSH(shares.meshes, (int32_t)(mesh - catalogue->meshes.items));
+            ARRAY_PUSH(shares.first_vertex, vertex);
+        }
+        shares.first_part[rank + 1] = part;
+        shares.first_row[rank + 1] = vertex;
     }
-    const int64_t *own = shares.first_part + ranks_self(ranks);
-    shares.own = (Rows){own[0], own[1] - own[0]};
+    shares.own = (Rows){shares.first_part[self], shares.meshes.count};
     return shares;
 }
 
 void part_shares_free(PartShares *shares) {
-    free(shares->first_vertex);
     free(shares->first_part);
     free(shares->first_row);
+    ARRAY_FREE(shares->meshes);
+    ARRAY_FREE(shares->first_vertex);
 }

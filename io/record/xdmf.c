@@ -61,9 +61,10 @@ static void write_grid(FILE *to, const char *file, FrameContents contents, const
 static Grid mesh_grid(const Catalogue *catalogue, const PartList *parts, const char *group, const char *triangles,
                       Dataset position) {
     Grid grid = {group, "Triangle", position, 0, {"scene.h5", triangles, {STORE_INT64, 3}, 0}};
-    ARRAY_EACH (mesh, parts->mesh) {
-        grid.points += catalogue->meshes.items[*mesh].points.count;
-        grid.cells.rows += catalogue->meshes.items[*mesh].triangles.count;
+    for (int64_t part = 0; part < parts->count; part++) {
+        const ShotMesh *mesh = listed_mesh(catalogue, parts, part);
+        grid.points += mesh->points.count;
+        grid.cells.rows += mesh->triangles.count;
     }
     return grid;
 }

@@ -98,8 +98,8 @@ static void mark_near(const Cast *cast, const double *reach, Span times, bool *i
     }
     Bvh tree = bvh_build(boxes, (int32_t)scene->agents.count);
     Indices found = {0};
-    ARRAY_EACH (agent, scene->agents)
-        if (agent->is_retaken) bvh_overlaps(&tree, boxes[agent - scene->agents.items], &found);
+    EACH_AGENT (agent, scene->agents)
+        if (agent->is_retaken) bvh_overlaps(&tree, boxes[agent->number], &found);
     ARRAY_EACH (agent, found) is_near[*agent] = true;
     ARRAY_FREE(found);
     bvh_free(&tree);
@@ -114,10 +114,11 @@ static void drop_far_agents(Scene *scene) {
     for (int64_t w = 0; (double)w * WINDOW <= (double)scene->against->last_frame / scene->fps; w++)
         mark_near(cast, reach, (Span){(double)w * WINDOW, (double)(w + 1) * WINDOW}, is_near);
     cast_destroy(cast);
-    int64_t kept = 0;
-    ARRAY_EACH (agent, scene->agents)
-        if (is_near[agent - scene->agents.items]) scene->agents.items[kept++] = *agent;
-    scene->agents.count = kept;
+    int64_t count = scene->agents.count;
+    Agent *agents = agent_list_take(&scene->agents, 0);
+    for (int64_t a = 0; a < count; a++)
+        if (is_near[a]) agent_list_add(&scene->agents, agents[a]);
+    free(agents);
     free(is_near);
     free(reach);
 }

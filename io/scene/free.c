@@ -65,7 +65,7 @@ static void free_cloth(Scene *scene) {
     ARRAY_FREE(scene->garments);
     ARRAY_FREE(scene->characters);
     ARRAY_FREE(scene->crowds);
-    ARRAY_FREE(scene->agents);
+    agent_list_free(&scene->agents);
     ARRAY_FREE(scene->performers);
     ARRAY_FREE(scene->paths);
 }

@@ -7,13 +7,7 @@
 #include "io/scene/table/check.h"
 #include "io/scene/table/value.h"
 
-enum {
-    MOST_GROUPS = 64,
-    MOST_WORN = 64,
-    MOST_AGENTS = 2000000,
-    MOST_CSV_BYTES = INT32_MAX,
-    MOST_IMAGE_BYTES = 256 << 20
-};
+enum { MOST_GROUPS = 64, MOST_AGENTS = 2000000, MOST_CSV_BYTES = INT32_MAX, MOST_IMAGE_BYTES = 256 << 20 };
 
 #define MOST_AIR_CELLS 1e10
 #define MOST_AIR_CELLS_ACROSS 1e5

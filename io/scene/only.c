@@ -40,26 +40,26 @@ static bool select_named(const Scene *scene, const char *name, Selection *select
         if (strcmp(scene->garments.items[g].name, name) == 0) found = selection->garments[g] = true;
     for (int64_t s = 0; s < scene->particles.count; s++)
         if (strcmp(scene->particles.items[s].name, name) == 0) found = selection->systems[s] = true;
-    for (int64_t a = 0; a < scene->agents.count; a++) {
+    EACH_AGENT (agent, scene->agents) {
         uint64_t wears = 0;
-        if (names_agent(scene, &scene->agents.items[a], name, &wears)) found = selection->agents[a] = true;
-        selection->wears[a] |= wears;
+        if (names_agent(scene, agent, name, &wears)) found = selection->agents[agent->number] = true;
+        selection->wears[agent->number] |= wears;
     }
     return found;
 }
 
 static bool no_such_name(const Scene *scene, const char *name, Error *error) {
     Names known = {0};
-    const Agent *last = NULL;
+    Agent last = {.index = NONE};
     ARRAY_EACH (garment, scene->garments) names_add(&known, garment->name);
     ARRAY_EACH (crowd, scene->crowds) names_add(&known, crowd->name);
     ARRAY_EACH (system, scene->particles) names_add(&known, system->name);
-    ARRAY_EACH (agent, scene->agents)
-        if (after(name, scene->crowds.items[agent->crowd].name)) last = agent;
-    if (last)
+    EACH_AGENT (agent, scene->agents)
+        if (after(name, scene->crowds.items[agent->crowd].name)) last = *agent;
+    if (last.index != NONE)
         error_set(error, STATUS_BAD_INPUT,
                   "--only %.300s: no such agent, or it wears no such garment; `%s` has agents 0 to %d", name,
-                  scene->crowds.items[last->crowd].name, last->index);
+                  scene->crowds.items[last.crowd].name, last.index);
     else
         error_set(error, STATUS_BAD_INPUT,
                   "--only %.300s: no agent, crowd, garment or particle system has this name; %s", name,
@@ -78,13 +78,14 @@ static void keep_cloth(Scene *scene, const Selection *selection, uint64_t *hash)
             garment_free(&scene->garments.items[g]);
     }
     scene->garments.count = kept;
-    kept = 0;
-    for (int64_t a = 0; a < scene->agents.count; a++) {
+    int64_t count = scene->agents.count;
+    Agent *agents = agent_list_take(&scene->agents, 0);
+    for (int64_t a = 0; a < count; a++) {
         *hash = hash_with(hash_with(*hash, selection->agents[a]), selection->wears[a]);
-        scene->agents.items[a].wears = selection->wears[a];
-        if (selection->agents[a]) scene->agents.items[kept++] = scene->agents.items[a];
+        agents[a].wears = selection->wears[a];
+        if (selection->agents[a]) agent_list_add(&scene->agents, agents[a]);
     }
-    scene->agents.count = kept;
+    free(agents);
 }
 
 /* In a retake the rest stays, to play as stored; but for clothes that were never simulated, which touch nothing. */
@@ -95,14 +96,18 @@ static void store_cloth(Loader *loader, const Selection *selection, uint64_t *ha
         *hash = hash_with(*hash, selection->garments[g]);
         loader->stored_garments[g] = !selection->garments[g];
     }
-    for (int64_t a = 0; a < scene->agents.count; a++) {
-        Agent *agent = &scene->agents.items[a];
+    int64_t count = scene->agents.count;
+    Agent *agents = agent_list_take(&scene->agents, 0);
+    for (int64_t a = 0; a < count; a++) {
+        Agent *agent = &agents[a];
         *hash = hash_with(hash_with(*hash, selection->agents[a]), selection->wears[a]);
         agent->is_retaken = selection->agents[a];
         if (!agent->simulate) agent->wears = selection->wears[a];
         if (!agent->wears) agent->take = NONE;
         agent->stored = agent->wears & ~selection->wears[a];
+        agent_list_add(&scene->agents, *agent);
     }
+    free(agents);
 }
 
 /* A system's place is its number in the output, so systems stay, without emitters, as long as one is wanted. */

@@ -1,4 +1,4 @@
-/* The characters of a scene, ready to be posed. It is constant and the same on every rank.
+/* The characters of a scene, ready to be posed. But for the filings, it is constant and the same on every rank.
  * Agents are named by their index in Scene.agents, and are pure functions of time (body/pose.h). */
 #pragma once
 
@@ -6,7 +6,15 @@
 
 typedef struct Binding Binding;
 typedef struct Envelopes Envelopes;
+typedef struct Filings Filings;
 typedef struct Locomotion Locomotion;
+
+/* When an agent is on stage, and for whom. */
+typedef struct {
+    Span active;
+    Groups groups;
+    bool moves;
+} Presence;
 
 typedef struct Cast {
     const Scene *scene;
@@ -17,9 +25,11 @@ typedef struct Cast {
     Locomotion **locomotion; /* likewise */
     Affine **anchors;        /* [crowd][cue]: see playback_prepare */
     struct Take *takes;      /* by performer, once they are simulated; see body/take.h */
+    ARRAY(Presence) presences; /* of all agents, with few that repeat */
+    Filings *filings;          /* of this rank; see body/filing.h */
 } Cast;
 
-static inline const Agent *cast_agent(const Cast *cast, int64_t agent) { return &cast->scene->agents.items[agent]; }
+static inline const Agent *cast_agent(const Cast *cast, int64_t agent) { return scene_agent(cast->scene, agent); }
 
 static inline const Crowd *cast_crowd(const Cast *cast, int64_t agent) {
     return &cast->scene->crowds.items[cast_agent(cast, agent)->crowd];

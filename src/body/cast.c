@@ -2,13 +2,34 @@
 
 #include "body/binding.h"
 #include "body/envelope.h"
+#include "body/filing.h"
 #include "core/trig.h"
+
+/* A new presence is compared with so many of the latest. */
+enum { RECENT_PRESENCES = 16 };
 
 static void add_character(Cast *cast, int32_t character) {
     Body *body = cast->bodies[character] = body_create(cast->scene, &cast->scene->characters.items[character]);
     cast->bindings[character] = bindings_create(cast->scene, body);
     cast->envelopes[character] = envelopes_create(body);
     cast->locomotion[character] = locomotion_create(cast->scene, body);
+}
+
+Presence cast_presence(const Cast *cast, int64_t index) {
+    const Agent *agent = cast_agent(cast, index);
+    bool plays = agent_is_animated(cast->scene, agent) && (agent->rate != 0 || agent->cue_count);
+    return (Presence){agent->active, cast_crowd(cast, index)->groups,
+                      plays || agent->speed != 0 || agent->path != NONE};
+}
+
+static void add_presence(Cast *cast, Presence added) {
+    for (int64_t i = MAX(cast->presences.count - RECENT_PRESENCES, 0); i < cast->presences.count; i++) {
+        Presence known = cast->presences.items[i];
+        if (known.active.from == added.active.from && known.active.to == added.active.to &&
+            known.groups == added.groups && known.moves == added.moves)
+            return;
+    }
+    ARRAY_PUSH(cast->presences, added);
 }
 
 static void add_agent(Cast *cast, int64_t index) {
@@ -21,6 +42,7 @@ static void add_agent(Cast *cast, int64_t index) {
         cast->bodies[agent->character]->character = agent_character(cast->scene, agent);
     }
     if (!cast->anchors[agent->crowd]) cast->anchors[agent->crowd] = NEW(Affine, crowd->cues.count);
+    add_presence(cast, cast_presence(cast, index));
     playback_prepare(cast, index, cast->locomotion[character], cast->anchors[agent->crowd]);
     for (int32_t cue = 0; cue < MAX(agent->cue_count, 1); cue++) {
         int32_t clip = agent->cue_count ? crowd->cues.items[agent->first_cue + cue].clip : agent->clip;
@@ -37,8 +59,9 @@ Cast *cast_create(const Scene *scene, Simd simd) {
                    NEW(Binding **, count),
                    NEW(Envelopes *, count),
                    NEW(Locomotion *, count),
-                   .anchors = NEW(Affine *, scene->crowds.count)};
-    for (int64_t agent = 0; agent < scene->agents.count; agent++) add_agent(cast, agent);
+                   .anchors = NEW(Affine *, scene->crowds.count),
+                   .filings = filings_create()};
+    EACH_AGENT (agent, scene->agents) add_agent(cast, agent->number);
     return cast;
 }
 
@@ -55,7 +78,9 @@ void cast_destroy(Cast *cast) {
         }
     }
     for (int64_t crowd = 0; crowd < cast->scene->crowds.count; crowd++) free(cast->anchors[crowd]);
-    void *blocks[] = {cast->bodies, cast->bindings, cast->envelopes, cast->locomotion, cast->anchors, cast};
+    filings_destroy(cast->filings);
+    void *blocks[] = {cast->presences.items, cast->bodies, cast->bindings, cast->envelopes, cast->locomotion,
+                      cast->anchors,         cast};
     for (int b = 0; b < COUNT_OF(blocks); b++) free(blocks[b]);
 }
 

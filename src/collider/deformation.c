@@ -2,7 +2,7 @@
 #include "collider/inside.h"
 
 static void pose_at_knot(Walls *walls, int32_t index, int64_t knot, Vec3 *points) {
-    const WallState *wall = &walls->states[index];
+    const WallState *wall = wall_state(walls, index);
     double time = (double)knot / knots_per_second(walls->colliders->scene);
     if (wall->solid) {
         solid_deform(walls->colliders, wall->solid, time, points);
@@ -24,28 +24,28 @@ static KnotDeformation *find_deformation(const WallState *wall, int64_t knot) {
 
 /* Takes over one that the step has no use for, if there is any. */
 static KnotDeformation *spare_deformation(const Walls *walls, int32_t index) {
-    WallState *wall = &walls->states[index];
+    WallState *wall = wall_state(walls, index);
     int64_t first = knot_before_substep(walls, 0), last = knot_before_substep(walls, walls_substep_count(walls) - 1);
     ARRAY_EACH (deformation, wall->deformations)
         if ((*deformation)->first_knot < first || (*deformation)->first_knot > last) return *deformation;
     KnotDeformation *fresh = NEW(KnotDeformation, 1);
-    deformation_allocate(&fresh->deformation, walls->all.items[index].shape);
+    deformation_allocate(&fresh->deformation, wall_of(walls, index)->shape);
     ARRAY_PUSH(wall->deformations, fresh);
     return fresh;
 }
 
 static const Deformation *deformation_after(Walls *walls, int32_t index, int64_t knot) {
-    WallState *wall = &walls->states[index];
+    WallState *wall = wall_state(walls, index);
     KnotDeformation *deformation = find_deformation(wall, knot);
     if (deformation) return &deformation->deformation;
     const KnotDeformation *earlier = find_deformation(wall, knot - 1);
     deformation = spare_deformation(walls, index);
     if (earlier)
-        COPY(deformation->deformation.before, earlier->deformation.after, walls->all.items[index].shape->points.count);
+        COPY(deformation->deformation.before, earlier->deformation.after, wall_of(walls, index)->shape->points.count);
     else
         pose_at_knot(walls, index, knot, deformation->deformation.before);
     pose_at_knot(walls, index, knot + 1, deformation->deformation.after);
-    deformation_refit(&deformation->deformation, walls->all.items[index].shape);
+    deformation_refit(&deformation->deformation, wall_of(walls, index)->shape);
     deformation->first_knot = knot;
     return &deformation->deformation;
 }
@@ -60,7 +60,7 @@ void wall_deform(Walls *walls, int32_t index, int32_t substep, View *view) {
 
 /* Fills in a box around each point's way, and the square of its longest move from one knot to the next. */
 static void trace_points(Walls *walls, int32_t index, const SweptTree *swept, Box *ways, double *moves) {
-    int64_t count = walls->all.items[index].shape->points.count;
+    int64_t count = wall_of(walls, index)->shape->points.count;
     Vec3 *before = NEW(Vec3, count), *after = NEW(Vec3, count);
     pose_at_knot(walls, index, swept->first_knot, before);
     for (int64_t i = 0; i < count; i++) ways[i] = (Box){before[i], before[i]};
@@ -78,7 +78,7 @@ static void trace_points(Walls *walls, int32_t index, const SweptTree *swept, Bo
 }
 
 static void fill_swept_tree(Walls *walls, int32_t index, SweptTree *swept) {
-    const Shape *shape = walls->all.items[index].shape;
+    const Shape *shape = wall_of(walls, index)->shape;
     Box *ways = NEW(Box, shape->points.count), *boxes = NEW(Box, shape->triangles.count);
     double *moves = NEW(double, shape->points.count), rate = knots_per_second(walls->colliders->scene);
     trace_points(walls, index, swept, ways, moves);
@@ -94,13 +94,13 @@ static void fill_swept_tree(Walls *walls, int32_t index, SweptTree *swept) {
 }
 
 const SweptTree *wall_swept_tree(Walls *walls, int32_t index) {
-    WallState *wall = &walls->states[index];
+    WallState *wall = wall_state(walls, index);
     int64_t first = knot_before_substep(walls, 0),
             last = knot_before_substep(walls, walls_substep_count(walls) - 1) + 1;
     SweptTree *swept = &wall->swept;
     if (!swept->speeds)
-        *swept = (SweptTree){.tree = bvh_copy(&walls->all.items[index].shape->tree),
-                             .speeds = NEW(double, walls->all.items[index].shape->triangles.count)};
+        *swept = (SweptTree){.tree = bvh_copy(&wall_of(walls, index)->shape->tree),
+                             .speeds = NEW(double, wall_of(walls, index)->shape->triangles.count)};
     if (swept->first_knot == first && swept->last_knot == last) return swept;
     swept->first_knot = first;
     swept->last_knot = last;

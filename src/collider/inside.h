@@ -31,12 +31,22 @@ typedef struct {
     SweptTree swept;
 } WallState;
 
+typedef struct {
+    int64_t agent;
+    Wall wall;
+    WallState state;
+    Box bounds;
+} BodyWall;
+
+typedef struct BodyWalls BodyWalls;
+
+/* The arrays and the tree are of the colliders alone. */
 struct Walls {
     const Colliders *colliders;
     const Cast *cast;
     ARRAY(Wall) all;
-    WallState *states;  /* by wall */
-    Shape *body_shapes; /* by character */
+    WallState *states;
+    BodyWalls *bodies; /* or NULL; see collider/bodies.h */
     bool are_constant, frozen;
 
     /* The whole frames around the step. */
@@ -54,7 +64,7 @@ struct Walls {
     double default_threshold;
 
     /* Scratch. */
-    Indices found, faces;
+    Indices found, faces, near_bodies;
     SurfacePoints spots;
     TangentPlanes touches;
     ARRAY(WallContact) contacts;
@@ -68,10 +78,30 @@ static inline double walls_reference_time(const Walls *walls, int32_t substep) {
 
 static inline int64_t wall_agent(const Walls *walls, int32_t wall) { return wall - walls->colliders->solids.count; }
 
+/* Made if need be. It stays where it is until the window moves. */
+BodyWall *body_wall(const Walls *walls, int32_t index);
+
+static inline const Wall *wall_of(const Walls *walls, int32_t index) {
+    return index < walls->all.count ? &walls->all.items[index] : &body_wall(walls, index)->wall;
+}
+
+static inline WallState *wall_state(const Walls *walls, int32_t index) {
+    return index < walls->all.count ? &walls->states[index] : &body_wall(walls, index)->state;
+}
+
+void wall_state_free(WallState *wall);
+
+static inline bool is_off_stage(Span active, Span span) {
+    return active.to < span.from - INSTANT || span.to + INSTANT < active.from;
+}
+
 static inline double wall_threshold(const Walls *walls, const Wall *wall) {
     if (walls->frozen) return INFINITY;
     return is_set(wall->threshold) ? wall->threshold : walls->default_threshold;
 }
+
+/* As walls_find, without the bodies. */
+Indices *walls_find_colliders(Walls *walls, Groups groups, Box box);
 
 /* Whether it moves, deforms, opens, appears or leaves. */
 bool wall_changes(const Walls *walls, int32_t index, Span span);

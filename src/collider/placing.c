@@ -21,14 +21,14 @@ static int faces_under(Walls *walls, Groups groups, Vec3 point, Bound *bounds, d
     int count = 0;
     const Indices *found = walls_find(walls, groups, (Box){point, point});
     ARRAY_EACH (index, *found) {
-        const Wall *wall = &walls->all.items[*index];
+        const Wall *wall = wall_of(walls, *index);
         const WallPose *pose = wall_at_start(walls, *index);
         if (!pose->active) continue;
         walls->spots.count = 0;
         Vec3 own = affine_point(&pose->to_own[0], point);
         wall->shape->methods->near(&pose->view, own, WALL_SKIN / 2 * pose->magnify, &walls->spots);
         ARRAY_EACH (spot, walls->spots) {
-            TangentPlane touch = wall_pose_plane(pose, *index, spot, front_of(&walls->states[*index], spot), false);
+            TangentPlane touch = wall_pose_plane(pose, *index, spot, front_of(wall_state(walls, *index), spot), false);
             double height = vec_dot(touch.normal, vec_sub(point, touch.point)) / WALL_SKIN;
             if (count == MOST_LIMITS || fabs(height) > 0.5) continue;
             bounds[count++] = (Bound){.normal = touch.normal, .level = 1 - height};
@@ -59,7 +59,7 @@ static bool lift_off_faces(Walls *walls, Groups groups, Vec3 point, double radiu
 }
 
 static bool is_active_container(Walls *walls, int32_t index, Groups groups) {
-    const Wall *wall = &walls->all.items[index];
+    const Wall *wall = wall_of(walls, index);
     return wall_is_container(wall) && (wall->groups & groups) && walls_is_active(walls, index);
 }
 
@@ -72,7 +72,7 @@ static bool container_counts(Walls *walls, int32_t index, Groups groups, const I
 }
 
 void walls_containers_near(Walls *walls, Groups groups, Box box, Indices *containers) {
-    const Indices *found = walls_find(walls, groups, box);
+    const Indices *found = walls_find_colliders(walls, groups, box);
     containers->count = 0;
     ARRAY_EACH (index, *found)
         if (is_active_container(walls, *index, groups)) ARRAY_PUSH(*containers, *index);
@@ -80,14 +80,14 @@ void walls_containers_near(Walls *walls, Groups groups, Box box, Indices *contai
 }
 
 static bool encloses(const Walls *walls, int32_t outer, int32_t inner) {
-    Box a = walls->bounds[outer], b = walls->bounds[inner];
-    if (wall_is_plane(&walls->all.items[inner])) return false;
-    return wall_is_plane(&walls->all.items[outer]) ||
+    Box a = wall_bounds(walls, outer), b = wall_bounds(walls, inner);
+    if (wall_is_plane(wall_of(walls, inner))) return false;
+    return wall_is_plane(wall_of(walls, outer)) ||
            (box_contains(a, b.low) && box_contains(a, b.high) && !box_contains(b, a.low));
 }
 
 static bool encloses_a_container(Walls *walls, int32_t outer, Groups groups, const Indices *among) {
-    Box box = wall_is_plane(&walls->all.items[outer]) ? bvh_bounds(&walls->tree) : walls->bounds[outer];
+    Box box = wall_is_plane(wall_of(walls, outer)) ? bvh_bounds(&walls->tree) : wall_bounds(walls, outer);
     walls->faces.count = 0;
     bvh_overlaps(&walls->tree, box, &walls->faces);
     ARRAY_EACH (inner, walls->faces)
@@ -98,7 +98,7 @@ static bool encloses_a_container(Walls *walls, int32_t outer, Groups groups, con
 /* Containers side by side are alternatives, but a jar in a room is the one that counts. */
 static bool is_housed(Walls *walls, Groups groups, const Indices *among, Vec3 point) {
     if (among && !among->count) return true;
-    const Indices *found = walls_find(walls, groups, (Box){point, point});
+    const Indices *found = walls_find_colliders(walls, groups, (Box){point, point});
     ARRAY_EACH (index, *found)
         if (container_counts(walls, *index, groups, among) && walls_is_inside(walls, *index, point) &&
             !encloses_a_container(walls, *index, groups, among))
@@ -127,8 +127,8 @@ bool walls_admit_among(Walls *walls, Groups groups, const Indices *containers, V
 }
 
 bool walls_sample(Walls *walls, int32_t collider, uint64_t hash, double radius, Vec3 *point) {
-    const Wall *wall = &walls->all.items[collider];
-    const Sampler *sampler = &walls->states[collider].solid->sampler;
+    const Wall *wall = wall_of(walls, collider);
+    const Sampler *sampler = &wall_state(walls, collider)->solid->sampler;
     const WallPose *pose = wall_at_start(walls, collider);
     if (!pose->active || sampler->triangles.count == 0) return false;
     double area = hash_draw(&hash, 0, sampler->area_before.items[sampler->triangles.count]);
@@ -141,7 +141,7 @@ bool walls_sample(Walls *walls, int32_t collider, uint64_t hash, double radius, 
     double along = sqrt(hash_draw(&hash, 0, 1)), across = hash_draw(&hash, 0, 1);
     Vec3 own = vec_lerp(corners[0], vec_lerp(corners[1], corners[2], across), along);
     SurfacePoint spot = wall->shape->methods->nearest(&pose->view, own, INFINITY);
-    TangentPlane touch = wall_pose_plane(pose, collider, &spot, front_of(&walls->states[collider], &spot), false);
+    TangentPlane touch = wall_pose_plane(pose, collider, &spot, front_of(wall_state(walls, collider), &spot), false);
     *point = vec_along(touch.point, touch.normal, WALL_SKIN + wall->offset + radius);
     return !door_is_open_at(pose->view.door, spot.outward);
 }
@@ -169,7 +169,7 @@ static bool is_shut(const WallPose *pose) { return pose->active && pose->view.do
 static void haul_into_container(Walls *walls, Groups groups, Vec3 *centre, double radius) {
     Vec3 nearest = vec_all(INFINITY);
     ARRAY_EACH (index, walls->colliders->containers) {
-        if (!is_active_container(walls, *index, groups) || !walls->all.items[*index].hauls) continue;
+        if (!is_active_container(walls, *index, groups) || !wall_of(walls, *index)->hauls) continue;
         const WallPose *pose = wall_at_start(walls, *index);
         if (!is_shut(pose) || wall_pose_contains(pose, *centre)) continue;
         Vec3 surface = nearest_surface(pose, *centre);
@@ -181,7 +181,7 @@ static void haul_into_container(Walls *walls, Groups groups, Vec3 *centre, doubl
 static const WallPose *obstacle_around(Walls *walls, Groups groups, Vec3 point) {
     const Indices *found = walls_find(walls, groups, (Box){point, point});
     ARRAY_EACH (index, *found) {
-        if (walls->all.items[*index].front != CROSS_FROM_FRONT) continue;
+        if (wall_of(walls, *index)->front != CROSS_FROM_FRONT) continue;
         const WallPose *pose = wall_at_start(walls, *index);
         if (is_shut(pose) && wall_pose_contains(pose, point)) return pose;
     }

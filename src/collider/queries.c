@@ -1,5 +1,5 @@
 /* Questions to all the walls near a place, which move nothing. */
-#include "collider/inside.h"
+#include "collider/bodies.h"
 #include "core/closest.h"
 
 static Box around(Vec3 point, double radius) { return box_grown((Box){point, point}, radius); }
@@ -32,10 +32,10 @@ WallContacts walls_contacts(Walls *walls, Groups groups, Vec3 centre, double rea
     const Indices *found = walls_find(walls, groups, around(centre, reach));
     ARRAY_EACH (index, *found) {
         const WallPose *pose = wall_at_start(walls, *index);
-        if (pose->active) wall_touch(walls, *index, pose, centre, reach + walls->all.items[*index].offset, false);
+        if (pose->active) wall_touch(walls, *index, pose, centre, reach + wall_of(walls, *index)->offset, false);
     }
     ARRAY_EACH (touch, walls->touches) {
-        const Wall *wall = &walls->all.items[touch->wall];
+        const Wall *wall = wall_of(walls, touch->wall);
         if (touch->distance < 0) continue;
         ARRAY_PUSH(walls->contacts,
                    (WallContact){touch->normal, touch->distance, velocity_at_start(walls, touch),
@@ -54,12 +54,12 @@ typedef struct {
 
 static double clearance_of_wall(const void *context, int32_t index, Vec3 point) {
     const ClearanceSearch *search = context;
-    const Wall *wall = &search->walls->all.items[index];
+    const Wall *wall = wall_of(search->walls, index);
     if (!(wall->groups & search->groups)) return INFINITY;
     double margin = wall->offset + 2 * WALL_SKIN, limit = *search->least + margin;
     double distance = wall_clearance(search->walls, index, point, limit);
     if (distance >= limit) return INFINITY;
-    Box bounds = search->walls->bounds[index];
+    Box bounds = wall_bounds(search->walls, index);
     double to_bounds = wall_is_plane(wall) ? 0 : vec_distance(point, closest_in_box(bounds, point));
     return MAX(distance - margin, to_bounds);
 }
@@ -71,16 +71,23 @@ double walls_clearance(Walls *walls, Groups groups, Vec3 point, double limit) {
         limit = MIN(limit, clearance);
     }
     bvh_nearest(&walls->tree, point, clearance_of_wall, &search, &limit);
+    walls->near_bodies.count = 0;
+    if (walls->bodies) bodies_find(walls, around(point, limit), &walls->near_bodies);
+    ARRAY_EACH (body, walls->near_bodies) {
+        if (vec_distance(point, closest_in_box(wall_bounds(walls, *body), point)) >= limit) continue;
+        double clearance = clearance_of_wall(&search, *body, point);
+        limit = MIN(limit, clearance);
+    }
     return limit;
 }
 
 /* Planes are found everywhere, but matter only where the box is not wholly in front of them. */
 static bool is_plane_clear_of(Walls *walls, int32_t index, Box box) {
-    const Wall *wall = &walls->all.items[index];
+    const Wall *wall = wall_of(walls, index);
     if (!wall_is_plane(wall) || !vec_finite(box_size(box))) return false;
     wall_at_start(walls, index);
     Box grown = box_grown(box, wall->offset + 2 * WALL_SKIN);
-    ARRAY_EACH (pose, walls->states[index].poses) {
+    ARRAY_EACH (pose, wall_state(walls, index)->poses) {
         for (int end = 0; end < 2; end++) {
             Box own = affine_box(&pose->to_own[end], grown);
             if (wall_is_container(wall) ? own.high.y >= 0 : own.low.y <= 0) return false;
@@ -95,6 +102,14 @@ bool walls_change_near(Walls *walls, Groups groups, Box box) {
     ARRAY_EACH (index, *found)
         if (wall_changes(walls, *index, walls->step) && !is_plane_clear_of(walls, *index, box)) return true;
     return false;
+}
+
+bool walls_change_anywhere(Walls *walls, Groups groups) {
+    if (walls->are_constant) return false;
+    const Indices *found = walls_find_colliders(walls, groups, around(vec_all(0), INFINITY));
+    ARRAY_EACH (index, *found)
+        if (wall_changes(walls, *index, walls->step)) return true;
+    return walls->bodies && bodies_change(walls, groups, walls->step);
 }
 
 /* The farthest that rigid motion carries anything in the box; that is at one of its corners. */
@@ -121,8 +136,8 @@ static double speed_of_deformation(const SweptTree *swept, const WallPose *pose,
 
 static double wall_speed(Walls *walls, int32_t index, Box box) {
     const WallState *wall = wall_placed(walls, index);
-    Box bounds = walls->bounds[index];
-    if (!wall_is_plane(&walls->all.items[index]))
+    Box bounds = wall_bounds(walls, index);
+    if (!wall_is_plane(wall_of(walls, index)))
         box = (Box){vec_max(box.low, bounds.low), vec_min(box.high, bounds.high)};
     double rigid = 0, deforming = UNSET;
     for (int32_t substep = 0; substep < wall->poses.count; substep++) {
@@ -167,7 +182,7 @@ bool walls_block(Walls *walls, Groups groups, Vec3 from, Vec3 to, Vec3 *velocity
 bool walls_is_solid(Walls *walls, Groups groups, Vec3 point) {
     const Indices *found = walls_find(walls, groups, around(point, 0));
     ARRAY_EACH (index, *found) {
-        if (walls->all.items[*index].front != CROSS_FROM_FRONT) continue;
+        if (wall_of(walls, *index)->front != CROSS_FROM_FRONT) continue;
         const WallPose *pose = wall_at_start(walls, *index);
         if (pose->active && wall_pose_contains(pose, point)) return true;
     }

@@ -9,12 +9,12 @@ static const double MOST_SQUEEZE = 100;
 /* Where a face turns so far that a higher lift is needed, the part is halved instead. */
 static const double MOST_LIFT = 1000 * WALL_SKIN;
 
-static const Wall *wall_of(const Slide *slide, const Limit *limit) {
-    return &slide->walls->all.items[limit->touch.wall];
+static const Wall *limiting_wall(const Slide *slide, const Limit *limit) {
+    return wall_of(slide->walls, limit->touch.wall);
 }
 
 double slide_room(const Slide *slide, const Limit *limit, Vec3 point) {
-    double margin = slide->skin + slide->offset_share * wall_of(slide, limit)->offset + limit->lift;
+    double margin = slide->skin + slide->offset_share * limiting_wall(slide, limit)->offset + limit->lift;
     return vec_dot(limit->touch.normal, vec_sub(point, limit->touch.point)) - margin;
 }
 
@@ -37,7 +37,7 @@ static bool crosses(Slide *slide, const Indices *near, double *lift) {
     ARRAY_EACH (wall, *near) {
         WallPose spare;
         const WallPose *pose = pose_if_it_counts(slide, *wall, &spare);
-        CrossingSides front = slide->walls->all.items[*wall].front;
+        CrossingSides front = wall_of(slide->walls, *wall)->front;
         if (pose) wall_cast(*wall, pose, (Move3){slide->from, slide->to}, front, &share, &touch);
     }
     if (share == INFINITY) return false;
@@ -68,7 +68,7 @@ static bool intrudes(Slide *slide, const Indices *near, double tolerance) {
     ARRAY_EACH (wall, *near) {
         WallPose spare;
         const WallPose *pose = pose_if_it_counts(slide, *wall, &spare);
-        double reach = 1.25 * slide->skin + slide->offset_share * walls->all.items[*wall].offset;
+        double reach = 1.25 * slide->skin + slide->offset_share * wall_of(walls, *wall)->offset;
         if (pose) wall_touch(walls, *wall, pose, slide->to, reach, true);
     }
     bool too_deep = false;
@@ -89,7 +89,7 @@ static bool propose(Slide *slide, Vec3 wanted) {
     for (int i = 0; i < slide->limit_count; i++) {
         const Limit *limit = &slide->limits[i];
         bounds[i] = (Bound){limit->touch.normal, -slide_room(slide, limit, slide->from), limit->touch.motion,
-                            wall_of(slide, limit)->friction};
+                            limiting_wall(slide, limit)->friction};
         squeeze = MAX(squeeze, bounds[i].level);
     }
     Vec3 move = vec_sub(wanted, slide->from);
@@ -120,7 +120,7 @@ static bool attempt(Slide *slide, Vec3 wanted, double offset_share, double skin,
 
 static bool any_limit_has_offset(const Slide *slide) {
     for (int i = 0; i < slide->limit_count; i++)
-        if (wall_of(slide, &slide->limits[i])->offset > 0) return true;
+        if (limiting_wall(slide, &slide->limits[i])->offset > 0) return true;
     return false;
 }
 
@@ -149,8 +149,8 @@ static bool try_to_ride(Slide *slide) {
 }
 
 static int firmness(const Slide *slide, const Limit *limit) {
-    const Wall *wall = wall_of(slide, limit);
-    if (!slide->walls->states[limit->touch.wall].solid) return 0;
+    const Wall *wall = limiting_wall(slide, limit);
+    if (!wall_state(slide->walls, limit->touch.wall)->solid) return 0;
     bool is_still = vec_length(limit->touch.motion) == 0;
     return (wall_is_container(wall) ? 3 : 1) + is_still;
 }
@@ -239,7 +239,7 @@ Vec3 slide_velocity(const Slide *slide, Vec3 velocity, const Vec3 *rebound) {
     for (const Limit *limit = slide->limits; limit < slide->limits + slide->limit_count; limit++) {
         if (slide_room(slide, limit, slide->to) > slide->skin / 4) continue;
         Vec3 carry = vec_scale(limit->touch.motion, slide->seconds > 0 ? 1 / slide->seconds : 0);
-        walls[count] = wall_of(slide, limit);
+        walls[count] = limiting_wall(slide, limit);
         bounds[count] =
             (Bound){limit->touch.normal, vec_dot(limit->touch.normal, carry), carry, walls[count]->friction};
         fastest = MAX(fastest, vec_length(carry));

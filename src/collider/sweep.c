@@ -85,7 +85,7 @@ static void end_flight(Particle *particle, const Slide *slide, bool may_bounce) 
 
 /* When the free flight strikes a limit hard enough to bounce, in seconds; INFINITY if it does not. */
 static double time_of_bounce(const Particle *particle, const Slide *slide, const Limit *limit) {
-    const Wall *wall = &slide->walls->all.items[limit->touch.wall];
+    const Wall *wall = wall_of(slide->walls, limit->touch.wall);
     if (wall->bounce == 0 || slide_room(slide, limit, slide->wanted) > slide->skin / 4) return INFINITY;
     Vec3 normal = limit->touch.normal;
     double height = MAX(slide_room(slide, limit, vec_add(slide->from, limit->touch.motion)), 0);

@@ -61,7 +61,7 @@ void wall_touch(Walls *walls, int32_t wall, const WallPose *pose, Vec3 point, do
     spots->count = 0;
     view.shape->methods->near(&view, own, reach * pose->magnify, spots);
     if (spots->count > 1) put_nearest_first(spots);
-    CrossingSides front = walls->all.items[wall].front;
+    CrossingSides front = wall_of(walls, wall)->front;
     ARRAY_EACH (spot, *spots) {
         if (is_hidden(spots, spot, own)) continue;
         bool in_front = front == CROSS_EITHER_WAY || is_outside(&view, spots, spot, own) == (front == CROSS_FROM_FRONT);

@@ -29,14 +29,14 @@ static void place_collider(const Walls *walls, const Solid *solid, Span times, d
 }
 
 static WallPose pose_for_substep(Walls *walls, int32_t index, int32_t substep) {
-    const WallState *wall = &walls->states[index];
+    const WallState *wall = wall_state(walls, index);
     Span times = {walls->substep_ends.items[substep], walls->substep_ends.items[substep + 1]};
     double reference_time = walls_reference_time(walls, substep);
     Affine same = affine_identity();
     WallPose pose = {{same, same},
                      {same, same},
                      1,
-                     {walls->all.items[index].shape, {.least = INFINITY}, .scratch = &walls->faces},
+                     {wall_of(walls, index)->shape, {.least = INFINITY}, .scratch = &walls->faces},
                      .rigidly_still = true};
     if (wall->solid)
         place_collider(walls, wall->solid, times, reference_time, &pose);
@@ -46,7 +46,7 @@ static WallPose pose_for_substep(Walls *walls, int32_t index, int32_t substep) {
 }
 
 WallState *wall_placed(Walls *walls, int32_t index) {
-    WallState *wall = &walls->states[index];
+    WallState *wall = wall_state(walls, index);
     if (wall->posed_for >= walls->step_number) return wall;
     wall->posed_for = wall->is_constant ? INT64_MAX : walls->step_number;
     wall->changes = wall_changes(walls, index, walls->step);

@@ -1,7 +1,5 @@
 /* Keeps the step, its substeps and the broad phase. */
-#include "collider/inside.h"
-
-#include "body/cast.h"
+#include "collider/bodies.h"
 
 enum { MOST_EVENTS_A_FRAME = 32 };
 
@@ -20,33 +18,17 @@ static Wall collider_wall(const Solid *solid) {
 }
 
 static WallState state_of(const Colliders *colliders, int64_t index) {
-    if (index >= colliders->solids.count) return (WallState){.deforms = true};
     const Solid *solid = &colliders->solids.items[index];
     bool deforms = solid->source->cache != NONE;
     return (WallState){solid, !deforms && !timeline_changes(colliders->scene, solid->source, span_always()),
                        .deforms = deforms};
 }
 
-static Wall body_wall(Walls *walls, int64_t agent) {
-    const Body *body = cast_body(walls->cast, agent);
-    const Crowd *crowd = cast_crowd(walls->cast, agent);
-    Shape *shape = &walls->body_shapes[crowd->character];
-    if (!shape->methods) *shape = shape_body(body->points, body->point_count, body->triangles, body->triangle_count);
-    return (Wall){.shape = shape,
-                  .groups = crowd->groups,
-                  .front = CROSS_FROM_FRONT,
-                  .offset = body->character->offset,
-                  .friction = body->character->friction,
-                  .threshold = UNSET};
-}
-
 Walls *walls_create(const Colliders *colliders, const Cast *cast) {
-    const Scene *scene = colliders->scene;
+    bool has_bodies = cast && colliders->scene->agents.count;
     Walls *walls = NEW(Walls, 1);
-    *walls = (Walls){colliders, cast, .body_shapes = NEW(Shape, scene->characters.count), .are_constant = true};
+    *walls = (Walls){colliders, cast, .bodies = has_bodies ? bodies_create(cast) : NULL, .are_constant = !has_bodies};
     ARRAY_EACH (solid, colliders->solids) ARRAY_PUSH(walls->all, collider_wall(solid));
-    for (int64_t agent = 0; cast && agent < scene->agents.count; agent++)
-        ARRAY_PUSH(walls->all, body_wall(walls, agent));
     walls->states = NEW(WallState, walls->all.count);
     for (int64_t i = 0; i < walls->all.count; i++) {
         walls->states[i] = state_of(colliders, i);
@@ -68,15 +50,16 @@ static void forget_deformation(WallState *wall) {
     wall->swept = (SweptTree){0};
 }
 
+void wall_state_free(WallState *wall) {
+    forget_deformation(wall);
+    ARRAY_FREE(wall->poses);
+}
+
 void walls_destroy(Walls *walls) {
     if (!walls) return;
-    for (int64_t i = 0; i < walls->all.count; i++) {
-        forget_deformation(&walls->states[i]);
-        ARRAY_FREE(walls->states[i].poses);
-    }
+    for (int64_t i = 0; i < walls->all.count; i++) wall_state_free(&walls->states[i]);
     free(walls->states);
-    for (int64_t i = 0; i < walls->colliders->scene->characters.count; i++) shape_free(&walls->body_shapes[i]);
-    free(walls->body_shapes);
+    bodies_destroy(walls->bodies);
     free(walls->bounds);
     bvh_free(&walls->tree);
     pose_free(&walls->body_pose);
@@ -86,34 +69,18 @@ void walls_destroy(Walls *walls) {
     ARRAY_FREE(walls->substep_ends);
     ARRAY_FREE(walls->found);
     ARRAY_FREE(walls->faces);
+    ARRAY_FREE(walls->near_bodies);
     ARRAY_FREE(walls->spots);
     ARRAY_FREE(walls->touches);
     ARRAY_FREE(walls->contacts);
     free(walls);
 }
 
-static Span active_span(const Walls *walls, int32_t index) {
-    const Solid *solid = walls->states[index].solid;
-    return solid ? solid->source->active : cast_agent(walls->cast, wall_agent(walls, index))->active;
-}
-
-static bool is_absent(const Walls *walls, int32_t index, Span span) {
-    Span active = active_span(walls, index);
-    return active.to < span.from - INSTANT || span.to + INSTANT < active.from;
-}
-
-static bool agent_changes(const Walls *walls, int64_t index, Span span) {
-    const Agent *agent = cast_agent(walls->cast, index);
-    bool is_animated = agent_is_animated(walls->cast->scene, agent);
-    return (is_animated && (agent->rate != 0 || agent->cue_count)) || agent->speed != 0 || agent->path != NONE ||
-           span.from < 0 || agent->active.from >= span.from - INSTANT || agent->active.to <= span.to + INSTANT;
-}
-
 bool wall_changes(const Walls *walls, int32_t index, Span span) {
+    if (index >= walls->all.count) return body_changes(walls, wall_agent(walls, index), span);
     const WallState *wall = &walls->states[index];
-    if (wall->is_constant || is_absent(walls, index, span)) return false;
-    return wall->solid ? timeline_changes(walls->colliders->scene, wall->solid->source, span)
-                       : agent_changes(walls, wall_agent(walls, index), span);
+    return !wall->is_constant && !is_off_stage(wall->solid->source->active, span) &&
+           timeline_changes(walls->colliders->scene, wall->solid->source, span);
 }
 
 /* Both return whether it deforms in the window. */
@@ -130,22 +97,13 @@ static bool enter_collider(Walls *walls, int32_t index) {
     return timeline_deforms(scene, source, walls->window);
 }
 
-static bool enter_body(Walls *walls, int32_t index) {
-    int64_t agent = wall_agent(walls, index);
-    Span active = active_span(walls, index);
-    walls->bounds[index] = cast_bounds(walls->cast, agent, walls->window.from, walls->window.to);
-    times_add_within(&walls->events, walls->window, active.from);
-    times_add_within(&walls->events, walls->window, active.to);
-    return agent_changes(walls, agent, walls->window);
-}
-
 static bool enter_wall(Walls *walls, int32_t index) {
     WallState *wall = &walls->states[index];
     if (wall->posed_for < walls->first_step_of_window) forget_deformation(wall);
     if (wall->is_constant && walls->step_number > 1 && !walls->all.items[index].is_plane) return false;
     walls->bounds[index] = box_empty();
-    if (is_absent(walls, index, walls->window)) return false;
-    bool deforms = wall->solid ? enter_collider(walls, index) : enter_body(walls, index);
+    if (is_off_stage(wall->solid->source->active, walls->window)) return false;
+    bool deforms = enter_collider(walls, index);
     walls->bounds[index] = box_grown(walls->bounds[index], walls->all.items[index].offset + 2 * WALL_SKIN);
     return deforms;
 }
@@ -166,7 +124,7 @@ static void set_window(Walls *walls, Span window) {
     walls->window = window;
     walls->planes.count = walls->events.count = 0;
     walls->turn_rate = 0;
-    bool has_knots = false;
+    bool has_knots = walls->bodies && bodies_enter_window(walls);
     for (int32_t index = 0; index < walls->all.count; index++) has_knots |= enter_wall(walls, index);
     thin_out(&walls->events, window, walls->colliders->scene->fps);
     double rate = knots_per_second(walls->colliders->scene);
@@ -197,21 +155,42 @@ void walls_freeze(Walls *walls, double time) {
     walls->frozen = true;
 }
 
-const Indices *walls_find(Walls *walls, Groups groups, Box box) {
+static void keep_groups(Walls *walls, Groups groups, int64_t first) {
+    Indices *found = &walls->found;
+    int64_t kept = first;
+    for (int64_t i = first; i < found->count; i++)
+        if (wall_of(walls, found->items[i])->groups & groups) found->items[kept++] = found->items[i];
+    found->count = kept;
+}
+
+Indices *walls_find_colliders(Walls *walls, Groups groups, Box box) {
     Indices *found = &walls->found;
     found->count = 0;
     ARRAY_EACH (plane, walls->planes) ARRAY_PUSH(*found, *plane);
     bvh_overlaps(&walls->tree, box, found);
-    int64_t kept = 0;
-    for (int64_t i = 0; i < found->count; i++)
-        if (walls->all.items[found->items[i]].groups & groups) found->items[kept++] = found->items[i];
-    found->count = kept;
+    keep_groups(walls, groups, 0);
     return found;
 }
 
-int32_t walls_count(const Walls *walls) { return (int32_t)walls->all.count; }
-const Wall *walls_get(const Walls *walls, int32_t index) { return &walls->all.items[index]; }
-Box wall_bounds(const Walls *walls, int32_t index) { return walls->bounds[index]; }
+const Indices *walls_find(Walls *walls, Groups groups, Box box) {
+    Indices *found = walls_find_colliders(walls, groups, box);
+    if (!walls->bodies) return found;
+    int64_t colliders = found->count;
+    bodies_find(walls, box, found);
+    keep_groups(walls, groups, colliders);
+    return found;
+}
+
+int32_t walls_count(const Walls *walls) {
+    return (int32_t)(walls->all.count + (walls->bodies ? walls->cast->scene->agents.count : 0));
+}
+
+const Wall *walls_get(const Walls *walls, int32_t index) { return wall_of(walls, index); }
+
+Box wall_bounds(const Walls *walls, int32_t index) {
+    return index < walls->all.count ? walls->bounds[index] : body_wall(walls, index)->bounds;
+}
+
 Span walls_step(const Walls *walls) { return walls->step; }
 int32_t walls_substep_count(const Walls *walls) { return (int32_t)walls->substep_ends.count - 1; }
 double walls_substep_start(const Walls *walls, int32_t substep) { return walls->substep_ends.items[substep]; }

@@ -101,9 +101,9 @@ bool walls_have_appeared(const Walls *walls, double since);
  * walls let it. Returns whether it moved. */
 bool walls_haul(Walls *walls, Groups groups, Vec3 *centre, double radius);
 
-/* Whether any wall that comes near the box moves, deforms, opens, appears or leaves in the step, its ends included.
- * The box may be infinite. */
+/* Whether any wall that comes near the box moves, deforms, opens, appears or leaves in the step, its ends included. */
 bool walls_change_near(Walls *walls, Groups groups, Box box);
+bool walls_change_anywhere(Walls *walls, Groups groups);
 /* The most that any wall's surface in the box moves in a second. */
 double walls_speed_near(Walls *walls, Groups groups, Box box);
 

@@ -15,3 +15,8 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
 }
 
 uint64_t hash_text(uint64_t hash, const char *text) { return hash_bytes(hash, text, strlen(text)); }
+
+void hash_between(uint64_t hash, const char *key, const double *low, const double *high, int count, double *drawn) {
+    hash = hash_text(hash_text(hash, key), "between");
+    for (int n = 0; n < count; n++) drawn[n] = hash_draw(&hash, low[n], high[n]);
+}

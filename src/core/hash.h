@@ -23,3 +23,6 @@ static inline double hash_draw(uint64_t *state, double low, double high) {
     *state = hash_with(*state, 0);
     return low + (high - low) * hash_unit(*state);
 }
+
+/* The numbers that an object draws for a key of the scene with `between`. */
+void hash_between(uint64_t hash, const char *key, const double *low, const double *high, int count, double *drawn);

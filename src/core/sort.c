@@ -59,3 +59,16 @@ int64_t sort_find(const Keyed *items, int64_t count, uint64_t key) {
     }
     return low;
 }
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
+int64_t sort_distinct(int32_t *numbers, int64_t count) {
+    if (count < 2) return count;
+    qsort(numbers, (size_t)count, sizeof *numbers, compare_numbers);
+    int64_t kept = 1;
+    for (int64_t i = 1; i < count; i++)
+        if (numbers[i] != numbers[kept - 1]) numbers[kept++] = numbers[i];
+    return kept;
+}

@@ -15,6 +15,9 @@ void sort_keyed_using(Keyed *items, int64_t count, Keyed *spare);
 /* The first of the sorted items whose key is at least `key`; `count` if there is none. */
 int64_t sort_find(const Keyed *items, int64_t count, uint64_t key);
 
+/* Sorts numbers, and returns how many are left without those that repeat. */
+int64_t sort_distinct(int32_t *numbers, int64_t count);
+
 /* A key that orders as the number does. */
 static inline uint64_t sort_key_of(double number) {
     union {

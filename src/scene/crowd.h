@@ -7,6 +7,8 @@
 struct BakedMotion;
 struct Rig;
 
+enum { MOST_WORN = 64 };
+
 typedef struct {
     char *name;
     struct Rig *rig; /* a skinned body, or NULL */
@@ -14,7 +16,7 @@ typedef struct {
     int32_t cache;   /* in Scene.caches, or NONE */
     double friction;
     double offset;
-    Garments wears; /* at most 64 */
+    Garments wears; /* at most MOST_WORN */
     /* An agent with materials of its own plays a variant of its crowd's character. That owns `wears` and their
      * `materials`, and borrows all else. */
     bool is_variant;
@@ -47,6 +49,7 @@ typedef struct {
     int32_t crowd;
     int32_t character; /* its crowd's, or a variant of that */
     int32_t index;     /* in its crowd, as in its name; `--only` does not change it */
+    int32_t number;    /* in Scene.agents */
     Vec3 position;     /* at time 0; with a path, what is added to the path's position */
     double heading;    /* degrees about up */
     double speed;      /* along the heading; 0 with a path */

@@ -56,8 +56,8 @@ Affine artwork_affine(const Scene *scene, int32_t artwork, double time) {
 
 /* Finds the first worn garment from an agent's `slot` on. */
 static bool next_worn(const Scene *scene, int64_t agent, int64_t slot, GarmentUse *use) {
-    for (; agent < scene->agents.count; agent++, slot = 0) {
-        use->agent = &scene->agents.items[agent];
+    for (; (use->agent = agent_list_visit(&scene->agents, agent)); agent++, slot = 0) {
+        use->wearer = agent;
         const Garments *wears = &agent_character(scene, use->agent)->wears;
         while (slot < wears->count && !agent_wears(use->agent, slot)) slot++;
         if (slot == wears->count) continue;
@@ -76,9 +76,8 @@ bool scene_next_garment(const Scene *scene, GarmentUse *use) {
     if (use->index < scene->garments.count) {
         use->garment = &scene->garments.items[use->index];
     } else {
-        int64_t agent = use->agent ? use->agent - scene->agents.items : 0;
-        int64_t slot = use->agent ? use->garment - agent_character(scene, use->agent)->wears.items + 1 : 0;
-        if (!next_worn(scene, agent, slot, use)) return false;
+        const Character *last = use->agent ? agent_character(scene, scene_agent(scene, use->wearer)) : NULL;
+        if (!next_worn(scene, use->wearer, last ? use->garment - last->wears.items + 1 : 0, use)) return false;
     }
     use->mesh = &scene->meshes.items[use->garment->delivered];
     return true;

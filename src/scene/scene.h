@@ -4,9 +4,9 @@
  * every input file is loaded, once however often it is named. io/scene.h makes and frees a Scene. */
 #pragma once
 
+#include "scene/agent_list.h"
 #include "scene/air.h"
 #include "scene/collider.h"
-#include "scene/crowd.h"
 #include "scene/particles.h"
 
 struct Image;
@@ -44,7 +44,7 @@ typedef struct {
     bool has_stitches; /* on any garment */
     ARRAY(Character) characters;
     ARRAY(Crowd) crowds;
-    ARRAY(Agent) agents; /* of all crowds, in the order of the output */
+    AgentList agents; /* of all crowds, in the order of the output */
     ARRAY(Performer) performers;
     ARRAY(Path) paths;
     ARRAY(SceneCollider) colliders;
@@ -73,6 +73,11 @@ static inline Vec3 scene_up(const Scene *scene) { return scene->up == UP_Z ? (Ve
 /* Stands what was modelled with y up upright in the scene: the identity, or a quarter turn about x. */
 static inline Affine scene_upright(const Scene *scene) {
     return scene->up == UP_Z ? (Affine){{1, 0, 0}, {0, 0, 1}, {0, -1, 0}, {0, 0, 0}} : affine_identity();
+}
+
+/* See scene/agent_list.h for how long the pointer lasts. */
+static inline const Agent *scene_agent(const Scene *scene, int64_t number) {
+    return agent_list_get(&scene->agents, number);
 }
 
 static inline const Character *agent_character(const Scene *scene, const Agent *agent) {
@@ -105,7 +110,8 @@ Affine artwork_affine(const Scene *scene, int32_t artwork, double time);
 typedef struct {
     const Garment *garment;
     const Mesh *mesh;   /* as it was delivered */
-    const Agent *agent; /* NULL for a free garment */
+    const Agent *agent; /* NULL for a free garment. It lasts until the next step */
+    int64_t wearer;     /* its number */
     int64_t index;      /* among all garments of the output */
     int64_t first_vertex, first_triangle;
 } GarmentUse;

@@ -2,9 +2,11 @@
 
 #include "body/baked.h"
 #include "body/cast.h"
+#include "body/filing.h"
 #include "cloth/wearer/staging.h"
 #include "collider/colliders.h"
 #include "scene/stored.h"
+#include "step/bystanders.h"
 #include "step/cloth/takes.h"
 
 typedef struct {
@@ -37,7 +39,19 @@ static int slices_in_frame(const Scene *scene, int64_t frame, bool coupled) {
     return frame <= 0 ? 1 : coupled ? cloth_steps_per_frame(scene) : stored_parts(scene);
 }
 
+/* A rank keeps only what it needs of the crowd in this frame. Births at its end meet the bodies of the next. */
+static void follow_crowd(const World *world, int64_t frame) {
+    const Scene *scene = world->scene;
+    agent_list_forget(&scene->agents);
+    for (int64_t each = MAX(frame, 1); each <= frame + 1; each++) {
+        Span time = {(double)(each - 1) / scene->fps, (double)each / scene->fps};
+        if (each == frame) filing_drop_before(world->cast, filing_window(scene, time));
+        if (scene->particles.count || scene->air.has_grid) bystanders_prepare(world, time);
+    }
+}
+
 static bool advance_frame(Simulation *simulation, int64_t frame, Error *error) {
+    follow_crowd(&simulation->world, frame);
     if (!air_advance(simulation->air, (Slice){frame, 0, 1}, error)) return false;
     Slice slice = {frame, 0, slices_in_frame(simulation->world.scene, frame, simulation->coupling)};
     for (; slice.index < slice.count; slice.index++) {
@@ -82,6 +96,7 @@ static bool create_solvers(Simulation *simulation, Error *error) {
     const World *world = &simulation->world;
     bool coupled = coupling_needed(world->scene);
     Slice first = {simulation->frame + 1, 0, slices_in_frame(world->scene, simulation->frame + 1, coupled)};
+    follow_crowd(world, 0);
     simulation->air = air_create(world, error);
     if (simulation->air) simulation->cloth = cloth_create(world, first);
     if (simulation->cloth) takes_simulate(simulation->cloth, simulation->cast);

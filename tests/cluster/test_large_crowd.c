@@ -7,31 +7,16 @@
 #include "support/suite.h"
 
 #include <glib.h>
-#include <signal.h>
-#include <sys/mman.h>
 
-enum { RANKS = 4, PAGE = 4096 };
+enum { RANKS = 4 };
 
-static volatile sig_atomic_t pages_touched;
-
-static void open_page(int signal, siginfo_t *fault, void *context) {
-    (void)signal, (void)context;
-    mprotect((char *)fault->si_addr - (uintptr_t)fault->si_addr % PAGE, PAGE, PROT_READ | PROT_WRITE);
-    pages_touched++;
-}
-
-/* Of the whole pages in a block. Returns their count. */
-static int64_t protect(const void *block, size_t bytes, int access) {
-    uintptr_t first = ((uintptr_t)block + PAGE - 1) / PAGE, end = ((uintptr_t)block + bytes) / PAGE;
-    CU_ASSERT(mprotect((void *)(first * PAGE), (end - first) * PAGE, access) == 0);
-    return (int64_t)(end - first);
-}
-
-static int64_t protect_lists(const Simulation *simulation, int access) {
-    const Scene *scene = simulation->world.scene;
-    GarmentInstances instances = simulation->cloth->instances;
-    return protect(scene->agents.items, (size_t)scene->agents.count * sizeof(Agent), access) +
-           protect(instances.items, (size_t)instances.count * sizeof(GarmentInstance), access);
+/* Of the pages of agents: those that are unpacked, or have instances made. */
+static double share_of_pages_held(const Simulation *simulation) {
+    const AgentList *agents = &simulation->world.scene->agents;
+    int64_t held = 0;
+    for (int64_t i = 0; i < agents->pages.count; i++)
+        held += agents->pages.items[i].unpacked || simulation->cloth->instances.pages.items[i].made;
+    return (double)held / (double)agents->pages.count;
 }
 
 /* Each of the crowd wears one triangle, on a body of another. A few are simulated, and one comes late. */
@@ -45,31 +30,24 @@ static const char *write_crowd(int rows) {
             "characters: [{name: c, body: body.obj, wears: [{name: scrap, mesh: scrap.obj}]}]\n"
             "crowds: [{name: back, character: c, simulate: false, grid: {count: [100, %d], spacing: [1, 1]}},\n"
             "  {name: front, character: c, agents: [{position: [0, 0, 0.5]}, {position: [0.03, 0, 0.51]},\n"
-            "    {position: [3, 0, 0.5], active: [0.6, 9]}]}]",
+            "    {position: [3, 0, 0.5], active: [0.6, 9]}]}]\n"
+            "particles: [{name: dust, emitters: [{pulse: 20, box: [[0, 1, -0.3], [0.4, 1.2, 0.3]]}]}]",
             rows));
 }
 
 typedef struct {
     Simulation *simulation;
-    struct sigaction before;
-    double share_touched; /* of the lists of agents and of garments */
+    double share_held;
     int64_t bytes_gathered;
 } Cost;
 
-/* Over three frames, which are half a second. */
+/* The bytes are those of three frames, which are half a second. */
 static bool count_cost(const void *context, RunProgress progress) {
     Cost *cost = (Cost *)context;
-    if (progress.frame == 2) {
-        sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_page, .sa_flags = SA_SIGINFO}, &cost->before);
-        pages_touched = 0;
-        protect_lists(cost->simulation, PROT_NONE);
-        cost->bytes_gathered = -ranks_bytes_gathered(cost->simulation->world.ranks);
-    } else if (progress.frame == 5) {
-        int64_t pages = protect_lists(cost->simulation, PROT_READ | PROT_WRITE);
-        cost->share_touched = (double)pages_touched / (double)pages;
-        cost->bytes_gathered += ranks_bytes_gathered(cost->simulation->world.ranks);
-        sigaction(SIGSEGV, &cost->before, NULL);
-    }
+    int64_t gathered = ranks_bytes_gathered(cost->simulation->world.ranks);
+    if (progress.frame == 2) cost->bytes_gathered -= gathered;
+    if (progress.frame == 5) cost->bytes_gathered += gathered;
+    cost->share_held = MAX(cost->share_held, share_of_pages_held(cost->simulation));
     return true;
 }
 
@@ -95,7 +73,7 @@ static void a_frame_costs_a_rank_its_own_share(void) {
     Cost small = cost_with(ranks, 20), large = cost_with(ranks, 80);
     double bytes_an_agent_a_frame = (double)(large.bytes_gathered - small.bytes_gathered) / (100 * (80 - 20)) / 3;
     CU_ASSERT(bytes_an_agent_a_frame < 6);
-    CU_ASSERT(large.share_touched < 2.0 / RANKS);
+    CU_ASSERT(large.share_held < 2.0 / RANKS);
 }
 
 /* Joggers brush chains of walkers, so levels rise; with so many for each rank, groups are traded and rehearsed. */

@@ -1,4 +1,5 @@
 /* Crowds from grids, lists and spreadsheets, and `--only`. */
+#include "core/hash.h"
 #include "support/scenes.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -14,7 +15,7 @@ static const char *crowd_text(const char *settings, const char *crowd) {
 }
 
 static Vec3 place_of(const Scene *scene, int agent, double time) {
-    return agent_placement(scene, &scene->agents.items[agent], time).position;
+    return agent_placement(scene, scene_agent(scene, agent), time).position;
 }
 
 static void grid_is_centred_and_upright(void) {
@@ -35,7 +36,7 @@ static void paths_and_speeds(void) {
                                 " {position: [5, 5, 5], keys: [{time: 0, position: [0, 1, 0]}]}]"),
                  NULL);
     ASSERT_AT(place_of(scene, 0, 1), 1, 0, 4);
-    ASSERT_AT(agent_placement(scene, scene->agents.items, 1).rotation, 0, 90, 0);
+    ASSERT_AT(agent_placement(scene, scene_agent(scene, 0), 1).rotation, 0, 90, 0);
     ASSERT_AT(place_of(scene, 1, 1), 3, 0, 0);
     ASSERT_AT(place_of(scene, 2, 1), 0, 1, 0);
     scene_free(scene);
@@ -48,16 +49,60 @@ static void draws_depend_on_seed_and_index_alone(void) {
     Scene *few = scene_of(crowd_text("", scratch_text(form, 5)), NULL);
     Scene *reseeded = scene_of(crowd_text("seed: 1", scratch_text(form, 5)), NULL);
     double phases = 0, products = 0, hats = 0;
-    ARRAY_EACH (agent, many->agents) {
+    EACH_AGENT (agent, many->agents) {
         CU_ASSERT(agent->phase >= 1 && agent->phase < 3);
         phases += agent->phase, products += (agent->phase - 2) * (agent->rate - 2), hats += agent->wears == 4;
     }
     CU_ASSERT(fabs(phases / 1000 - 2) < 0.06 && fabs(products / 1000) < 0.04 && fabs(hats - 500) < 60);
-    CU_ASSERT(few->agents.items[4].phase == many->agents.items[4].phase);
-    CU_ASSERT(few->agents.items[4].phase != reseeded->agents.items[4].phase);
+    CU_ASSERT(scene_agent(few, 4)->phase == scene_agent(many, 4)->phase);
+    CU_ASSERT(scene_agent(few, 4)->phase != scene_agent(reseeded, 4)->phase);
     scene_free(many);
     scene_free(few);
     scene_free(reseeded);
+}
+
+static void a_drawn_crowd_takes_a_few_bytes_an_agent(void) {
+    Scene *scene =
+        scene_of(crowd_text("", "phase: {between: [1, 3]}, scale: {between: [0.9, 1.1]}, position: [0.3, 0, 7], "
+                                "wears: {one_of: [[hat], []]}, grid: {count: [37, 40], spacing: [0.7, 1.3]}"),
+                 NULL);
+    CU_ASSERT(scene->agents.differences.count < 4 * scene->agents.count);
+    scene_free(scene);
+}
+
+static bool are_listed(const AgentList *list, const Agent *agents, int64_t count) {
+    bool same = list->count == count;
+    EACH_AGENT (agent, *list) {
+        const Agent *given = &agents[agent->number];
+        same &= agent->crowd == given->crowd && agent->index == given->index && agent->phase == given->phase &&
+                vec_distance(agent->position, given->position) == 0 && agent->wears == given->wears &&
+                agent->path == given->path && agent->take == given->take;
+    }
+    return same;
+}
+
+static void any_agents_are_unpacked_as_they_were_added(void) {
+    enum { COUNT = 150 };
+    Agent agents[COUNT], next = {0};
+    AgentList list = {0};
+    uint64_t seed = 5;
+    for (int i = 0; i < COUNT; i++) {
+        next.crowd += hash_draw(&seed, 0, 1) < 0.05;
+        next.index += 1 + (hash_draw(&seed, 0, 1) < 0.2);
+        next.position.y = next.phase = hash_draw(&seed, 0, 1) < 0.5 ? hash_draw(&seed, -9, 9) : next.phase;
+        next.wears = seed >> i % 64;
+        next.take = next.path = (int32_t)hash_draw(&seed, -2, 3);
+        agent_list_add(&list, agents[i] = next);
+    }
+    CU_ASSERT(are_listed(&list, agents, COUNT));
+    for (int first = 0; first <= COUNT; first += 2) {
+        Agent *taken = agent_list_take(&list, first);
+        CU_ASSERT(are_listed(&list, agents, first));
+        for (int i = first; i < COUNT; i++) agent_list_add(&list, taken[i - first]);
+        CU_ASSERT(are_listed(&list, agents, COUNT));
+        free(taken);
+    }
+    agent_list_free(&list);
 }
 
 static void spreadsheets_agree(void) {
@@ -73,7 +118,7 @@ static void spreadsheets_agree(void) {
     for (int s = 0; s < COUNT_OF(sheets); s++) {
         scratch_write("agents.csv", sheets[s]);
         Scene *scene = scene_of(crowd_text("", "heading: 45, agents: agents.csv"), NULL);
-        const Agent *agent = scene->agents.items;
+        const Agent *agent = scene_agent(scene, 0);
         ASSERT_AT(agent->position, 1.5, 0, -3);
         CU_ASSERT(scene->agents.count == 1 && agent->scale == 1.125 && agent->heading == 45);
         CU_ASSERT(agent->wears == 5 && !agent->simulate && agent->active.to == 2);
@@ -175,6 +220,7 @@ static void only_keeps_what_it_names(void) {
 }
 
 SUITE(TEST(grid_is_centred_and_upright), TEST(paths_and_speeds), TEST(draws_depend_on_seed_and_index_alone),
+      TEST(a_drawn_crowd_takes_a_few_bytes_an_agent), TEST(any_agents_are_unpacked_as_they_were_added),
       TEST(spreadsheets_agree), TEST(doubtful_spreadsheets_are_refused),
       TEST(what_a_spreadsheet_holds_besides_agents_is_named), TEST(two_garments_may_not_share_a_name_in_the_output),
       TEST(a_setting_that_another_overrides_is_named), TEST(only_keeps_what_it_names))

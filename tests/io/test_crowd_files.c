@@ -60,7 +60,7 @@ static void agents_face_along_their_paths_and_turn_smoothly(void) {
 static void agents_with_the_same_materials_share_a_variant(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: dressed, material: {cape: {one_of: [wool]}}, "
                                 "agents: [{}, {material: {shirt: denim}}, {material: {shirt: denim}}]}]");
-    const Agent *agents = cast->scene->agents.items;
+    const Agent *agents = cast_agent(cast, 0);
     CU_ASSERT(agents[0].character != agents[1].character && agents[1].character == agents[2].character);
     Pose pose = {0};
     pose_set_eased(&pose, cast, 1, 0, 1);

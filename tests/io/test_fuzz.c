@@ -130,7 +130,7 @@ static bool load(const char *text, const SceneOptions *options, Error *error) {
     bool same = again && again->fingerprint == scene->fingerprint;
     if (!same) fprintf(stderr, "%s\nwas stored as\n%s\n%s\n", text, scene->resolved, again ? "" : error->message);
     CU_ASSERT(same);
-    ARRAY_EACH (agent, scene->agents) CU_ASSERT(vec_finite(agent_affine(scene, agent, 1).origin));
+    EACH_AGENT (agent, scene->agents) CU_ASSERT(vec_finite(agent_affine(scene, agent, 1).origin));
     scene_free(scene);
     scene_free(again);
     return true;

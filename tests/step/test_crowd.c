@@ -16,7 +16,7 @@ static void clothes_go_along_and_pins_stay_on_the_skin(void) {
     double pinned = 0, shirt = 0;
     int64_t row = 0;
     for (GarmentUse use = {0}; scene_next_garment(cast->scene, &use);) {
-        int64_t agent = use.agent - cast->scene->agents.items;
+        int64_t agent = use.wearer;
         pose_set(&pose, cast, agent, 0.25);
         for (int32_t v = 0; v < use.mesh->points.count; v++) {
             Vec3 on_skin = binding_point(cast_binding(cast, agent, use.garment), &pose, v);

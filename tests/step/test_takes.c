@@ -18,12 +18,12 @@ static void takes_go_by_clip_outfit_and_speed(void) {
                      scene_with("takes: 2, agents: [{speed: 3}, {speed: 1}, {speed: 4}, {speed: 2}, {wears: [shirt]}, "
                                 "{play: [{clip: walk}, {clip: idle, at: 1}]}, {simulate: false}]")),
         NULL);
-    const Agent *agents = scene->agents.items;
+    const Agent *agents = scene_agent(scene, 0);
     CU_ASSERT_EQUAL(scene->performers.count, 5);
     CU_ASSERT(agents[0].take == agents[2].take && agents[1].take == agents[3].take && agents[6].take == NONE);
     CU_ASSERT_EQUAL(scene->performers.items[agents[0].take].agent.speed, 3.5);
     CU_ASSERT_EQUAL(scene->performers.items[agents[1].take].agent.speed, 1.5);
-    ARRAY_EACH (agent, scene->agents) CU_ASSERT(!agent->simulate);
+    EACH_AGENT (agent, scene->agents) CU_ASSERT(!agent->simulate);
     scene_free(scene);
 }
 

@@ -42,22 +42,25 @@ static bool too_many(Loader *loader, const Node *node, const char *key) {
 }
 
 /* `own` is NULL for an agent with no keys of its own. */
-static bool add_agent(Loader *loader, CrowdDraft *draft, const Node *own, Vec3 offset) {
+static bool make_agent(Loader *loader, CrowdDraft *draft, const Node *own, Agent *agent) {
     if (loader->scene->agents.count == MOST_AGENTS) return too_many(loader, own, "agents");
-    Agent *agent = APPEND(loader->scene->agents, draft->next);
+    *agent = draft->next;
     uint64_t draw = hash_with(draft->seed, (uint64_t)draft->next.index++);
     section_fill(&agent_section, draft->node, loader->scene->unit, draw, agent);
     Vec3 crowd_position = agent->position;
     section_fill(&agent_section, own, loader->scene->unit, draw, agent);
-    agent->position = vec_add(agent->position, offset);
+    agent->position = vec_add(agent->position, agent_rows_place(&draft->recipe->rows, agent->index));
     agent->cuts = add_cuts(loader, draft->crowd, node_get(own, "cuts"), agent->cuts);
     return load_animation(loader, draft, own, draw, agent) && load_agent_materials(loader, draft, own, draw, agent) &&
            find_garments(loader, draft, agent_value(draft, own, "wears", draw), &agent->wears) &&
            load_travel(loader, draft, own, draw, crowd_position, agent);
 }
 
-static bool add_listed_agent(Loader *loader, const Node *node, void *draft) {
-    return add_agent(loader, draft, node, vec_all(0));
+static bool add_agent(Loader *loader, const Node *own, void *draft) {
+    Agent agent = {0};
+    if (!make_agent(loader, draft, own, &agent)) return false;
+    agent_list_add(&loader->scene->agents, agent);
+    return true;
 }
 
 static bool add_grid(Loader *loader, CrowdDraft *draft, const Node *node) {
@@ -65,13 +68,10 @@ static bool add_grid(Loader *loader, CrowdDraft *draft, const Node *node) {
     load_plain(loader, &agent_grid_section, node, &grid);
     if ((double)loader->scene->agents.count + grid.count.x * grid.count.z > MOST_AGENTS)
         return too_many(loader, node_get(node, "count"), "count");
-    Affine upright = scene_upright(loader->scene);
-    for (int row = 0; row < (int)grid.count.z; row++)
-        for (int column = 0; column < (int)grid.count.x; column++) {
-            Vec3 offset = {(column - (grid.count.x - 1) / 2) * grid.spacing.x, 0,
-                           (row - (grid.count.z - 1) / 2) * grid.spacing.z};
-            if (!add_agent(loader, draft, NULL, affine_direction(&upright, offset))) return false;
-        }
+    AgentRows rows = draft->recipe->rows = (AgentRows){(int32_t)grid.count.x, (int32_t)grid.count.z, grid.spacing.x,
+                                                       grid.spacing.z, scene_upright(loader->scene)};
+    for (int32_t i = 0; i < rows.columns * rows.rows; i++)
+        if (!add_agent(loader, NULL, draft)) return false;
     return true;
 }
 
@@ -90,8 +90,10 @@ static bool add_path_agents(Loader *loader, CrowdDraft *draft) {
     if (!refuse_keys(loader, draft->node, "paths", WORDS("speed", "keys")) || !load_paths(loader, draft->node))
         return false;
     for (int64_t path = first; path < scene->paths.count; path++) {
-        if (!add_agent(loader, draft, NULL, vec_all(0))) return false;
-        scene->agents.items[scene->agents.count - 1].path = (int32_t)path;
+        Agent agent = {0};
+        if (!make_agent(loader, draft, NULL, &agent)) return false;
+        agent.path = (int32_t)path;
+        agent_list_add(&scene->agents, agent);
     }
     return true;
 }
@@ -112,7 +114,7 @@ static bool add_baked_agents(Loader *loader, CrowdDraft *draft) {
     baked_prepare(motion);
     loader->checker.hash = hash_with(loader->checker.hash, motion_layout_hash(motion));
     for (int64_t agent = 0; agent < motion->agent_count; agent++)
-        if (!add_agent(loader, draft, NULL, vec_all(0))) return false;
+        if (!add_agent(loader, NULL, draft)) return false;
     return true;
 }
 
@@ -121,10 +123,27 @@ static bool add_agents(Loader *loader, CrowdDraft *draft) {
     if (node_get(draft->node, "motion")) return add_baked_agents(loader, draft);
     const Node *agents = node_get(draft->node, "agents");
     if (!agents) return add_grid(loader, draft, node_get(draft->node, "grid"));
-    if (agents->kind == NODE_TEXT) return load_table(loader, agents, "agents", &agent_section, add_listed_agent, draft);
+    if (agents->kind == NODE_TEXT) return load_table(loader, agents, "agents", &agent_section, add_agent, draft);
     EACH_ITEM (node, agents)
-        if (!add_listed_agent(loader, node, draft)) return false;
+        if (!add_agent(loader, node, draft)) return false;
     return true;
+}
+
+static void write_recipe(const CrowdDraft *draft, double unit) {
+    AgentRecipe *recipe = draft->recipe;
+    Agent usual = draft->next;
+    section_fill(&agent_section, draft->node, unit, 0, &usual);
+    recipe->seed = draft->seed;
+    recipe->position = usual.position;
+    for (const Field *field = agent_section.fields; field < agent_section.fields + agent_section.count; field++) {
+        const Node *ends = node_get(node_get(draft->node, field->name), "between");
+        if (!ends || field->size < sizeof(double)) continue;
+        Value low = value_get(field, &ends->items[0], unit, 0), high = value_get(field, &ends->items[1], unit, 0);
+        AgentDraw draw = {field->name, field->offset, .count = low.count};
+        COPY(draw.low, low.numbers, draw.count);
+        COPY(draw.high, high.numbers, draw.count);
+        ARRAY_PUSH(recipe->draws, draw);
+    }
 }
 
 static bool load_agents(Loader *loader, const Node *node, Crowd *crowd) {
@@ -140,6 +159,8 @@ static bool load_agents(Loader *loader, const Node *node, Crowd *crowd) {
                         .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     section_fill_defaults(&agent_section, &draft.next);
     draft.next.cuts = add_cuts(loader, crowd, node_get(node, "cuts"), NONE);
+    draft.recipe = agent_list_recipe(&loader->scene->agents, draft.next.crowd);
+    write_recipe(&draft, scene->unit);
     ARRAY_EACH (garment, character->wears) names_add(&draft.garments, garment->name);
     if (character->rig)
         ARRAY_EACH (clip, character->rig->clips) names_add(&draft.clips, clip->name);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const Node *node;
     Crowd *crowd;
+    AgentRecipe *recipe;
     Agent next; /* with the defaults and the next index */
     uint64_t seed;
     Names clips, garments;

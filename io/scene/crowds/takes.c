@@ -85,7 +85,9 @@ static Keyed *order_roles(const Roles *roles, uint64_t seed) {
 void assign_takes(Scene *scene, const CrowdDraft *draft, int64_t first_agent) {
     Crowd *crowd = draft->crowd;
     Roles roles = {0};
-    for (Agent *agent = scene->agents.items + first_agent; agent < scene->agents.items + scene->agents.count; agent++)
+    int64_t count = scene->agents.count - first_agent;
+    Agent *agents = agent_list_take(&scene->agents, first_agent);
+    for (Agent *agent = agents; agent < agents + count; agent++)
         if (agent->simulate && agent->wears) add_roles(scene, crowd, agent, &roles);
     Keyed *order = order_roles(&roles, draft->seed);
     for (int64_t first = 0, end = 0; first < roles.count; first = end) {
@@ -95,10 +97,12 @@ void assign_takes(Scene *scene, const CrowdDraft *draft, int64_t first_agent) {
             add_performer(scene, roles.items, order + first + players * t / takes,
                           players * (t + 1) / takes - players * t / takes, (double)t / (double)takes);
     }
-    for (Agent *agent = scene->agents.items + first_agent; agent < scene->agents.items + scene->agents.count; agent++) {
+    for (Agent *agent = agents; agent < agents + count; agent++) {
         if (agent->simulate && agent->wears && agent->cue_count) agent->take = crowd->cues.items[agent->first_cue].take;
         agent->simulate = false;
+        agent_list_add(&scene->agents, *agent);
     }
+    free(agents);
     free(order);
     ARRAY_FREE(roles);
 }

@@ -182,8 +182,7 @@ Value value_get(const Field *field, const Node *node, double unit, uint64_t draw
     value_read(field, ends ? &ends->items[0] : node, unit, &value, &unused);
     if (!ends) return value;
     value_read(field, &ends->items[1], unit, &high, &unused);
-    draw = hash_text(hash_text(draw, field->name), "between");
-    for (int n = 0; n < value.count; n++) value.numbers[n] = hash_draw(&draw, value.numbers[n], high.numbers[n]);
+    hash_between(draw, field->name, value.numbers, high.numbers, value.count, value.numbers);
     return value;
 }
 

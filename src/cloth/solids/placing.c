@@ -5,7 +5,7 @@
 #include "core/closest.h"
 
 static const Binding *binding_of(const Cast *cast, const GarmentInstance *instance) {
-    return cast_binding(cast, instance_agent(cast->scene, instance), instance_garment(instance));
+    return cast_binding(cast, instance_agent(instance), instance_garment(instance));
 }
 
 Vec3 placed_point(const Cast *cast, const GarmentInstance *instance, const Pose *pose, int32_t vertex) {
@@ -23,8 +23,7 @@ static ClothVertex placed_vertex(const Cast *cast, const GarmentInstance *instan
     ClothVertex placed = {.position = fixed_point(now), .marks = MARK_TANGLED};
     if (instance->agent) {
         velocity = vec_along(velocity, vec_sub(placed_point(cast, instance, &poses[1], vertex), now), 1 / seconds);
-        placed.skin = skin_first_memory(cast_body(cast, instance_agent(cast->scene, instance)),
-                                        binding_of(cast, instance), vertex);
+        placed.skin = skin_first_memory(cast_body(cast, instance_agent(instance)), binding_of(cast, instance), vertex);
     }
     floats_set(placed.velocity, velocity);
     floats_set(placed.mean_velocity, velocity);
@@ -34,7 +33,7 @@ static ClothVertex placed_vertex(const Cast *cast, const GarmentInstance *instan
 static void pose_twice(Pose *poses, const Staging *staging, const GarmentInstance *instance, double time,
                        double step_seconds) {
     for (int k = 0; k < 2 && instance->agent; k++)
-        staged_pose(&poses[k], staging, instance_agent(staging->cast->scene, instance), time + k * step_seconds);
+        staged_pose(&poses[k], staging, instance_agent(instance), time + k * step_seconds);
 }
 
 static const int32_t *vertices_of(const OwnedPatch *patch) {

@@ -18,7 +18,7 @@ typedef struct {
 /* Of all the takes that are played, or of the chief one at the second time. */
 static TakeMotion take_motion(const Staging *staging, const GarmentInstance *instance, Span times, bool blends) {
     const Cast *cast = staging->cast;
-    int64_t agent = instance_agent(cast->scene, instance);
+    int64_t agent = instance_agent(instance);
     TakeMotion motion = {
         .first_slot =
             cast->takes[instance->agent->take]
@@ -54,7 +54,7 @@ void place_from_takes(OwnedPatches patches, const Staging *staging, double time,
 
 void start_from_takes(OwnedPatches patches, const Staging *staging, double time, double step_seconds) {
     const GarmentInstance *instance = patches.items->instance;
-    int64_t agent = instance_agent(staging->cast->scene, instance);
+    int64_t agent = instance_agent(instance);
     const Body *body = cast_body(staging->cast, agent);
     const Binding *binding = cast_binding(staging->cast, agent, instance_garment(instance));
     place_from_takes(patches, staging, time, step_seconds, 0);

@@ -37,7 +37,7 @@ static void carry_patches(OwnedPatches patches, const Affine *jump, const Affine
 
 /* Here and on arrival, the step that follows adds the share that carry_inertia always does. */
 void carry_over_cut(OwnedPatches patches, const Cast *cast, int64_t frame, double step_seconds) {
-    int64_t agent = instance_agent(cast->scene, patches.items->instance);
+    int64_t agent = instance_agent(patches.items->instance);
     if (!frame_has_cut(cast, agent, frame)) return;
     double time = (double)(frame - 1) / cast->scene->fps, felt = cast_agent(cast, agent)->inertia;
     Affine jump = cut_jump(cast, agent, frame),
@@ -46,7 +46,7 @@ void carry_over_cut(OwnedPatches patches, const Cast *cast, int64_t frame, doubl
 }
 
 void carry_on_arrival(OwnedPatches patches, const Cast *cast, int64_t frame, double step_seconds) {
-    int64_t agent = instance_agent(cast->scene, patches.items->instance);
+    int64_t agent = instance_agent(patches.items->instance);
     double felt = frame_has_cut(cast, agent, frame + 1) ? 0 : cast_agent(cast, agent)->inertia;
     Affine stay = affine_identity(),
            kick = root_velocities(cast, agent, frame, (double)frame / cast->scene->fps, step_seconds, 1 - felt, felt);

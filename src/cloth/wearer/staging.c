@@ -15,7 +15,7 @@ static int64_t frames_in(const Scene *scene, double seconds) { return (int64_t)c
 int64_t preroll_first_frame(const Scene *scene) {
     double longest = scene->preroll;
     for (int64_t a = 0; longest == 0 && a < scene->agents.count; a++)
-        longest = agent_preroll(scene, &scene->agents.items[a]);
+        longest = agent_preroll(scene, agent_list_visit(&scene->agents, a));
     return -frames_in(scene, longest);
 }
 

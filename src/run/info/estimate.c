@@ -132,7 +132,7 @@ static Totals totals_of(const Scene *scene, Population population) {
                      .agents = scene->agents.count,
                      .particles = (int64_t)MIN(population.most, 1e18),
                      .air_cells = air_cells_of(&scene->air)};
-    ARRAY_EACH (agent, scene->agents) {
+    EACH_AGENT (agent, scene->agents) {
         const Character *character = agent_character(scene, agent);
         const Mesh *mesh = character->rig ? NULL : &scene->meshes.items[character->mesh];
         totals.body_vertices += mesh ? mesh->points.count : character->rig->points.count;
@@ -189,14 +189,14 @@ static double takes_memory(const Scene *scene) {
     return bytes;
 }
 
-/* What every rank lists of each agent beside its record, and of each garment. */
-enum { AGENT_INDEX_BYTES = 24, LISTED_GARMENT_BYTES = 90 };
+/* What every rank keeps of each agent beside what sets it apart from its crowd, and of each garment. */
+enum { AGENT_INDEX_BYTES = 11, LISTED_GARMENT_BYTES = 5 };
 
 /* What every rank holds: the scene with its files, and the tables that all wearers of a mesh share. */
 static double shared_memory(const Scene *scene, const Estimate *estimate) {
     double bytes = memory_of.process + (estimate->ranks > 1) * memory_of.mpi +
                    (estimate->totals.vertices > 0) * memory_of.cloth + (scene->rigs.count > 0) * memory_of.rig +
-                   (double)scene->agents.count * (sizeof(Agent) + AGENT_INDEX_BYTES) +
+                   (double)(scene->agents.count * AGENT_INDEX_BYTES + scene->agents.differences.count) +
                    (double)estimate->totals.garments * LISTED_GARMENT_BYTES;
     bytes += distinct_vertices(scene, false) * memory_of.distinct_vertex + takes_memory(scene);
     ColliderTotals colliders = collider_totals(scene);

@@ -32,14 +32,15 @@ static void write_row(const Scene *scene, const Garment *garment, const char *na
 }
 
 /* The rows of some agents of one crowd, as if they were one. */
-static void write_worn(const Scene *scene, const Agent *agents, int64_t count, FILE *to) {
-    const Garments *wears = &agent_character(scene, agents)->wears;
+static void write_worn(const Scene *scene, int64_t first, int64_t count, FILE *to) {
+    const Agent agent = *agent_list_visit(&scene->agents, first);
+    const Garments *wears = &agent_character(scene, &agent)->wears;
     for (int64_t g = 0; g < wears->count; g++) {
         const Garment *garment = &wears->items[g];
         int64_t wearers = 0;
-        for (int64_t a = 0; a < count; a++) wearers += agent_wears(&agents[a], g);
-        char *name = count == 1 ? garment_name(scene, agents, garment)
-                                : memory_format("%s/.../%s", scene->crowds.items[agents->crowd].name, garment->name);
+        for (int64_t a = first; a < first + count; a++) wearers += agent_wears(agent_list_visit(&scene->agents, a), g);
+        char *name = count == 1 ? garment_name(scene, &agent, garment)
+                                : memory_format("%s/.../%s", scene->crowds.items[agent.crowd].name, garment->name);
         if (wearers) write_row(scene, garment, name, wearers, to);
         free(name);
     }
@@ -48,13 +49,9 @@ static void write_worn(const Scene *scene, const Agent *agents, int64_t count, F
 static void write_garments(const Scene *scene, FILE *to) {
     fprintf(to, "%-*s %5s  %8s  %11s  %9s\n", NAME_WIDTH, "garment", "layer", "friction", "thickness", "vertices");
     ARRAY_EACH (garment, scene->garments) write_row(scene, garment, garment->name, 1, to);
-    const Agent *agents = scene->agents.items;
-    for (int64_t first = 0, end = 0; first < scene->agents.count; first = end) {
-        end = first + 1;
-        while (scene->agents.count > MOST_AGENTS_LISTED && end < scene->agents.count &&
-               agents[end].crowd == agents[first].crowd)
-            end++;
-        write_worn(scene, agents + first, end - first, to);
+    for (int64_t first = 0, count = 0; first < scene->agents.count; first += count) {
+        count = scene->agents.count > MOST_AGENTS_LISTED ? agent_list_run(&scene->agents, first) : 1;
+        write_worn(scene, first, count, to);
     }
     fputs("* inherited: from its place in the list, its material or self_collision\n\n", to);
 }

@@ -15,7 +15,7 @@
 #include "step/cloth/winds.h"
 
 static bool is_simulated(const Cloth *cloth, OwnedPatches patches) {
-    return cloth->simulated[cloth_instance_id(cloth, patches.items->instance)];
+    return cloth->simulated[patches.items->instance->id];
 }
 
 /* Dresses the garments that enter after a frame: those that the frame already shows before it is stored, and the others
@@ -50,7 +50,7 @@ static void finish_slice(Cloth *cloth, Slice slice) {
         const GarmentInstance *instance = patch->instance;
         free(patch->loads);
         patch->loads = NULL;
-        if (cloth->simulated[cloth_instance_id(cloth, instance)]) continue;
+        if (cloth->simulated[instance->id]) continue;
         patch->swept.count = 0;
         patch->work = IDLE_WORK * patch->vertex_count;
         if (!instance->agent && takes_part(cloth, instance, slice.frame))
@@ -75,11 +75,11 @@ static void dress_rescued(Cloth *cloth, int64_t frame) {
     Rescues rescues = rescues_of_frame(cloth, frame);
     ARRAY_EACH (rescue, rescues)
         any |= dressed[rescue->instance] = rescued[rescue->instance] =
-            cloth->instances.items[rescue->instance].agent != NULL;
+            cloth_instance(cloth, rescue->instance)->agent != NULL;
     if (any) dress_out_of_sight(cloth, (Staging){cloth->world->cast, STAGE_RESCUE, frame}, dressed, vec_all(0));
     Staging staging = {cloth->world->cast, STAGE_SHOT, frame};
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
-        int64_t id = cloth_instance_id(cloth, patches.items->instance);
+        int64_t id = patches.items->instance->id;
         if (rescued[id] && !dressed[id]) place_patches(patches, &staging, cloth->time, cloth_step_seconds(cloth));
     }
     free(dressed);
@@ -115,7 +115,7 @@ static bool is_first(const Cloth *cloth, Slice slice) {
 static void keep_new_tangles(const Cloth *cloth, GarmentPairs *tangles, int64_t frame) {
     int64_t kept = 0;
     ARRAY_EACH (pair, *tangles) {
-        const GarmentInstance *a = &cloth->instances.items[pair->garment], *b = &cloth->instances.items[pair->other];
+        const GarmentInstance *a = cloth_instance(cloth, pair->garment), *b = cloth_instance(cloth, pair->other);
         if (!takes_part(cloth, a, frame - 1) || !takes_part(cloth, b, frame - 1) ||
             (frame == 1 && a->outfit != b->outfit))
             tangles->items[kept++] = *pair;

@@ -42,9 +42,9 @@ static void add_garment(Cloth *cloth, GarmentInstance *instance) {
         context->row_of_slot = (Indices){NEW(int32_t, slots), slots, slots};
     }
     layout_add_garment(&context->layout,
-                       (IslandGarment){instance_model(instance), local_partition_for(cloth, instance),
-                                       cloth_instance_id(cloth, instance), instance_agent(scene, instance),
-                                       instance_groups(scene, instance), .scale = (float)instance_scale(instance),
+                       (IslandGarment){instance_model(instance), local_partition_for(cloth, instance), instance->id,
+                                       instance_agent(instance), instance_groups(scene, instance),
+                                       .scale = (float)instance_scale(instance),
                                        .thickness = (float)instance_thickness(instance),
                                        .plays_stored = stored_is_playing(cloth, instance)});
     note_rows(context, true);
@@ -53,8 +53,7 @@ static void add_garment(Cloth *cloth, GarmentInstance *instance) {
 static void add_patch(Cloth *cloth, int64_t id, FixedPoint anchor) {
     IslandLayout *layout = &cloth->context->layout;
     GarmentInstance *instance = instance_of_patch(cloth->instances, id);
-    if (!layout->garments.count ||
-        layout->garments.items[layout->garments.count - 1].id != cloth_instance_id(cloth, instance))
+    if (!layout->garments.count || layout->garments.items[layout->garments.count - 1].id != instance->id)
         add_garment(cloth, instance);
     layout_add_patch(layout, id, (int32_t)(id - instance->first_patch), anchor, cloth->context->row_of_slot.items);
 }

@@ -18,25 +18,32 @@ static double instance_work(const GarmentInstance *instance) {
     return expected_work(instance) * instance_topology(instance)->slot_count;
 }
 
-static double outfit_work(const Cloth *cloth, int64_t outfit) {
+static double outfit_work(Outfit outfit) {
     double work = 0;
-    for (int64_t i = outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == outfit; i++)
-        work += instance_work(&cloth->instances.items[i]);
+    ARRAY_EACH (instance, outfit) work += instance_work(instance);
     return work;
 }
 
 static double rank_share(const Cloth *cloth) {
     double total = 0;
-    ARRAY_EACH (instance, cloth->instances) total += instance_work(instance);
+    EACH_OUTFIT (outfit, cloth->instances) total += outfit_work((Outfit){outfit.items, outfit.count});
     return total / ranks_count(cloth->world->ranks);
 }
 
+static bool stays_whole(const Cloth *cloth, Outfit outfit) {
+    return ranks_count(cloth->world->ranks) == 1 || outfit_work(outfit) <= cloth->largest_whole;
+}
+
 bool outfit_stays_whole(const Cloth *cloth, int64_t outfit) {
-    return ranks_count(cloth->world->ranks) == 1 || outfit_work(cloth, outfit) <= cloth->largest_whole;
+    return stays_whole(cloth, outfit_at(cloth->instances, outfit));
+}
+
+static bool may_be_stitched_apart(const Cloth *cloth, const GarmentInstance *instance) {
+    return !instance->agent && cloth->world->scene->has_stitches;
 }
 
 bool owners_are_known_to_all(const Cloth *cloth, const GarmentInstance *instance) {
-    return !outfit_stays_whole(cloth, instance->outfit) || (!instance->agent && cloth->world->scene->has_stitches);
+    return !outfit_stays_whole(cloth, instance->outfit) || may_be_stitched_apart(cloth, instance);
 }
 
 Nodes owned_outfits(const Cloth *cloth) {
@@ -50,28 +57,31 @@ Nodes owned_outfits(const Cloth *cloth) {
     return nodes;
 }
 
-void cloth_share_out(Cloth *cloth) {
-    double share = rank_share(cloth), before = 0, outfit_middle = 0;
-    int last_rank = ranks_count(cloth->world->ranks) - 1;
-    cloth->owner = NEW(int32_t, cloth->patch_count);
-    cloth->largest_whole = LARGEST_WHOLE_SHARE * share;
-    ARRAY_EACH (instance, cloth->instances) {
-        if (instance->outfit == instance - cloth->instances.items)
-            outfit_middle = before + outfit_work(cloth, instance->outfit) / 2;
-        bool whole = outfit_stays_whole(cloth, instance->outfit), known = owners_are_known_to_all(cloth, instance);
-        cloth->any_whole |= whole;
+/* `before` is the work of the patches before its own, and `share` that of a rank. */
+static void deal_outfit(Cloth *cloth, Outfit outfit, double share, double *before) {
+    int self = ranks_self(cloth->world->ranks), last_rank = ranks_count(cloth->world->ranks) - 1;
+    double middle = *before + outfit_work(outfit) / 2;
+    bool whole = stays_whole(cloth, outfit), known = !whole || may_be_stitched_apart(cloth, outfit.items);
+    cloth->any_whole |= whole;
+    ARRAY_EACH (instance, outfit)
         for (int64_t index = 0; index < instance_topology(instance)->patches.count; index++) {
             double work = expected_work(instance) * instance_topology(instance)->patches.items[index].slot_count;
             int64_t id = instance->first_patch + index;
-            int32_t owner = (int32_t)fmin((whole ? outfit_middle : before + work / 2) / share, last_rank);
-            before += work;
+            int32_t owner = (int32_t)fmin((whole ? middle : *before + work / 2) / share, last_rank);
+            *before += work;
             /* What is never written takes no memory. */
-            if (known || owner == ranks_self(cloth->world->ranks)) cloth->owner[id] = owner;
-            if (owner != ranks_self(cloth->world->ranks)) continue;
+            if (known || owner == self) cloth->owner[id] = owner;
+            if (owner != self) continue;
             ARRAY_PUSH(cloth->owned, owned_create(cloth->instances, id));
             cloth->owned.items[cloth->owned.count - 1].work = work;
         }
-    }
+}
+
+void cloth_share_out(Cloth *cloth) {
+    double share = rank_share(cloth), before = 0;
+    cloth->owner = NEW(int32_t, cloth->instances.patch_count);
+    cloth->largest_whole = LARGEST_WHOLE_SHARE * share;
+    EACH_OUTFIT (outfit, cloth->instances) deal_outfit(cloth, (Outfit){outfit.items, outfit.count}, share, &before);
 }
 
 /* Also scales the patches' work by this rank's speed. */
@@ -97,7 +107,7 @@ static bool has_ghosts(const Cloth *cloth, const Plan *plan) {
 /* An atom is a whole outfit or one patch, and goes by the id of its first patch. */
 static int64_t atom_of(const Cloth *cloth, int64_t patch) {
     int64_t outfit = instance_of_patch(cloth->instances, patch)->outfit;
-    return outfit_stays_whole(cloth, outfit) ? cloth->instances.items[outfit].first_patch : patch;
+    return outfit_stays_whole(cloth, outfit) ? cloth_instance(cloth, outfit)->first_patch : patch;
 }
 
 typedef struct {

@@ -13,18 +13,18 @@ bool is_blending(const Cloth *cloth, const GarmentInstance *instance, int64_t fr
     if (!plays_take(cloth->world->cast, instance) || instance->agent->cue_count < 2) return false;
     double from = (double)(frame - 1) / scene->fps, to = (double)frame / scene->fps;
     return to > fmax(instance->agent->active.from, 0) - LEAD_IN && from < instance->agent->active.to &&
-           playback_blends(cloth->world->cast, instance_agent(scene, instance), from - CATCHING_UP, to);
+           playback_blends(cloth->world->cast, instance_agent(instance), from - CATCHING_UP, to);
 }
 
 /* Flags this rank's outfits that are blending, by instance and in a new block. NULL if no rank has any. */
 static bool *choose_outfits(const Cloth *cloth, int64_t frame) {
-    GarmentInstances all = cloth->instances;
-    bool *chosen = NEW(bool, all.count);
+    bool *chosen = NEW(bool, cloth->instances.count);
     int64_t any = false;
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
         int64_t outfit = patches.items->instance->outfit;
         if (chosen[outfit] || !is_blending(cloth, patches.items->instance, frame)) continue;
-        for (int64_t i = outfit; i < all.count && all.items[i].outfit == outfit; i++) any = chosen[i] = true;
+        Outfit garments = outfit_at(cloth->instances, outfit);
+        ARRAY_EACH (instance, garments) any = chosen[instance->id] = true;
     }
     ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, &any, 1);
     if (any) return chosen;
@@ -52,7 +52,7 @@ static void steer_through_frame(Cloth *cloth, SliceJob *job) {
     double fps = cloth->world->scene->fps;
     for (; job->slice.index < job->slice.count; job->slice.index++) {
         EACH_OWNED_INSTANCE (patches, cloth->owned)
-            if (job->simulated[cloth_instance_id(cloth, patches.items->instance)])
+            if (job->simulated[patches.items->instance->id])
                 steer_to_takes(patches, &job->staging, slice_start(job->slice, fps), slice_end(job->slice, fps));
         solve_slice(cloth, job);
     }
@@ -73,12 +73,11 @@ void blends_advance(Cloth *cloth, int64_t frame) {
         {frame, 0, cloth->steps_per_frame}, {cloth->world->cast, STAGE_BLEND, frame}, chosen, levels, .winds = &still};
     levels_choose(cloth, &job.staging, frame, frame, chosen, levels);
     EACH_OWNED_INSTANCE (patches, cloth->owned)
-        if (chosen[cloth_instance_id(cloth, patches.items->instance)]) begin_frame(cloth, patches, &job.staging);
+        if (chosen[patches.items->instance->id]) begin_frame(cloth, patches, &job.staging);
     steer_through_frame(cloth, &job);
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
         if (!is_blending(cloth, patches.items->instance, frame)) continue;
-        if (!chosen[cloth_instance_id(cloth, patches.items->instance)])
-            fall_back_on_chief_take(cloth, patches, &job.staging);
+        if (!chosen[patches.items->instance->id]) fall_back_on_chief_take(cloth, patches, &job.staging);
         ARRAY_EACH (patch, patches) patch->swept.count = 0;
     }
     free(levels);

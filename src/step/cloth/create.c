@@ -13,25 +13,11 @@ int cloth_steps_per_frame(const Scene *scene) {
     return (MAX(steps, 1) + parts - 1) / parts * parts;
 }
 
-static void add_instance(Cloth *cloth, const GarmentUse *use) {
-    SharedModel *shared = shared_model_for(cloth, use);
-    const GarmentInstance *last = use->index ? &cloth->instances.items[use->index - 1] : NULL;
-    GarmentInstance instance = {shared,
-                                use->agent,
-                                use->agent && last && last->agent == use->agent ? last->outfit : use->index,
-                                use->first_vertex,
-                                cloth->slot_count,
-                                cloth->patch_count,
-                                NULL};
-    ARRAY_PUSH(cloth->instances, instance);
-    cloth->slot_count += shared->model.topology->slot_count;
-    cloth->patch_count += shared->model.topology->patches.count;
-}
-
 static void make_instances(Cloth *cloth) {
-    cloth->tables = model_tables_create(cloth->world->scene);
-    GarmentUse use = {0};
-    while (scene_next_garment(cloth->world->scene, &use)) add_instance(cloth, &use);
+    const Scene *scene = cloth->world->scene;
+    cloth->tables = model_tables_create(scene);
+    for (GarmentUse use = {0}; scene_next_garment(scene, &use);) shared_model_for(cloth, &use);
+    cloth->instances = instances_create(scene, cloth->tables.models.items);
 }
 
 Cloth *cloth_create(const World *world, Slice first) {
@@ -62,12 +48,11 @@ void cloth_destroy(Cloth *cloth) {
     if (!cloth) return;
     context_destroy(cloth->context);
     ARRAY_EACH (patch, cloth->owned) owned_free(patch);
-    ARRAY_EACH (instance, cloth->instances) local_partition_destroy(instance->part);
+    instances_free(&cloth->instances);
     model_tables_free(&cloth->tables, cloth->world->scene);
     nearby_destroy(cloth->nearby_ahead);
     bulk_destroy(cloth->bulk);
-    void *blocks[] = {cloth->instances.items,
-                      cloth->cues.items,
+    void *blocks[] = {cloth->cues.items,
                       cloth->owner,
                       cloth->owned.items,
                       cloth->simulated,

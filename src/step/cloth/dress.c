@@ -12,12 +12,12 @@ void dress_out_of_sight(Cloth *cloth, Staging staging, bool *chosen, Vec3 wind) 
     SliceJob job = {{first, 0, 1}, staging, chosen, wanted, .winds = &winds};
     levels_choose(cloth, &staging, first, staging.frame, chosen, wanted);
     EACH_OWNED_INSTANCE (patches, cloth->owned)
-        if (chosen[cloth_instance_id(cloth, patches.items->instance)])
+        if (chosen[patches.items->instance->id])
             place_patches(patches, &staging, slice_start(job.slice, cloth->world->scene->fps),
                           cloth_step_seconds(cloth));
     for (; job.slice.frame <= staging.frame; job.slice.frame++) solve_slice(cloth, &job);
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
-        if (!chosen[cloth_instance_id(cloth, patches.items->instance)]) continue;
+        if (!chosen[patches.items->instance->id]) continue;
         carry_on_arrival(patches, cloth->world->cast, staging.frame, cloth_step_seconds(cloth));
         ARRAY_EACH (patch, patches) patch->swept.count = 0;
     }

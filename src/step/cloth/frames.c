@@ -8,7 +8,7 @@
 static void add_unused_vertices(const Cloth *cloth, const GarmentInstance *instance, double time, FrameRows *rows) {
     const Topology *topology = instance_topology(instance);
     Pose pose = {0};
-    if (instance->agent) pose_set(&pose, cloth->world->cast, instance_agent(cloth->world->scene, instance), time);
+    if (instance->agent) pose_set(&pose, cloth->world->cast, instance_agent(instance), time);
     for (int32_t vertex = 0; vertex < topology->mesh->points.count; vertex++)
         if (topology->slot_of_vertex[vertex] == NONE)
             frame_rows_add(rows, instance->first_vertex + vertex,

@@ -133,7 +133,7 @@ void groups_draw_together(Cloth *cloth, Meeting meeting, double mean_work) {
     for (int64_t i = 0; i < cloth->owned.count; i++) {
         Component piece = pieces.all.items[ranks[i]];
         bool light = !piece.peak && piece.weight < LIGHT_PIECE * mean_work;
-        ranks[i] = light ? cloth->owner[cloth->instances.items[leader[ranks[i]]].first_patch]
+        ranks[i] = light ? cloth->owner[cloth_instance(cloth, leader[ranks[i]])->first_patch]
                          : ranks_self(cloth->world->ranks);
     }
     cloth_migrate(cloth, ranks);

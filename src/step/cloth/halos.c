@@ -22,7 +22,7 @@ static GhostRequests request_ghosts(const Cloth *cloth) {
     const IslandLayout *layout = &cloth->context->layout;
     GhostRequests requests = {0};
     ARRAY_EACH (garment, layout->garments) {
-        const GarmentInstance *instance = &cloth->instances.items[garment->id];
+        const GarmentInstance *instance = cloth_instance(cloth, garment->id);
         const int32_t *owner = cloth->owner + instance->first_patch,
                       *patch = instance_topology(instance)->patch_of_slot;
         for (int32_t row = garment->first_ghost; row < garment->end_row; row++) {

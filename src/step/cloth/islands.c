@@ -29,8 +29,7 @@ typedef struct {
 
 void plan_predict_bounds(Cloth *cloth, const bool *simulated, double seconds) {
     ARRAY_EACH (patch, cloth->owned) {
-        patch->predicted =
-            simulated[cloth_instance_id(cloth, patch->instance)] ? owned_predict_bounds(patch, seconds) : box_empty();
+        patch->predicted = simulated[patch->instance->id] ? owned_predict_bounds(patch, seconds) : box_empty();
         owned_forget_outcome(patch);
     }
 }
@@ -48,9 +47,8 @@ static void find_parts(Planner *planner) {
         const GarmentInstance *instance = cloth->owned.items[first].instance;
         if (!is_requested(&planner->request, &cloth->owned.items[first])) continue;
         if (!part || part->outfit != instance->outfit)
-            ARRAY_PUSH(planner->own,
-                       (OutfitPart){box_empty(), 0, instance->outfit, instance_agent(cloth->world->scene, instance),
-                                    ranks_self(cloth->world->ranks), .first_owned = first});
+            ARRAY_PUSH(planner->own, (OutfitPart){box_empty(), 0, instance->outfit, instance_agent(instance),
+                                                  ranks_self(cloth->world->ranks), .first_owned = first});
         part = &planner->own.items[planner->own.count - 1];
         part->end_owned = end;
         part->groups |= instance_groups(cloth->world->scene, instance);
@@ -106,12 +104,10 @@ static void meet_parts(Planner *planner, PartsMeet *meet, void *context) {
 /* Handovers of whole outfits are not told to all ranks. */
 static void note_owner(const Cloth *cloth, const OutfitPart *part) {
     if (!outfit_stays_whole(cloth, part->outfit)) return;
-    for (int64_t i = part->outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == part->outfit;
-         i++) {
-        const GarmentInstance *instance = &cloth->instances.items[i];
+    Outfit outfit = outfit_at(cloth->instances, part->outfit);
+    ARRAY_EACH (instance, outfit)
         for (int64_t patch = 0; patch < instance_topology(instance)->patches.count; patch++)
             cloth->owner[instance->first_patch + patch] = part->rank;
-    }
 }
 
 static void join_or_offer(Planner *planner, int32_t own, const OutfitPart *other, void *context) {

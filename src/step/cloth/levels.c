@@ -26,12 +26,10 @@ static uint8_t level_for(const Cloth *cloth, double speed) {
 }
 
 static bool is_chosen(const Cloth *cloth, int64_t outfit, const bool *only, double from, double to) {
-    const Agent *agent = cloth->instances.items[outfit].agent;
+    const Agent *agent = cloth_instance(cloth, outfit)->agent;
     if (!agent) return false;
     if (!only) return agent->simulate && agent->active.from <= fmax(to, 0) && agent->active.to >= from;
-    for (int64_t i = outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == outfit; i++)
-        if (only[i]) return true;
-    return false;
+    return memchr(only + outfit, true, (size_t)outfit_at(cloth->instances, outfit).count);
 }
 
 void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, int64_t last, const bool *only,
@@ -45,8 +43,7 @@ void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, in
         if ((patch != cloth->owned.items && patch[-1].instance->outfit == outfit) ||
             !is_chosen(cloth, outfit, only, (double)(first - 1) / scene->fps, (double)last / scene->fps))
             continue;
-        wanted[outfit] =
-            level_for(cloth, peak_limb_speed(staging, instance_agent(scene, patch->instance), first, last));
+        wanted[outfit] = level_for(cloth, peak_limb_speed(staging, instance_agent(patch->instance), first, last));
         if (wanted[outfit] == LEVEL_IMPOSSIBLE) ARRAY_PUSH(own, outfit);
     }
     int64_t count, *impossible = ranks_gather_all(cloth->world->ranks, own.items, own.count, sizeof *own.items, &count);
@@ -92,7 +89,7 @@ unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t 
     if (is_set(scene->substeps) && !scene->garments.count) return 1;
     int64_t used[LEVEL_ASLEEP + 1] = {0};
     ARRAY_EACH (patch, cloth->owned)
-        if (simulated[cloth_instance_id(cloth, patch->instance)]) used[levels[patch->instance->outfit]] = true;
+        if (simulated[patch->instance->id]) used[levels[patch->instance->outfit]] = true;
     ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, used, COUNT_OF(used));
     unsigned bits = 0;
     for (int level = 0; level < COUNT_OF(used); level++) bits |= (unsigned)used[level] << level;
@@ -101,7 +98,7 @@ unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t 
 
 /* The garments of one wearer are one outfit already. Both garments of a stitch list it. */
 static void link_stitched(const Cloth *cloth, const bool *simulated, Node *outfit, NodeLinks *links) {
-    const GarmentInstance *instance = &cloth->instances.items[outfit->id];
+    const GarmentInstance *instance = cloth_instance(cloth, outfit->id);
     if (instance->agent || !simulated[outfit->id]) return;
     int32_t number = NONE;
     ARRAY_EACH (stitch, instance_garment(instance)->stitches) {
@@ -117,8 +114,8 @@ bool levels_join(Cloth *cloth, const SliceJob *job, uint8_t *levels, Probe when)
     GarmentPairs touching = probe_garments(cloth, request, when, &border);
     NodeLinks links = {0};
     ARRAY_EACH (pair, touching)
-        ARRAY_PUSH(links, (NodeLink){cloth->instances.items[pair->garment].outfit,
-                                     cloth->instances.items[pair->other].outfit});
+        ARRAY_PUSH(links, (NodeLink){cloth_instance(cloth, pair->garment)->outfit,
+                                     cloth_instance(cloth, pair->other)->outfit});
     touches_link(cloth, &links);
     Nodes outfits = owned_outfits(cloth);
     int64_t next = 0;

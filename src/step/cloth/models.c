@@ -27,7 +27,7 @@ static void build_model(const Cloth *cloth, const GarmentUse *use, const Topolog
     const Scene *scene = cloth->world->scene;
     *model = model_create(use->garment, topology, &scene->self_collision, vec_length(scene->gravity));
     if (!use->agent) return;
-    int64_t agent = use->agent - scene->agents.items;
+    int64_t agent = use->wearer;
     model_turn_normals_outward(model, cast_body(cloth->world->cast, agent),
                                cast_binding(cloth->world->cast, agent, use->garment));
 }

@@ -1,7 +1,7 @@
 #include "step/cloth/overlaps.h"
 
 #include "body/cast.h"
-#include "step/cloth/bystanders.h"
+#include "step/bystanders.h"
 #include "step/cloth/context.h"
 #include "step/cloth/probe.h"
 
@@ -10,10 +10,9 @@ static const double DEEPEST_BRUSH = 0.06;
 
 /* NONE for an agent that has no simulated clothes on in this frame. */
 static int64_t simulated_outfit(const Cloth *cloth, int64_t agent) {
-    const Agent *wearer = &cloth->world->scene->agents.items[agent];
-    for (int64_t i = first_instance_of_agent(cloth->instances, wearer);
-         i < cloth->instances.count && cloth->instances.items[i].agent == wearer; i++)
-        if (cloth->simulated[i]) return cloth->instances.items[i].outfit;
+    Rows worn = instances_of_agent(cloth->instances, agent);
+    for (int64_t i = worn.first; i < worn.first + worn.count; i++)
+        if (cloth->simulated[i]) return worn.first;
     return NONE;
 }
 
@@ -24,13 +23,12 @@ static Span time_ahead(const Scene *scene, int64_t frame) {
 
 void overlaps_find_near(Cloth *cloth, int64_t outfit, int64_t frame, double depth, GarmentPairs *pairs) {
     const Scene *scene = cloth->world->scene;
-    const GarmentInstance *instance = &cloth->instances.items[outfit];
-    int64_t agent = instance_agent(scene, instance);
+    const GarmentInstance *instance = cloth_instance(cloth, outfit);
+    int64_t agent = instance_agent(instance);
     Span ahead = time_ahead(scene, frame);
     Groups groups = 0;
-    for (const GarmentInstance *each = instance;
-         each < cloth->instances.items + cloth->instances.count && each->outfit == outfit; each++)
-        groups |= instance_groups(scene, each);
+    Outfit garments = outfit_at(cloth->instances, outfit);
+    ARRAY_EACH (each, garments) groups |= instance_groups(scene, each);
     Indices near = {0};
     nearby_find(
         cloth->nearby_ahead,
@@ -45,7 +43,8 @@ void overlaps_find_near(Cloth *cloth, int64_t outfit, int64_t frame, double dept
 }
 
 static int64_t agent_of(const Cloth *cloth, int64_t instance) {
-    return instance_agent(cloth->world->scene, &cloth->instances.items[instance]);
+    OutfitWalk outfit;
+    return instance_agent(instance_glance(cloth->instances, instance, &outfit));
 }
 
 void overlaps_hold(Cloth *cloth, GarmentPairs outfits, int64_t frame) {
@@ -61,8 +60,8 @@ static void find_deep_overlaps(Cloth *cloth, int64_t frame) {
     GarmentPairs deep = {0};
     ARRAY_EACH (patch, cloth->owned) {
         int64_t outfit = patch->instance->outfit;
-        if (patch->instance->agent && patch->id == cloth->instances.items[outfit].first_patch &&
-            simulated_outfit(cloth, agent_of(cloth, outfit)) != NONE)
+        if (patch->instance->agent && patch->instance->id == outfit && patch->index == 0 &&
+            simulated_outfit(cloth, patch->instance->agent->number) != NONE)
             overlaps_find_near(cloth, outfit, frame, DEEPEST_BRUSH, &deep);
     }
     gather_garment_pairs(cloth->world->ranks, &deep);
@@ -88,7 +87,9 @@ static void find_crossed_overlaps(Cloth *cloth, int64_t frame) {
 }
 
 void overlaps_follow_frame(Cloth *cloth, int64_t frame) {
-    bystanders_prepare(cloth->world, cloth->nearby_ahead, time_ahead(cloth->world->scene, frame));
+    Span ahead = time_ahead(cloth->world->scene, frame);
+    bystanders_prepare(cloth->world, ahead);
+    nearby_prepare(cloth->nearby_ahead, ahead.from, ahead.to);
     if (cloth->world->scene->agents.count < 2) return;
     find_deep_overlaps(cloth, frame);
     find_crossed_overlaps(cloth, frame);

@@ -14,10 +14,11 @@ static void add_cues(Cloth *cloth, int64_t instance, Span active) {
 }
 
 void presence_list_cues(Cloth *cloth) {
-    ARRAY_EACH (instance, cloth->instances) {
-        add_cues(cloth, cloth_instance_id(cloth, instance), instance_garment(instance)->active);
-        if (instance->agent) add_cues(cloth, cloth_instance_id(cloth, instance), instance->agent->active);
-    }
+    EACH_OUTFIT (outfit, cloth->instances)
+        for (const GarmentInstance *instance = outfit.items; instance < outfit.items + outfit.count; instance++) {
+            add_cues(cloth, instance->id, instance_garment(instance)->active);
+            if (instance->agent) add_cues(cloth, instance->id, instance->agent->active);
+        }
     sort_keyed(cloth->cues.items, cloth->cues.count);
 }
 
@@ -35,22 +36,31 @@ bool takes_part(const Cloth *cloth, const GarmentInstance *instance, int64_t fra
 }
 
 /* Returns whether the garment is new in this frame. */
-static bool renew(Cloth *cloth, int64_t instance, int64_t frame) {
-    cloth->simulated[instance] = takes_part(cloth, &cloth->instances.items[instance], frame);
-    return cloth->simulated[instance] && !takes_part(cloth, &cloth->instances.items[instance], frame - 1);
+static bool renew(Cloth *cloth, const GarmentInstance *instance, int64_t frame) {
+    cloth->simulated[instance->id] = takes_part(cloth, instance, frame);
+    return cloth->simulated[instance->id] && !takes_part(cloth, instance, frame - 1);
+}
+
+static bool renew_all(Cloth *cloth, int64_t frame) {
+    bool newcomers = false;
+    EACH_OUTFIT (outfit, cloth->instances)
+        for (int64_t i = 0; i < outfit.count; i++) newcomers |= renew(cloth, &outfit.items[i], frame);
+    return newcomers;
 }
 
 /* A garment that fails in the pre-roll stays out of it. Otherwise it is back in the next frame. */
 bool presence_follow_frame(Cloth *cloth, int64_t frame) {
-    bool afresh = frame == 1 || frame - 1 != cloth->simulated_in, newcomers = frame == 1;
+    bool newcomers = frame == 1;
+    if (frame == 1 || frame - 1 != cloth->simulated_in) newcomers |= renew_all(cloth, frame);
     cloth->simulated_in = frame;
-    for (int64_t i = 0; afresh && i < cloth->instances.count; i++) newcomers |= renew(cloth, i, frame);
+    OutfitWalk outfit;
     Rows cues = frame > 0 ? cues_near(cloth, frame) : (Rows){0};
-    for (int64_t i = 0; i < cues.count; i++) newcomers |= renew(cloth, cloth->cues.items[cues.first + i].value, frame);
+    for (int64_t cue = cues.first; cue < cues.first + cues.count; cue++)
+        newcomers |= renew(cloth, instance_glance(cloth->instances, cloth->cues.items[cue].value, &outfit), frame);
     Rescues rescued = rescues_of_frame(cloth, frame - 1);
     ARRAY_EACH (rescue, rescued)
         cloth->simulated[rescue->instance] =
-            frame > 0 && takes_part(cloth, &cloth->instances.items[rescue->instance], frame);
+            frame > 0 && takes_part(cloth, cloth_instance(cloth, rescue->instance), frame);
     return newcomers || (frame > 0 && rescued.count);
 }
 
@@ -60,15 +70,15 @@ static bool enters_after(const Cloth *cloth, const GarmentInstance *instance, in
 }
 
 bool *presence_entrants(const Cloth *cloth, int64_t frame, bool shown) {
-    GarmentInstances all = cloth->instances;
+    OutfitWalk outfit;
     bool *chosen = NULL;
     Rows cues = cues_near(cloth, frame);
     for (int64_t cue = cues.first; cue < cues.first + cues.count; cue++) {
-        const GarmentInstance *entrant = &all.items[cloth->cues.items[cue].value];
+        const GarmentInstance *entrant = instance_glance(cloth->instances, cloth->cues.items[cue].value, &outfit);
         if (!enters_after(cloth, entrant, frame) || instance_active(entrant, cloth->time) != shown) continue;
-        if (!chosen) chosen = NEW(bool, all.count);
-        for (int64_t i = entrant->outfit; i < all.count && all.items[i].outfit == entrant->outfit; i++)
-            chosen[i] = takes_part(cloth, &all.items[i], frame + 1);
+        if (!chosen) chosen = NEW(bool, cloth->instances.count);
+        for (int64_t i = 0; i < outfit.count; i++)
+            chosen[outfit.items[i].id] = takes_part(cloth, &outfit.items[i], frame + 1);
     }
     return chosen;
 }

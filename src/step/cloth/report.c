@@ -6,7 +6,7 @@
 enum { MOST_TANGLES_NAMED = 12, MOST_RESCUES_NAMED = 40 };
 
 static char *instance_name(const Cloth *cloth, int64_t index) {
-    const GarmentInstance *instance = &cloth->instances.items[index];
+    const GarmentInstance *instance = cloth_instance(cloth, index);
     return garment_name(cloth->world->scene, instance->agent, instance_garment(instance));
 }
 
@@ -40,7 +40,7 @@ static void warn_of_rescue(const Cloth *cloth, Rescue rescue) {
     char *name = instance_name(cloth, rescue.instance);
     world_warn(cloth->world, "garment \"%s\" could not do what frame %lld asks of it, and was %s", name,
                (long long)rescue.frame,
-               cloth->instances.items[rescue.instance].agent
+               cloth_instance(cloth, rescue.instance)->agent
                    ? "put back on its wearer; check that agent's motion, the wind and the colliders"
                    : "stopped for that frame; check its speed, its pins, the wind and the colliders");
     free(name);
@@ -60,8 +60,8 @@ void cloth_report_rescues(Cloth *cloth, int64_t frame) {
 
 static void add_overlaps(const Scene *scene, Overlaps overlaps, ClothIncidents *incidents) {
     ARRAY_EACH (overlap, overlaps)
-        ARRAY_PUSH(incidents->overlaps, (NamedOverlap){{agent_name(scene, &scene->agents.items[overlap->agent]),
-                                                        agent_name(scene, &scene->agents.items[overlap->other])},
+        ARRAY_PUSH(incidents->overlaps, (NamedOverlap){{agent_name(scene, scene_agent(scene, overlap->agent)),
+                                                        agent_name(scene, scene_agent(scene, overlap->other))},
                                                        overlap->first_frame,
                                                        overlap->last_frame});
 }

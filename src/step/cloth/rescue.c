@@ -15,22 +15,21 @@ static double first_failure_time(const Cloth *cloth) {
 
 /* Appends the outfit with each neighbour that it does not overlap yet, or else with itself. */
 static void choose_remedy(Cloth *cloth, const SliceJob *job, int64_t outfit, GarmentPairs *remedies) {
-    const Scene *scene = cloth->world->scene;
-    const GarmentInstance *instances = cloth->instances.items;
+    const GarmentInstance *instance = cloth_instance(cloth, outfit);
     GarmentPairs near = {0};
-    if (instances[outfit].agent && job->staging.stage == STAGE_SHOT)
+    if (instance->agent && job->staging.stage == STAGE_SHOT)
         overlaps_find_near(cloth, outfit, job->slice.frame, -CATCHING_GAP, &near);
     int64_t before = remedies->count;
     ARRAY_EACH (pair, near)
-        if (!overlaps_find(cloth->overlaps, instance_agent(scene, &instances[outfit]),
-                           instance_agent(scene, &instances[pair->other])))
+        if (!overlaps_find(cloth->overlaps, instance_agent(instance),
+                           instance_agent(cloth_instance(cloth, pair->other))))
             ARRAY_PUSH(*remedies, *pair);
     if (remedies->count == before) ARRAY_PUSH(*remedies, (GarmentPair){outfit, outfit});
     ARRAY_FREE(near);
 }
 
 static void take_out(Cloth *cloth, const SliceJob *job, int64_t outfit) {
-    for (int64_t i = outfit; i < cloth->instances.count && cloth->instances.items[i].outfit == outfit; i++) {
+    for (int64_t i = outfit, end = outfit + outfit_at(cloth->instances, outfit).count; i < end; i++) {
         if (job->simulated[i] && staging_is_of_scene(&job->staging))
             ARRAY_PUSH(cloth->rescues, (Rescue){i, job->staging.frame});
         job->simulated[i] = false;
@@ -66,7 +65,7 @@ void rescue_first_failures(Cloth *cloth, const SliceJob *job) {
             let_through(cloth, *pair, job->slice.frame);
     }
     ARRAY_EACH (patch, cloth->owned) {
-        bool out = !job->simulated[cloth_instance_id(cloth, patch->instance)];
+        bool out = !job->simulated[patch->instance->id];
         if (out) patch->predicted = box_empty();
         if (out || patch->stopped_in < time) owned_forget_outcome(patch);
     }

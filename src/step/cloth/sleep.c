@@ -9,7 +9,7 @@ static const double STILL_SPEED = 5e-4, STILL_SECONDS = 0.2;
 
 /* Without weight, slow cloth would drift on. Particles need the faces of each step. */
 static bool may_sleep(const Cloth *cloth, const SliceJob *job, const GarmentInstance *instance) {
-    return !instance->agent && job->staging.stage == STAGE_SHOT && job->simulated[cloth_instance_id(cloth, instance)] &&
+    return !instance->agent && job->staging.stage == STAGE_SHOT && job->simulated[instance->id] &&
            vec_length(cloth->world->scene->gravity) > 0 && !cloth->keeps_faces && !stored_is_playing(cloth, instance);
 }
 

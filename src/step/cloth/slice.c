@@ -1,7 +1,7 @@
 #include "step/cloth/slice.h"
 
+#include "step/bystanders.h"
 #include "step/cloth/assemble.h"
-#include "step/cloth/bystanders.h"
 #include "step/cloth/head_start.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/phases.h"
@@ -223,9 +223,8 @@ static void prepare_bodies(Cloth *cloth, const SliceJob *job) {
     const Scene *scene = cloth->world->scene;
     Span time = {slice_start(job->slice, scene->fps), slice_end(job->slice, scene->fps)};
     if (job->staging.stage == STAGE_SHOT || (job->slice.frame <= 0 && scene->garments.count))
-        bystanders_prepare(cloth->world, cloth->context->solids.nearby, time);
-    else
-        nearby_prepare(cloth->context->solids.nearby, time.from, time.to);
+        bystanders_prepare(cloth->world, time);
+    nearby_prepare(cloth->context->solids.nearby, time.from, time.to);
 }
 
 static void accept_outcome(Cloth *cloth, const SliceJob *job, OwnedPatch *patch) {
@@ -249,6 +248,6 @@ void solve_slice(Cloth *cloth, const SliceJob *job) {
     if (!cloth->groups_are_apart) solve_together(cloth, job, levels, &spares);
     spares_free(&spares);
     ARRAY_EACH (patch, cloth->owned)
-        if (job->simulated[cloth_instance_id(cloth, patch->instance)]) accept_outcome(cloth, job, patch);
+        if (job->simulated[patch->instance->id]) accept_outcome(cloth, job, patch);
     free(levels);
 }

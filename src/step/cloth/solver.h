@@ -41,7 +41,6 @@ struct Cloth {
     Slice first_slice;
     ModelTables tables;
     GarmentInstances instances;
-    int64_t slot_count, patch_count;
     ARRAY(Keyed) cues; /* the frames, in order, about which an instance comes or goes; see step/cloth/presence.h */
     int32_t *owner;    /* by patch id. Of another rank's whole outfit, it is only right while that has ghosts here */
 
@@ -78,8 +77,8 @@ struct Cloth {
     MoveTotals totals;
 };
 
-static inline int64_t cloth_instance_id(const Cloth *cloth, const GarmentInstance *instance) {
-    return instance - cloth->instances.items;
+static inline GarmentInstance *cloth_instance(const Cloth *cloth, int64_t id) {
+    return instance_at(cloth->instances, id);
 }
 
 static inline double cloth_step_seconds(const Cloth *cloth) {

@@ -2,11 +2,10 @@
 
 #include "core/sort.h"
 
-/* Free garments come first, and the garments of one wearer follow each other. */
 const GarmentInstance *stitched_instance(const Cloth *cloth, const GarmentInstance *instance, int32_t number) {
-    const GarmentInstance *end = cloth->instances.items + cloth->instances.count;
-    for (const GarmentInstance *other = cloth->instances.items + (instance->agent ? instance->outfit : 0);
-         other < end && other->agent == instance->agent; other++)
+    Outfit among = instance->agent ? outfit_at(cloth->instances, instance->outfit)
+                                   : (Outfit){cloth->instances.free.items, cloth->instances.free.count};
+    ARRAY_EACH (other, among)
         if (instance_garment(other)->number == number) return other;
     return NULL;
 }

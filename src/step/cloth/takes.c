@@ -1,5 +1,6 @@
 #include "step/cloth/takes.h"
 
+#include "body/filing.h"
 #include "body/take.h"
 #include "cloth/solids/placing.h"
 #include "collider/colliders.h"
@@ -45,15 +46,15 @@ static Recording plan_recording(const Cast *cast, const Performer *performer, do
 }
 
 /* The performer alone, in still air. Level floors that never move stay. */
-static Scene scene_for(const Scene *whole, Recording *plan) {
+static Scene scene_for(const Scene *whole, const Recording *plan) {
     Scene scene = *whole;
     scene.fps = plan->fps;
     scene.preroll = DRESSING;
     scene.output.samples = 1;
     scene.against = NULL;
     scene.substeps = plan->substeps;
-    scene.agents.items = &plan->agent;
-    scene.agents.count = 1;
+    scene.agents = (AgentList){0};
+    agent_list_add(&scene.agents, plan->agent);
     scene.garments.count = scene.particles.count = 0;
     memset(&scene.colliders, 0, sizeof scene.colliders);
     ARRAY_EACH (collider, whole->colliders) {
@@ -80,7 +81,7 @@ typedef struct {
 /* Gives the studio a copy of the character whose garments are always active, as a take holds no entrances. */
 static void keep_clothes_on(Studio *studio) {
     Scene *scene = &studio->scene;
-    int32_t index = scene->agents.items->character;
+    int32_t index = scene_agent(scene, 0)->character;
     scene->characters.items = memory_duplicate(scene->characters.items, scene->characters.count, sizeof(Character));
     studio->cast.bodies = memory_duplicate(studio->cast.bodies, scene->characters.count, sizeof(Body *));
     Character *character = &scene->characters.items[index];
@@ -91,10 +92,11 @@ static void keep_clothes_on(Studio *studio) {
     studio->cast.bodies[index] = &studio->body;
 }
 
-static void studio_open(Studio *studio, const World *whole, Recording *plan) {
+static void studio_open(Studio *studio, const World *whole, const Recording *plan) {
     *studio = (Studio){scene_for(whole->scene, plan), *whole->cast, .world = *whole};
     keep_clothes_on(studio);
     studio->world.scene = studio->cast.scene = &studio->scene;
+    studio->cast.filings = filings_create();
     studio->world.cast = &studio->cast;
     studio->world.colliders = studio->colliders = colliders_create(&studio->scene);
     studio->world.ranks = ranks_open(NULL);
@@ -105,6 +107,8 @@ static void studio_close(Studio *studio) {
     cloth_destroy(studio->cloth);
     ranks_close(studio->world.ranks);
     colliders_destroy(studio->colliders);
+    filings_destroy(studio->cast.filings);
+    agent_list_free(&studio->scene.agents);
     void *blocks[] = {studio->body.character->wears.items, studio->scene.characters.items,
                       studio->scene.colliders.items, studio->cast.bodies};
     for (int b = 0; b < COUNT_OF(blocks); b++) free(blocks[b]);
@@ -180,8 +184,9 @@ static Take simulate(const World *world, const Performer *performer) {
     Recording plan = plan_recording(world->cast, performer, steps_a_second(world, performer), &take);
     Studio studio;
     studio_open(&studio, world, &plan);
-    take.slot_count = studio.cloth->slot_count;
-    ARRAY_EACH (instance, studio.cloth->instances)
+    take.slot_count = studio.cloth->instances.slot_count;
+    Outfit outfit = outfit_at(studio.cloth->instances, 0);
+    ARRAY_EACH (instance, outfit)
         take.first_slots[instance_garment(instance) - studio.body.character->wears.items] = instance->first_slot;
     take.points = memory_zeroed(take_point_count(&take), sizeof *take.points);
     record(studio.cloth, &plan, &take);
@@ -191,7 +196,7 @@ static Take simulate(const World *world, const Performer *performer) {
 
 static bool *find_played(const Scene *scene) {
     bool *played = NEW(bool, scene->performers.count);
-    ARRAY_EACH (agent, scene->agents) {
+    EACH_AGENT (agent, scene->agents) {
         if (agent->take != NONE) played[agent->take] = true;
         for (int32_t cue = 0; agent->take != NONE && cue < agent->cue_count; cue++)
             played[scene->crowds.items[agent->crowd].cues.items[agent->first_cue + cue].take] = true;

@@ -2,7 +2,7 @@
 
 #include "step/cloth/context.h"
 
-static int64_t outfit_of(const Cloth *cloth, int64_t instance) { return cloth->instances.items[instance].outfit; }
+static int64_t outfit_of(const Cloth *cloth, int64_t instance) { return cloth_instance(cloth, instance)->outfit; }
 
 /* Only agents take more steps than the base count. */
 bool touches_may_matter(const Cloth *cloth) {
@@ -20,7 +20,7 @@ void touches_find(const Cloth *cloth, GarmentPairs *pairs) {
 
 /* NULL if this rank has none of it. */
 static OwnedPatch *first_patch_of(const Cloth *cloth, int64_t id) {
-    const GarmentInstance *instance = &cloth->instances.items[id];
+    const GarmentInstance *instance = cloth_instance(cloth, id);
     int64_t at = owned_find(cloth->owned, instance->first_patch);
     return at < cloth->owned.count && cloth->owned.items[at].instance == instance ? &cloth->owned.items[at] : NULL;
 }

@@ -20,7 +20,7 @@ static void wake_above(Grains *grains, GrainState *state, Places places) {
 
 void state_wake_for_walls(Grains *grains, GrainState *state) {
     Walls *walls = grains->obstacles.walls;
-    if (state->model->sleeps && walls_change_near(walls, state->model->groups, box_grown((Box){0}, 1e12)))
+    if (state->model->sleeps && walls_change_anywhere(walls, state->model->groups))
         wake_above(grains, state, sleep_disturbed_by_walls(state->model, &state->set, walls));
 }
 

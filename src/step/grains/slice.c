@@ -6,7 +6,7 @@
 
 /* Anywhere, in this frame. */
 static bool walls_change(Grains *grains, const GrainModel *model) {
-    return walls_change_near(grains->obstacles.frame_walls, model->groups, box_grown((Box){0}, 1e12));
+    return walls_change_anywhere(grains->obstacles.frame_walls, model->groups);
 }
 
 /* Clearances hold until a wall changes. */

@@ -27,7 +27,7 @@ static bool start(Grains *grains, Error *error) {
 }
 
 Grains *grains_create(const World *world, Error *error) {
-    const Cast *cast = world->scene->particles.count ? world->cast : NULL; /* walls take memory for each agent */
+    const Cast *cast = world->scene->particles.count ? world->cast : NULL;
     Grains *grains = NEW(Grains, 1);
     *grains = (Grains){.world = world,
                        .models = models_of(world->scene),
