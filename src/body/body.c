@@ -3,6 +3,9 @@
 #include "body/skeleton.h"
 #include "body/uvs.h"
 
+/* Metres. */
+static const double PERSON = 1.7;
+
 static void reverse_triangle(Body *body, int32_t triangle) {
     const int32_t *corner = body->triangles[triangle].corner;
     body->triangles[triangle] = (Triangle){{corner[0], corner[2], corner[1]}};
@@ -51,6 +54,14 @@ static Skinning make_skinning(const Body *body) {
     return skinning;
 }
 
+static float size_class(const Body *body) {
+    Box box = box_empty();
+    for (int32_t p = 0; p < body->point_count; p++) box = box_with(box, body->points[p]);
+    int exponent;
+    frexp(clamp(vec_axis(box_size(box), box_longest_axis(box)) / PERSON, 0x1p-6, 0x1p6) * M_SQRT1_2, &exponent);
+    return ldexpf(1, exponent);
+}
+
 Body *body_create(const Scene *scene, const Character *character) {
     Body *body = NEW(Body, 1);
     body->character = character;
@@ -70,6 +81,7 @@ Body *body_create(const Scene *scene, const Character *character) {
     SkinMesh mesh = body_mesh(body, body->points);
     if (surface_is_inside_out(mesh))
         for (int32_t t = 0; t < body->triangle_count; t++) reverse_triangle(body, t);
+    body->size_class = size_class(body);
     body->faces = surface_faces(mesh);
     body->sites = surface_sites(mesh, body->faces);
     body->samples = skin_samples_create(mesh, body->faces);

@@ -16,6 +16,7 @@ typedef struct {
     Triangle *triangles; /* wound outward */
     Uv *uvs;             /* three for each triangle, or NULL */
     Face *faces;         /* the same triangles */
+    float size_class;    /* the power of two that is nearest to its size over a person's */
     Sites sites;
     SkinSamples samples;
 

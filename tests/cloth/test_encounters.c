@@ -28,18 +28,22 @@ static bool is_uncrossed(const char *folder) {
     return ended_with(THRONG(1, "check", folder, "--fail-on", "crossings>0"), 0);
 }
 
-/* Whether the first agent's cloth in a frame is the same when it is simulated alone. */
-static bool same_alone(const char *scene, const char *folder, const char *frame) {
-    const char *alone = scratch_text("%s-alone", folder);
-    if (!ended_with(THRONG(1, "run", scratch_write("alone.yaml", scene), "--only", "street/0", "-o", alone), 0))
-        return false;
+/* Whether the cloth of one shot's frame is the first of another's. */
+static bool same_cloth(const char *part, const char *folder, const char *frame) {
     int64_t count, all_count;
-    double *own = read_numbers(alone, frame, "cloth/position", &count),
+    double *own = read_numbers(part, frame, "cloth/position", &count),
            *all = read_numbers(folder, frame, "cloth/position", &all_count);
     bool same = own && all && count <= all_count && !memcmp(own, all, (size_t)count * sizeof *own);
     free(own);
     free(all);
     return same;
+}
+
+/* Whether the first agent's cloth in a frame is the same when it is simulated alone. */
+static bool same_alone(const char *scene, const char *folder, const char *frame) {
+    const char *alone = scratch_text("%s-alone", folder);
+    return ended_with(THRONG(1, "run", scratch_write("alone.yaml", scene), "--only", "street/0", "-o", alone), 0) &&
+           same_cloth(alone, folder, frame);
 }
 
 static bool same_after_a_restart(const char *scene, const char *folder, const char *frames) {
@@ -108,6 +112,14 @@ static void gusts_are_the_same_beside_particles(void) {
     CU_ASSERT(same_alone(scene, run_scene(1, scene), "frame_000014.h5"));
 }
 
+/* Particles make a slice of each step, and so short a step has no search of its own. */
+static void faces_keep_their_pairs_with_skin_from_slice_to_slice(void) {
+    const char *scene = scratch_text("%ssubsteps: 15\n", street(4, "{}, {position: [0.4, 0, 0.1], phase: 0.5}"));
+    const char *sliced = scratch_text(
+        "%sparticles: [{name: far, packing: {enabled: true}, emitters: [{points: [[100, 0, 0]]}]}]\n", scene);
+    CU_ASSERT(same_cloth(run_scene(1, scene), run_scene(2, sliced), "frame_000004.h5"));
+}
+
 SUITE(TEST(a_fast_neighbour_changes_no_bit_until_they_touch), TEST(agents_who_walk_through_each_other_part_unharmed),
       TEST(clothes_that_are_left_behind_are_put_back), TEST(a_free_garment_with_absurd_motion_is_stopped),
-      TEST(gusts_are_the_same_beside_particles))
+      TEST(gusts_are_the_same_beside_particles), TEST(faces_keep_their_pairs_with_skin_from_slice_to_slice))

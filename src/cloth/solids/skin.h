@@ -46,16 +46,17 @@ typedef struct {
     int steps;     /* until the next search, counting this one */
 } SearchPeriod;
 
-/* For a step of a frame that has `count`. */
-SearchPeriod skin_search_period(int step, int count, double fps);
+/* That of skin_find_pairs for a garment, in a step of a frame that has `count`. `wearer` may be NULL. */
+SearchPeriod skin_pair_period(const Body *wearer, double mean_edge, int step, int count, double fps);
 
 typedef enum { FREE_CLOTH, OWN_CLOTHES, OTHERS_CLOTHES } ClothKind;
 
-/* A triangle of cloth, and a sample of the skin that may touch it. Two rows, for kernels. */
+/* A triangle of cloth, and a sample of the skin that may touch it. It begins with two rows, for kernels. */
 typedef struct {
     int32_t rows[3];
     float cover; /* of the sample by the garment, for OWN_CLOTHES; see body/cover.h */
     SkinSample sample;
+    int32_t triangle; /* BATCH times its block in the query, plus its lane */
 } SkinPair;
 
 typedef ARRAY(SkinPair) SkinPairs;

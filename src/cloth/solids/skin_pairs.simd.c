@@ -192,14 +192,15 @@ WIDE_INLINE SearchedFaces searched_faces(const Search *search, const FeatureBloc
     Wide3 origin = wide3_sub(wide3_zero(), corners[0]);
     Wide least = wide_min(needed[0], wide_min(needed[1], needed[2])), most = most_kept + FACE_MARGIN * skin->scale;
     Wide unneeded = wide_max(wide_max(needed[0], wide_max(needed[1], needed[2])) - most, wide_zero());
-    return (SearchedFaces){targets,
-                           along_axes(&targets, origin, wide3_zero()),
-                           along_axes(&targets, wide3_along(origin, move, wide_all(-search->steps)), wide3_zero()),
-                           {needed[0], 0.5f * (needed[1] - needed[0]), 0.5f * (needed[2] - needed[0])},
-                           least,
-                           most,
-                           wide_max(wide_fma(sinking, wide_all(search->steps / 3), -unneeded), wide_zero()),
-                           wide_less(wide_zero(), yields)};
+    return (SearchedFaces){
+        targets,
+        along_axes(&targets, origin, wide3_zero()),
+        along_axes(&targets, wide3_along(origin, move, wide_all(-search->steps)), wide3_zero()),
+        {needed[0], 0.5f * (needed[1] - needed[0]), 0.5f * (needed[2] - needed[0])},
+        least,
+        most,
+        wide_max(wide_fma(sinking, wide_all(MIN(search->steps, skin->sure_steps) / 3), -unneeded), wide_zero()),
+        wide_less(wide_zero(), yields)};
 }
 
 /* Positive where the sample may touch the face. It is lifted to about where the face would rest on it, so its ray hits
@@ -244,7 +245,8 @@ static int64_t cast_at_block(const Search *shared, int32_t block, int64_t tried_
     return next - search.samples->hits.items;
 }
 
-static void add_pairs(const Search *search, const FeatureBlock *block, int64_t count, SkinPairs *pairs) {
+static void add_pairs(const Search *search, int32_t index, int64_t count, SkinPairs *pairs) {
+    const FeatureBlock *block = &search->query->blocks[index];
     ARRAY_RESIZE(*pairs, pairs->count + count);
     SkinPair *added = pairs->items + pairs->count - count;
     for (int64_t i = 0; i < count; i++) {
@@ -252,7 +254,8 @@ static void add_pairs(const Search *search, const FeatureBlock *block, int64_t c
         SkinSample sample = search->skin->body->samples.items[hit / BATCH];
         added[i] = (SkinPair){{block->corner[0][lane], block->corner[1][lane], block->corner[2][lane]},
                               search->cover ? search->cover[sample.site] : 0,
-                              sample};
+                              sample,
+                              index * BATCH + (int32_t)lane};
     }
 }
 
@@ -275,6 +278,6 @@ void WIDE_NAME(skin_pair_faces)(const MovingSkin *skin, PosedSamples *samples, c
         if (!tried) continue;
         ARRAY_RENEW(samples->hits, (tried + 1) * BATCH);
         int64_t hits = cast_at_block(&search, block, tried);
-        if (hits) add_pairs(&search, &query->blocks[block], hits, pairs);
+        if (hits) add_pairs(&search, block, hits, pairs);
     }
 }

@@ -22,7 +22,8 @@ typedef struct {
     float agent_scale, scale; /* of the body's points, and of lengths that are given for a person */
     float offset, friction;
     float steps_between_searches;
-    bool searches; /* in this step */
+    float sure_steps; /* for which cloth may be trusted to go on as it does */
+    bool searches;    /* in this step */
 } MovingSkin;
 
 /* A worn vertex follows two sheets of skin: its base, which it started on, and the nearest other one, its second. The

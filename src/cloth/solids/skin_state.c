@@ -2,8 +2,10 @@
 
 /* Cloth looks for skin that it does not follow yet at least this often. */
 enum { SEARCHES_A_SECOND = 38, MOST_STEPS_BETWEEN_SEARCHES = 5 };
-/* Metres: the height for which the lengths of the skin code are given. */
-static const double PERSON = 1.7;
+/* Faces of coarse cloth look for it this often, since they are all that keeps it off a limb. */
+enum { COARSE_SEARCHES_A_SECOND = 120 };
+/* Metres: shorter edges sag less than the least gap of a face, over a limb of 4 cm radius. */
+static const double FINE_EDGE = 0.025;
 /* The numbers in a row. */
 enum { ROW_NUMBERS = 4 };
 
@@ -56,19 +58,18 @@ static void advance(Skin *skin, int64_t agent, double time) {
     skin->to = time;
 }
 
-/* The power of two that is nearest to the body's size over a person's. */
-static float size_class(const Body *body) {
-    Box box = box_empty();
-    for (int32_t p = 0; p < body->point_count; p++) box = box_with(box, body->points[p]);
-    int exponent;
-    frexp(clamp(vec_axis(box_size(box), box_longest_axis(box)) / PERSON, 0x1p-6, 0x1p6) * M_SQRT1_2, &exponent);
-    return ldexpf(1, exponent);
-}
-
-SearchPeriod skin_search_period(int step, int count, double fps) {
-    int longest = (int)clamp(fps * count / SEARCHES_A_SECOND, 1, MOST_STEPS_BETWEEN_SEARCHES);
+/* The frame is cut into periods that are about alike. */
+static SearchPeriod period_within(double most_steps, int step, int count, double fps) {
+    int longest = (int)clamp(fps * count / SEARCHES_A_SECOND, 1, most_steps);
     int searches = (count + longest - 1) / longest, period = (count + searches - 1) / searches;
     return (SearchPeriod){step % period == 0, MIN(period - step % period, count - step)};
+}
+
+SearchPeriod skin_pair_period(const Body *wearer, double mean_edge, int step, int count, double fps) {
+    double most_steps = fmax(rint(fps * count / COARSE_SEARCHES_A_SECOND), 1);
+    if (wearer && mean_edge < FINE_EDGE * wearer->size_class)
+        most_steps = fmax(most_steps, MOST_STEPS_BETWEEN_SEARCHES);
+    return period_within(most_steps, step, count, fps);
 }
 
 void skin_move(Skin *skin, int64_t agent, double from, double to, int step) {
@@ -76,18 +77,19 @@ void skin_move(Skin *skin, int64_t agent, double from, double to, int step) {
     advance(skin, agent, to);
     const Affine *place = &skin->pose.place;
     int count = (int)fmax(rint(1 / (skin->cast->scene->fps * (to - from))), 1);
-    SearchPeriod period = skin_search_period(step % count, count, skin->cast->scene->fps);
+    SearchPeriod period = period_within(MOST_STEPS_BETWEEN_SEARCHES, step % count, count, skin->cast->scene->fps);
     MovingSkin *moving = &skin->moving;
-    if (moving->body != skin->pose.body) skin->size_class = size_class(skin->pose.body);
     moving->body = skin->pose.body;
     double scale = fmax(vec_length(place->x), fmax(vec_length(place->y), vec_length(place->z)));
     moving->agent_scale = (float)scale;
-    moving->scale = (float)scale * skin->size_class;
+    moving->scale = (float)scale * moving->body->size_class;
     moving->offset = (float)(moving->body->character->offset * scale);
     moving->friction = (float)moving->body->character->friction;
     moving->steps_between_searches = (float)period.steps;
     moving->searches = period.searches;
-    skin->sites_posed = skin->samples_posed = false;
+    moving->sure_steps = (float)fmax(skin->cast->scene->fps * count / COARSE_SEARCHES_A_SECOND, 1);
+    skin->sites_posed = false;
+    skin->sample_steps = 0;
 }
 
 const Pose *skin_pose(const Skin *skin) { return &skin->pose; }
@@ -131,11 +133,11 @@ static void pose_samples(Skin *skin, int steps) {
     ARRAY_RENEW(samples->batches, skinning_rows(skin->moving.body->samples.count) / BATCH);
     ARRAY_RENEW(samples->balls, skinning_rows(samples->batches.count) / BATCH);
     SIMD_PICK(skin->cast->simd, skin_pose_samples)(&skin->moving, samples, (float)steps);
-    skin->samples_posed = true;
+    skin->sample_steps = steps;
 }
 
 void skin_find_pairs(Skin *skin, const Binding *binding, const FaceQuery *query, int steps, SkinPairs *pairs) {
-    if (!skin->samples_posed) pose_samples(skin, steps);
+    if (skin->sample_steps != steps) pose_samples(skin, steps);
     SIMD_PICK(skin->cast->simd, skin_pair_faces)
     (&skin->moving, &skin->samples, query, (float)steps, binding ? binding_covers(binding) : NULL, pairs);
 }

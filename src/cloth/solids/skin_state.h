@@ -10,13 +10,13 @@ struct Skin {
     double to;
     Pose pose; /* at `to` */
     MovingSkin moving;
-    float size_class; /* of its body */
     ARRAY(Row) rows[2];
 
     /* Posed when first asked for in a step. */
     PosedSites sites;
     PosedSamples samples;
-    bool sites_posed, samples_posed;
+    bool sites_posed;
+    int sample_steps; /* how far the samples look ahead, or 0 */
     ARRAY(float) site_numbers;
 
     /* Scratch for one query. */

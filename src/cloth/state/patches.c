@@ -18,11 +18,13 @@ void owned_free_outcome(OwnedPatch *patch) {
     free(patch->samples);
     ARRAY_FREE(patch->swept);
     ARRAY_FREE(patch->touched);
+    ARRAY_FREE(patch->next_skin_pairs);
 }
 
 void owned_free(OwnedPatch *patch) {
     free(patch->vertices);
     free(patch->loads);
+    ARRAY_FREE(patch->skin_pairs);
     owned_free_outcome(patch);
 }
 

@@ -34,10 +34,12 @@ typedef struct {
     ARRAY(SweptVertex) swept; /* its own vertices in order, then its rim */
     VertexSample *samples;    /* of the last frame; see owned_samples */
     Ids touched;              /* outfits that its garment had contacts with in the slice; see step/cloth/touches.h */
-    Box predicted, observed;  /* where it is expected to be during the slice, and where it was */
-    uint64_t stepped_with;    /* the signature of the island that made `next`; 0 for none */
-    double stopped_in;        /* the start of the step in which that island stopped for a failure, if it did */
-    double failed_at;         /* when its own garment failed, if it did */
+    Bytes skin_pairs;         /* from the last slice; see step/cloth/skin_faces.h */
+    Bytes next_skin_pairs;
+    Box predicted, observed; /* where it is expected to be during the slice, and where it was */
+    uint64_t stepped_with;   /* the signature of the island that made `next`; 0 for none */
+    double stopped_in;       /* the start of the step in which that island stopped for a failure, if it did */
+    double failed_at;        /* when its own garment failed, if it did */
     double work;
     MoveTotals totals; /* of the slice: an even part of its island's */
 } OwnedPatch;

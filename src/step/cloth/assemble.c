@@ -2,6 +2,7 @@
 
 #include "cloth/state/samples.h"
 #include "cloth/state/transfer.h"
+#include "step/cloth/skin_faces.h"
 #include "step/cloth/stored.h"
 
 /* The cost of a vertex that touches nothing is 1; a worn one also pays for its wearer's skin. */
@@ -104,6 +105,7 @@ void island_load(Cloth *cloth, const Island *island, const Winds *winds, const S
         transfer_in(&context->state, &context->layout, patch, &cloth->owned.items[*index++], &around,
                     suspect ? MARK_TANGLED : 0);
     }
+    skin_pairs_load(context, cloth->owned, island->owned);
     context->exchange.marks_anywhere = true;
     exchange_rows(&context->exchange, &context->exchange.all_ghosts, context->state.start.items);
 }
@@ -127,6 +129,7 @@ void island_unload(Cloth *cloth, const Island *island, Slice slice, Step last, c
     const StepContext *context = cloth->context;
     const int32_t *index = island->owned.items;
     double level = (double)last.count / cloth->steps_per_frame, steps = (double)cloth->steps_per_frame / slice.count;
+    skin_pairs_unload(context, cloth->owned, island->owned, last);
     ARRAY_EACH (patch, context->layout.patches) {
         if (!patch->row_count) continue;
         const PatchBounds *bounds = &context->collision.broad.patches.items[patch - context->layout.patches.items];

@@ -20,7 +20,6 @@ void context_reset(StepContext *context) {
     broad_phase_reset(&collision->broad, &context->layout);
     ARRAY_RENEW(collision->sums, layout_rows(&context->layout));
     CLEAR(collision->sums.items, collision->sums.count);
-    context->solids.has_searched_skin = false;
 }
 
 static void material_free(MaterialScratch *material) {
@@ -49,8 +48,12 @@ static void solids_free(SolidsScratch *solids) {
     ARRAY_FREE(solids->stray_corners);
     ARRAY_FREE(solids->stray_lanes);
     ARRAY_FREE(solids->block_bounds);
+    ARRAY_EACH (list, solids->skin_pairs) {
+        ARRAY_FREE(list->pairs);
+        ARRAY_FREE(list->runs);
+    }
     ARRAY_FREE(solids->skin_pairs);
-    ARRAY_FREE(solids->skin_pair_runs);
+    ARRAY_FREE(solids->kept_skin_pairs);
     columns_free(&solids->skin_contacts);
     columns_free(&solids->collider_contacts);
     ARRAY_FREE(solids->wanted_rows);

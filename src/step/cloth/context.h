@@ -42,11 +42,16 @@ typedef struct {
     StitchRows stitches;
 } MaterialScratch;
 
-/* The pairs of one garment with one agent's skin that come next in the list. */
+/* The pairs of one patch with one agent's skin that come next in a list. */
 typedef struct {
-    int32_t garment;
-    int64_t agent, count;
+    int64_t patch, agent, count;
 } SkinPairRun;
+
+/* A garment's, from its last search. */
+typedef struct {
+    SkinPairs pairs;
+    ARRAY(SkinPairRun) runs;
+} SkinPairList;
 
 typedef struct {
     Walls *walls;
@@ -63,9 +68,8 @@ typedef struct {
     ARRAY(FaceCorner) corners, stray_corners;
     ARRAY(uint16_t) stray_lanes;
     ARRAY(FaceBounds) block_bounds; /* of one patch */
-    SkinPairs skin_pairs;           /* from the last search */
-    ARRAY(SkinPairRun) skin_pair_runs;
-    bool has_searched_skin;                   /* in this slice */
+    ARRAY(SkinPairList) skin_pairs; /* by garment; it never shrinks */
+    ARRAY(Bytes) kept_skin_pairs;   /* by patch: views of what the last slice left; empty after the first step */
     Columns skin_contacts, collider_contacts; /* of faces */
     Bytes wanted_rows;
     Indices pushed_batches; /* their first rows */

@@ -12,6 +12,7 @@ static void keep_outcome(SpareOutcomes *spares, Cloth *cloth, int64_t owned) {
     patch->next = NULL;
     CLEAR(&patch->swept, 1);
     CLEAR(&patch->touched, 1);
+    CLEAR(&patch->next_skin_pairs, 1);
     owned_forget_outcome(patch);
 }
 

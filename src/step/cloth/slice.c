@@ -221,7 +221,8 @@ static void solve_together(Cloth *cloth, const SliceJob *job, uint8_t *levels, S
 /* Worn clothes meet other bodies in the shot alone. */
 static void prepare_bodies(Cloth *cloth, const SliceJob *job) {
     const Scene *scene = cloth->world->scene;
-    Span time = {slice_start(job->slice, scene->fps), slice_end(job->slice, scene->fps)};
+    Slice frame = {job->slice.frame, 0, 1}; /* since a search for skin may look beyond its slice */
+    Span time = {slice_start(frame, scene->fps), slice_end(frame, scene->fps)};
     if (job->staging.stage == STAGE_SHOT || (job->slice.frame <= 0 && scene->garments.count))
         bystanders_prepare(cloth->world, time);
     nearby_prepare(cloth->context->solids.nearby, time.from, time.to);
@@ -232,6 +233,9 @@ static void accept_outcome(Cloth *cloth, const SliceJob *job, OwnedPatch *patch)
     ClothVertex *before = patch->vertices;
     patch->vertices = patch->next;
     patch->next = before;
+    Bytes pairs = patch->skin_pairs;
+    patch->skin_pairs = patch->next_skin_pairs;
+    patch->next_skin_pairs = pairs;
     cloth->totals.moved += patch->totals.moved;
     cloth->totals.cut += patch->totals.cut;
 }

@@ -2,6 +2,7 @@
 #include "cloth/collision/rules.h"
 #include "cloth/solids/strays.h"
 #include "step/cloth/phases.h"
+#include "step/cloth/skin_faces.h"
 #include "step/cloth/solids.h"
 
 enum { CLEARING_PASSES = 3 };

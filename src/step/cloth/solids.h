@@ -31,5 +31,3 @@ Indices other_bodies(StepContext *context, const IslandGarment *garment, Box box
 
 /* A query of an owned patch's triangles, with no bounds and no place for contacts yet. */
 FaceQuery patch_faces(const StepContext *context, const IslandPatch *patch, const FaceCorner *corners);
-/* skin_faces.c. Adds the contacts of all owned faces with bodies. */
-void meet_skin_with_faces(StepContext *context, Step step);
