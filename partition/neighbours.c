@@ -19,14 +19,17 @@ bool neighbours_include(const Ranks *ranks, const Neighbours *neighbours, Indice
 
 void neighbours_free(Neighbours *neighbours) { messages_free(&neighbours->known); }
 
-Messages neighbours_exchange(Ranks *ranks, const Neighbours *neighbours, const Messages *outgoing) {
-    if (!neighbours) return ranks_exchange(ranks, outgoing);
-    Messages borrowed = {0}, incoming = {0};
+void neighbours_exchange(Ranks *ranks, const Neighbours *neighbours, const Messages *outgoing, Messages *incoming) {
+    if (!neighbours) {
+        messages_free(incoming);
+        *incoming = ranks_exchange(ranks, outgoing);
+        return;
+    }
+    Messages borrowed = {0};
     ARRAY_EACH (neighbour, neighbours->known) {
         const Bytes *bytes = messages_find(outgoing, neighbour->rank);
         ARRAY_PUSH(borrowed, (Message){neighbour->rank, bytes ? *bytes : (Bytes){0}});
     }
-    ranks_exchange_mutual(ranks, &borrowed, &incoming);
+    ranks_exchange_mutual(ranks, &borrowed, incoming);
     ARRAY_FREE(borrowed);
-    return incoming;
 }

@@ -14,5 +14,5 @@ bool neighbours_include(const Ranks *ranks, const Neighbours *neighbours, Indice
 void neighbours_free(Neighbours *neighbours);
 
 /* As ranks_exchange, which it is if `neighbours` is NULL. Otherwise it is collective among them only, brings a message
- * from each, and leaves out those for any other rank. */
-Messages neighbours_exchange(Ranks *ranks, const Neighbours *neighbours, const Messages *outgoing);
+ * from each, and leaves out those for any other rank. It replaces `incoming`, whose memory it reuses. */
+void neighbours_exchange(Ranks *ranks, const Neighbours *neighbours, const Messages *outgoing, Messages *incoming);

@@ -161,7 +161,8 @@ static void check_neighbours(Ranks *ranks) {
     if (self == 2) return;
     Messages to_all = {0};
     for (int to = 0; to < 4; to++) bytes_append(messages_to(&to_all, to), &(int){10 * self + to}, sizeof(int));
-    Messages heard = neighbours_exchange(ranks, &neighbours, &to_all);
+    Messages heard = {0};
+    neighbours_exchange(ranks, &neighbours, &to_all, &heard);
     CU_ASSERT_EQUAL(heard.count, self ? 1 : 2);
     ARRAY_EACH (message, heard) CU_ASSERT_EQUAL(*(const int *)message->bytes.items, 10 * message->rank + self);
     messages_free(&to_all);

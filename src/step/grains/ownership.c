@@ -54,11 +54,12 @@ static void show(Gathering *gathering, int32_t bead, Messages *messages) {
     }
 }
 
-static Messages write_messages(Gathering *gathering) {
+static void write_messages(Gathering *gathering, Messages *messages) {
     GrainSet *set = gathering->set;
     unsigned char *where = memory_resize(NULL, set->grains.count, 1);
     block_owners_locate(gathering->map, gathering->self, gathering->range, set->grains.items, set->grains.count, where);
-    Messages messages = {0}, migrants = {0};
+    Messages migrants = {0};
+    ARRAY_EACH (message, *messages) message->bytes.count = 0;
     for (int64_t i = set->grains.count - 1; i >= 0; i--) {
         if (where[i] != WHERE_FOREIGN) continue;
         send_migrant(gathering, &set->grains.items[i], &migrants);
@@ -66,14 +67,13 @@ static Messages write_messages(Gathering *gathering) {
         where[i] = where[set->grains.count];
     }
     for (int32_t i = 0; i < set->grains.count; i++)
-        if (where[i] == WHERE_BORDER) show(gathering, i, &messages);
+        if (where[i] == WHERE_BORDER) show(gathering, i, messages);
     ARRAY_EACH (message, migrants)
-        bytes_append(messages_to(&messages, message->rank), message->bytes.items, (size_t)message->bytes.count);
-    ARRAY_EACH (message, messages)
+        bytes_append(messages_to(messages, message->rank), message->bytes.items, (size_t)message->bytes.count);
+    ARRAY_EACH (message, *messages)
         bytes_append(&message->bytes, &messages_to(&migrants, message->rank)->count, sizeof(int64_t));
     messages_free(&migrants);
     free(where);
-    return messages;
 }
 
 typedef struct {
@@ -136,10 +136,10 @@ Halo state_gather_ghosts(Grains *grains, GrainState *state, StepPlan plan, int32
     if (!grains_are_split(grains)) return (Halo){0};
     Gathering gathering = {&state->map, &state->set, ranks_self(ranks),
                            .range = (state->model->reach + plan.cut.margin) * 1.001};
-    Messages sent = write_messages(&gathering), received = neighbours_exchange(ranks, plan.neighbours, &sent);
-    messages_free(&sent);
-    *owned = read_messages(&gathering, received);
-    messages_free(&received);
+    if (!plan.neighbours) messages_free(&state->ghosts_sent); /* or all that ever got one would get one now */
+    write_messages(&gathering, &state->ghosts_sent);
+    neighbours_exchange(ranks, plan.neighbours, &state->ghosts_sent, &state->ghosts_received);
+    *owned = read_messages(&gathering, state->ghosts_received);
     grain_set_free(&gathering.migrants);
     return gathering.halo;
 }

@@ -21,7 +21,8 @@ static void add_messages(MotionGrid *corners, Messages messages) {
 /* These two wait for other ranks, which is no part of the search. */
 static Messages exchange(const Grains *grains, const Neighbours *neighbours, const Messages *outgoing) {
     timers_enter(grains->world->timers, PHASE_EXCHANGE);
-    Messages incoming = neighbours_exchange(grains->world->ranks, neighbours, outgoing);
+    Messages incoming = {0};
+    neighbours_exchange(grains->world->ranks, neighbours, outgoing, &incoming);
     timers_enter(grains->world->timers, PHASE_NEIGHBOURS);
     return incoming;
 }
@@ -141,6 +142,8 @@ static void keep_visited(GrainState *state, SpeedSurvey *survey) {
 void state_forget_neighbours(GrainState *state) {
     neighbours_free(&state->neighbours);
     motion_grid_free(&state->visited);
+    messages_free(&state->ghosts_sent);
+    messages_free(&state->ghosts_received);
 }
 
 static int passes_in(PassRange range) { return (int)(range.end - range.first); }

@@ -32,7 +32,8 @@ typedef struct {
     double busiest;        /* and the most on any rank, scaled by its slowness */
     Neighbours neighbours; /* that its particles have come near since the last mapping */
     MotionGrid visited;    /* the cells of the last steady plan, around which all ranks are neighbours */
-    bool steady;           /* the last plan had something awake, and nothing very fast */
+    Messages ghosts_sent, ghosts_received; /* kept for their memory */
+    bool steady;                           /* the last plan had something awake, and nothing very fast */
 } GrainState;
 
 struct Grains {
