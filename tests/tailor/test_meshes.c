@@ -253,8 +253,31 @@ static void random_scraps_are_survived(void) {
     }
 }
 
-SUITE(TEST(a_clean_sheet_is_left_alone), TEST(seams_close_however_their_sides_are_divided_or_turned),
-      TEST(loose_and_double_sided_faces_become_one_sheet), TEST(small_near_pieces_ride_and_buttons_stay_rigid),
-      TEST(the_strips_of_a_fringe_all_stay_cloth), TEST(a_proxy_is_even_and_keeps_outline_seams_and_thickness),
-      TEST(close_layers_of_a_proxy_do_not_cross), TEST(a_lapel_rides_on_the_lapel_even_where_the_chest_is_nearer),
-      TEST(random_scraps_are_survived))
+/* Random triangles, among them doubled ones and ones that name a vertex twice. */
+static void open_sides_are_those_with_no_other_triangle(void) {
+    uint64_t seed = 8;
+    for (int trial = 0; trial < 300; trial++) {
+        Sheet sheet = {.points.count = 7};
+        for (int t = 0; t <= trial % 12; t++) {
+            Triangle triangle;
+            for (int k = 0; k < 3; k++) triangle.corner[k] = (int32_t)hash_draw(&seed, 0, 6.99);
+            for (int copy = 0; copy <= (trial + t) % 2; copy++) ARRAY_PUSH(sheet.triangles, triangle);
+        }
+        Fans fans = fans_create(sheet.triangles, sheet.points.count);
+        Ids open = sheet_open_sides(&sheet);
+        int64_t next = 0;
+        for (int32_t side = 0; side < 3 * sheet.triangles.count; side++)
+            if (sheet_across(&sheet, &fans, side / 3, side % 3) == OPEN_EDGE)
+                CU_ASSERT(next < open.count && open.items[next++] == side);
+        CU_ASSERT_EQUAL(next, open.count);
+        ARRAY_FREE(open);
+        fans_free(&fans);
+        sheet_free(&sheet);
+    }
+}
+
+SUITE(TEST(open_sides_are_those_with_no_other_triangle), TEST(a_clean_sheet_is_left_alone),
+      TEST(seams_close_however_their_sides_are_divided_or_turned), TEST(loose_and_double_sided_faces_become_one_sheet),
+      TEST(small_near_pieces_ride_and_buttons_stay_rigid), TEST(the_strips_of_a_fringe_all_stay_cloth),
+      TEST(a_proxy_is_even_and_keeps_outline_seams_and_thickness), TEST(close_layers_of_a_proxy_do_not_cross),
+      TEST(a_lapel_rides_on_the_lapel_even_where_the_chest_is_nearer), TEST(random_scraps_are_survived))

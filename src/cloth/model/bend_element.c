@@ -154,7 +154,8 @@ static void correct_for_mesh(const Unfolded *flat, const LinearElement *linear, 
         excess[side] = MAX(wanted, 0);
     }
     EACH_ENTRY(i, j) compliance.at[i][j] *= excess[j];
-    double taken = MOST_CORRECTION / fmax(matrix_largest_eigenvalue(&compliance), MOST_CORRECTION);
+    bool is_slight = matrix_trace(&compliance) <= MOST_CORRECTION; /* which no eigenvalue exceeds */
+    double taken = is_slight ? 1 : MOST_CORRECTION / fmax(matrix_largest_eigenvalue(&compliance), MOST_CORRECTION);
     for (int side = 0; side < 3; side++) stiffness->at[side][side] -= taken * excess[side];
 }
 

@@ -16,7 +16,7 @@ enum { SPARE_NEIGHBOURS = 8 };
 /* What a patch has blocks of. */
 typedef enum {
     FEATURE_VERTEX,
-    FEATURE_EDGE,
+    FEATURE_EDGE, /* has none: kernels meet edges in leaves and triangles */
     FEATURE_TRIANGLE,
     FEATURE_LEAF,
     /* Lane for lane with the leaves: for each edge of one, the far corner of its triangle that leaf_far_corner does not

@@ -45,6 +45,8 @@ static void add_blocks_at(Topology *topology, const Leaves *leaves, const Patch 
 }
 
 void topology_find_touching_leaves(Topology *topology, const Leaves *leaves) {
+    enum { USUAL_TOUCHING_BLOCKS = 5 };
+    ARRAY_RESERVE(topology->touching_lanes, USUAL_TOUCHING_BLOCKS * topology->leaf_traits.count + 1);
     ARRAY_PUSH(topology->touching_lanes, (TouchingLanes){0});
     ARRAY_EACH (patch, topology->patches) {
         patch->first_point = (int32_t)topology->leaf_blocks_at.count;

@@ -1,4 +1,4 @@
-/* Gives each vertex, edge, triangle and leaf to one patch, and packs those of a patch into compact blocks. */
+/* Gives each vertex, triangle and leaf to one patch, and packs those of a patch into compact blocks. */
 #include "cloth/model/leaves.h"
 #include "core/place_order.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     int32_t *last_rim; /* by slot: one more than the patch on whose rim it was last put */
 } Packer;
 
-/* Numbers of edges, triangles or leaves. Those of patch p are first[p] to first[p + 1]. */
+/* Numbers of triangles or leaves. Those of patch p are first[p] to first[p + 1]. */
 typedef struct {
     int32_t *items, *first;
 } ByPatch;
@@ -27,10 +27,6 @@ static Feature face_at(const Packer *packer, FeatureKind kind, int32_t index) {
     if (kind == FEATURE_LEAF) {
         const int32_t *slot = packer->leaves->all.items[index].corner;
         return (Feature){{slot[0], slot[1], slot[2], slot[3]}};
-    }
-    if (kind == FEATURE_EDGE) {
-        const int32_t *slot = topology->edges.items[index].slot;
-        return (Feature){{slot[0], slot[1], slot[2], slot[3] == NONE ? slot[0] : slot[3]}};
     }
     const int32_t *corner = topology->mesh->triangles.items[index].corner, *slot = topology->slot_of_vertex;
     return (Feature){{slot[corner[0]], slot[corner[1]], slot[corner[2]], slot[corner[0]]}};
@@ -163,8 +159,8 @@ static void pack_patch(Packer *packer, int32_t index, const ByPatch *faces) {
     int32_t *first_block = patch->first_block;
     first_block[FEATURE_VERTEX] = (int32_t)packer->topology->blocks.count;
     list_vertices(packer, patch);
-    first_block[FEATURE_VERTEX + 1] = pack_blocks(packer, FEATURE_VERTEX);
-    for (FeatureKind kind = FEATURE_EDGE; kind <= FEATURE_LEAF; kind++) {
+    first_block[FEATURE_VERTEX + 1] = first_block[FEATURE_EDGE + 1] = pack_blocks(packer, FEATURE_VERTEX);
+    for (FeatureKind kind = FEATURE_TRIANGLE; kind <= FEATURE_LEAF; kind++) {
         list_faces(packer, index, kind, faces[kind]);
         first_block[kind + 1] = pack_blocks(packer, kind);
     }
@@ -176,15 +172,15 @@ static void pack_patch(Packer *packer, int32_t index, const ByPatch *faces) {
 }
 
 void topology_make_blocks(Topology *topology, Leaves *leaves) {
-    enum { USUAL_BLOCKS = 92 }; /* of a patch */
-    const int64_t counts[] = {0, topology->edges.count, topology->mesh->triangles.count, leaves->all.count};
+    enum { USUAL_BLOCKS = 66 }; /* of a patch */
+    const int64_t counts[] = {[FEATURE_TRIANGLE] = topology->mesh->triangles.count, [FEATURE_LEAF] = leaves->all.count};
     Packer packer = {topology, leaves, .last_rim = NEW(int32_t, topology->slot_count)};
     ByPatch faces[FEATURE_LEAF + 1];
-    for (FeatureKind kind = FEATURE_EDGE; kind <= FEATURE_LEAF; kind++)
+    for (FeatureKind kind = FEATURE_TRIANGLE; kind <= FEATURE_LEAF; kind++)
         faces[kind] = faces_by_patch(&packer, kind, counts[kind]);
     ARRAY_RESERVE(topology->blocks, USUAL_BLOCKS * topology->patches.count);
     for (int32_t patch = 0; patch < topology->patches.count; patch++) pack_patch(&packer, patch, faces);
-    for (FeatureKind kind = FEATURE_EDGE; kind <= FEATURE_LEAF; kind++) {
+    for (FeatureKind kind = FEATURE_TRIANGLE; kind <= FEATURE_LEAF; kind++) {
         free(faces[kind].items);
         free(faces[kind].first);
     }

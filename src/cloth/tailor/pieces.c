@@ -33,8 +33,9 @@ static LoosePiece *measure_pieces(const Sheet *sheet, const int32_t *part, int32
     LoosePiece *pieces = NEW(LoosePiece, count);
     double total = 0;
     for (int32_t t = 0; t < sheet->triangles.count; t++) {
-        pieces[part[sheet_corner(sheet, t, 0)]].area_share += sheet_area(sheet, t);
-        total += sheet_area(sheet, t);
+        double area = sheet_area(sheet, t);
+        pieces[part[sheet_corner(sheet, t, 0)]].area_share += area;
+        total += area;
     }
     for (int32_t p = 0; p < count; p++) pieces[p].area_share = total > 0 ? pieces[p].area_share / total : 0;
     for (int32_t v = 0; v < sheet->points.count; v++)

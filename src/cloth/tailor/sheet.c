@@ -1,6 +1,7 @@
 #include "cloth/tailor/sheet.h"
 
 #include "core/buckets.h"
+#include "core/hash.h"
 #include "core/sets.h"
 
 Sheet sheet_of_mesh(const Mesh *mesh, Vec3 scale) {
@@ -111,6 +112,43 @@ int32_t sheet_across(const Sheet *sheet, const Fans *fans, int32_t triangle, int
         found = *other;
     }
     return found;
+}
+
+/* By vertex, in a new block: zero where every side comes an even number of times, so that none is open. */
+static uint64_t *hash_unpaired_sides(const Sheet *sheet) {
+    uint64_t *unpaired = NEW(uint64_t, sheet->points.count);
+    ARRAY_EACH (triangle, sheet->triangles) {
+        const int32_t *corner = triangle->corner;
+        uint64_t hashes[3];
+        for (int k = 0; k < 3; k++) hashes[k] = hash_with(1, (uint64_t)corner[k]);
+        uint64_t all = hashes[0] ^ hashes[1] ^ hashes[2];
+        if (corner[0] == corner[1] || corner[1] == corner[2] || corner[2] == corner[0])
+            all = hash_with(all, (uint64_t)(triangle - sheet->triangles.items)); /* its sides pair up with each other */
+        for (int k = 0; k < 3; k++) unpaired[corner[k]] ^= all ^ hashes[k];
+    }
+    return unpaired;
+}
+
+Ids sheet_open_sides(const Sheet *sheet) {
+    uint64_t *unpaired = hash_unpaired_sides(sheet);
+    Sheet rim = {.points = sheet->points};
+    for (int32_t t = 0; t < sheet->triangles.count; t++) {
+        const int32_t *corner = sheet->triangles.items[t].corner;
+        if (!unpaired[corner[0]] && !unpaired[corner[1]] && !unpaired[corner[2]]) continue;
+        ARRAY_PUSH(rim.triangles, sheet->triangles.items[t]);
+        ARRAY_PUSH(rim.origin, t);
+    }
+    Fans fans = fans_create(rim.triangles, sheet->points.count);
+    Ids open = {0};
+    for (int32_t t = 0; t < rim.triangles.count; t++)
+        for (int k = 0; k < 3; k++)
+            if (unpaired[sheet_corner(&rim, t, k)] && sheet_across(&rim, &fans, t, k) == OPEN_EDGE)
+                ARRAY_PUSH(open, 3L * rim.origin.items[t] + k);
+    fans_free(&fans);
+    ARRAY_FREE(rim.triangles);
+    ARRAY_FREE(rim.origin);
+    free(unpaired);
+    return open;
 }
 
 int32_t *sheet_parts(const Sheet *sheet, int32_t *count) {

@@ -76,6 +76,9 @@ enum { OPEN_EDGE = -1, BRANCHING_EDGE = -2 };
 /* The other triangle on the side that starts at a corner, or one of the two values above. */
 int32_t sheet_across(const Sheet *sheet, const Fans *fans, int32_t triangle, int corner);
 
+/* 3 x triangle + corner, for the sides that start there and have no other triangle, in ascending order. */
+Ids sheet_open_sides(const Sheet *sheet);
+
 /* The connected part of each vertex, numbered from 0, in a new block; NONE for a vertex that no triangle uses. */
 int32_t *sheet_parts(const Sheet *sheet, int32_t *count);
 

@@ -47,21 +47,30 @@ static double side_length(const Sheet *sheet, int32_t t, int k) {
 /* Returns whether any piece is closed, or nearly. */
 static bool find_closed_pieces(const Shells *shells) {
     const Sheet *sheet = shells->sheet;
-    for (int32_t t = 0; t < sheet->triangles.count; t++) {
-        Piece *piece = piece_of(shells, t);
-        piece->area += sheet_area(sheet, t);
-        if (piece->area > 0)
-            piece->centre = vec_lerp(piece->centre, sheet_centre(sheet, t), sheet_area(sheet, t) / piece->area);
-        for (int k = 0; k < 3; k++)
-            if (sheet_across(sheet, &shells->fans, t, k) == OPEN_EDGE) piece->open_length += side_length(sheet, t, k);
-    }
+    for (int32_t t = 0; t < sheet->triangles.count; t++) piece_of(shells, t)->area += sheet_area(sheet, t);
+    Ids open = sheet_open_sides(sheet);
+    ARRAY_EACH (side, open)
+        piece_of(shells, (int32_t)(*side / 3))->open_length +=
+            side_length(sheet, (int32_t)(*side / 3), (int)(*side % 3));
+    ARRAY_FREE(open);
     bool any = false;
     for (Piece *piece = shells->pieces; piece < shells->pieces + shells->piece_count; piece++)
         any |= piece->is_shell = piece->open_length < MOST_OPEN * sqrt(piece->area);
-    for (int32_t t = 0; any && t < sheet->triangles.count; t++)
+    return any;
+}
+
+static void measure_volumes(const Shells *shells) {
+    const Sheet *sheet = shells->sheet;
+    double *so_far = NEW(double, shells->piece_count);
+    for (int32_t t = 0; t < sheet->triangles.count; t++) {
+        Piece *piece = piece_of(shells, t);
+        double area = so_far[piece - shells->pieces] += sheet_area(sheet, t);
+        if (area > 0) piece->centre = vec_lerp(piece->centre, sheet_centre(sheet, t), sheet_area(sheet, t) / area);
+    }
+    for (int32_t t = 0; t < sheet->triangles.count; t++)
         piece_of(shells, t)->volume +=
             vec_dot(vec_sub(sheet_centre(sheet, t), piece_of(shells, t)->centre), sheet_normal(sheet, t));
-    return any;
+    free(so_far);
 }
 
 static void pair_face(const Shells *shells, const Bvh *tree, int32_t t, double thickest, Indices *found) {
@@ -259,7 +268,7 @@ static double keep_middle_sheets(const Shells *shells, int32_t *twin) {
 }
 
 static Shells shells_create(Sheet *sheet) {
-    Shells shells = {.sheet = sheet, .fans = fans_create(sheet->triangles, sheet->points.count)};
+    Shells shells = {.sheet = sheet};
     shells.part = sheet_parts(sheet, &shells.piece_count);
     shells.pieces = NEW(Piece, shells.piece_count);
     return shells;
@@ -283,6 +292,8 @@ double sheet_flatten_shells(Sheet *sheet, double thickest, int32_t *twin) {
     Shells shells = shells_create(sheet);
     double thickness = 0;
     if (thickest > 0 && find_closed_pieces(&shells)) {
+        shells.fans = fans_create(sheet->triangles, sheet->points.count);
+        measure_volumes(&shells);
         shells.partner = NEW(int32_t, sheet->triangles.count);
         shells.gap = NEW(double, sheet->triangles.count);
         shells.dropped = NEW(bool, sheet->triangles.count);

@@ -32,15 +32,14 @@ static Vec3 end_of(const Welder *welder, const OpenEdge *edge, int end) {
 
 static void find_open_edges(Welder *welder, double distance) {
     const Sheet *sheet = welder->sheet;
-    Fans fans = fans_create(sheet->triangles, sheet->points.count);
-    for (int32_t t = 0; t < sheet->triangles.count; t++)
-        for (int k = 0; k < 3; k++) {
-            if (sheet_across(sheet, &fans, t, k) != OPEN_EDGE) continue;
-            OpenEdge edge = {t, {sheet_corner(sheet, t, k), sheet_corner(sheet, t, k + 1)}, 0, false};
-            edge.reach = fmin(distance, 0.45 * vec_distance(end_of(welder, &edge, 0), end_of(welder, &edge, 1)));
-            ARRAY_PUSH(welder->edges, edge);
-        }
-    fans_free(&fans);
+    Ids open = sheet_open_sides(sheet);
+    ARRAY_EACH (side, open) {
+        int32_t t = (int32_t)(*side / 3), k = (int32_t)(*side % 3);
+        OpenEdge edge = {t, {sheet_corner(sheet, t, k), sheet_corner(sheet, t, k + 1)}, 0, false};
+        edge.reach = fmin(distance, 0.45 * vec_distance(end_of(welder, &edge, 0), end_of(welder, &edge, 1)));
+        ARRAY_PUSH(welder->edges, edge);
+    }
+    ARRAY_FREE(open);
 }
 
 static BvhPairs near_edges(const Welder *welder) {
