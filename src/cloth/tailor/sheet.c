@@ -114,17 +114,17 @@ int32_t sheet_across(const Sheet *sheet, const Fans *fans, int32_t triangle, int
     return found;
 }
 
-/* By vertex, in a new block: zero where every side comes an even number of times, so that none is open. */
+/* By vertex, in a new block: zero where every side comes an even number of times, so that none is open. The lowest
+ * bit marks the corners of triangles that name a vertex twice, whose sides pair up with each other. */
 static uint64_t *hash_unpaired_sides(const Sheet *sheet) {
     uint64_t *unpaired = NEW(uint64_t, sheet->points.count);
     ARRAY_EACH (triangle, sheet->triangles) {
         const int32_t *corner = triangle->corner;
         uint64_t hashes[3];
-        for (int k = 0; k < 3; k++) hashes[k] = hash_with(1, (uint64_t)corner[k]);
+        for (int k = 0; k < 3; k++) hashes[k] = hash_with(1, (uint64_t)corner[k]) << 1;
         uint64_t all = hashes[0] ^ hashes[1] ^ hashes[2];
-        if (corner[0] == corner[1] || corner[1] == corner[2] || corner[2] == corner[0])
-            all = hash_with(all, (uint64_t)(triangle - sheet->triangles.items)); /* its sides pair up with each other */
-        for (int k = 0; k < 3; k++) unpaired[corner[k]] ^= all ^ hashes[k];
+        bool collapsed = corner[0] == corner[1] || corner[1] == corner[2] || corner[2] == corner[0];
+        for (int k = 0; k < 3; k++) unpaired[corner[k]] = (unpaired[corner[k]] ^ all ^ hashes[k]) | collapsed;
     }
     return unpaired;
 }
