@@ -28,6 +28,6 @@ typedef struct {
 SIMD_DECLARE(void, narrow_phase_classify, PairKind kind, Columns *pairs, const FixedRow *start, const FixedRow *end,
              const NarrowPhaseOutput *tables);
 /* Tries a few more planes on the unsure pairs, each for a part of the way, and takes out those that they clear. Unless
- * `near` is NULL, it gets those of them that end within the range. */
+ * `near` is NULL, it gets those of them that end within the range, and takes those that plainly collide as well. */
 SIMD_DECLARE(void, narrow_phase_advance, PairKind kind, const FixedRow *start, const FixedRow *end,
              const NarrowPhaseOutput *tables);

@@ -179,11 +179,19 @@ WIDE_INLINE void find_closest(PairKind kind, Nearness *found) {
     find_normal(kind, found);
 }
 
+/* What became of a vector of unsure pairs. */
+typedef struct {
+    WideMask cleared, hit;
+    WideShares at; /* of a hit */
+    Wide3 normal;
+} Advanced;
+
 /* Conservative advancement. How far a plane parts a pair is the least of some linear functions of time, and so lies
- * above its chord. Returns the lanes that get to the end. */
-WIDE_INLINE WideMask advance(PairKind kind, const Nearness *whole, WideMask going) {
-    enum { MOST_ADVANCES = 6 };
-    WideMask cleared = mask_from_bits(0);
+ * above its chord. For contacts it keeps the gap that CCD would, and also says where a pair hits. Only CCD may tell
+ * that to the guard. */
+WIDE_INLINE Advanced advance(PairKind kind, const Nearness *whole, WideMask going, bool for_contacts) {
+    enum { MOST_ADVANCES = 10 };
+    Advanced result = {mask_from_bits(0), mask_from_bits(0), {wide_zero(), wide_zero()}, wide3_zero()};
     Wide time = wide_zero(), gap = wide_all(SURE_GAP);
     for (int i = 0; i < MOST_ADVANCES && mask_any(going); i++) {
         Nearness now;
@@ -191,14 +199,37 @@ WIDE_INLINE WideMask advance(PairKind kind, const Nearness *whole, WideMask goin
                           wide3_between(whole->first.c, whole->last.c, time),
                           wide3_between(whole->first.d, whole->last.d, time)};
         find_closest(kind, &now);
+        if (for_contacts && !i) gap = wide_clamp(0.1f * now.distance, wide_all(0.2f * SURE_GAP), gap);
         Wide here = parting(kind, heights_of(now.last, now.normal)),
              there = parting(kind, heights_of(whole->last, now.normal));
+        WideMask hits = mask_and(going, mask_and(wide_less(0.5f * gap, here), wide_less(now.distance, 1.25f * gap)));
         going = mask_and(going, wide_less(gap, here));
-        cleared = mask_or(cleared, mask_and(going, wide_less(gap, there)));
-        going = mask_and(going, mask_not(cleared));
+        result.cleared = mask_or(result.cleared, mask_and(going, wide_less(gap, there)));
+        if (for_contacts) {
+            hits = mask_and(hits, mask_not(result.cleared));
+            result.hit = mask_or(result.hit, hits);
+            result.at =
+                (WideShares){wide_select(hits, now.at.s, result.at.s), wide_select(hits, now.at.t, result.at.t)};
+            result.normal = wide3_select(hits, now.normal, result.normal);
+        }
+        going = mask_and(going, mask_not(mask_or(result.cleared, result.hit)));
         time = wide_fma(1 - time, share_of(0.95f * (here - gap), here - there), time);
     }
-    return cleared;
+    return result;
+}
+
+/* A pair that hits is taken as it was then, so that it keeps the side that it came from. */
+WIDE_INLINE void append_advanced(PairKind kind, const Columns *pairs, int64_t line, Nearness *found,
+                                 const Advanced *result, const NarrowPhaseOutput *tables) {
+    find_closest(kind, found);
+    found->at = (WideShares){wide_select(result->hit, result->at.s, found->at.s),
+                             wide_select(result->hit, result->at.t, found->at.t)};
+    found->normal = wide3_select(result->hit, result->normal, found->normal);
+    found->distance = wide_or_zero(mask_not(result->hit), found->distance);
+    find_clearance(kind, found);
+    append_near(tables->near,
+                mask_and(mask_or(result->cleared, result->hit), wide_less(found->distance, wide_all(tables->range))),
+                pairs, line, found);
 }
 
 WIDE_INLINE void advance_pairs(PairKind kind, const FixedRow *start, const FixedRow *end, NarrowPhaseOutput tables) {
@@ -207,14 +238,11 @@ WIDE_INLINE void advance_pairs(PairKind kind, const FixedRow *start, const Fixed
     for (int64_t line = 0; line < pairs.count; line += WIDE_LANES) {
         Nearness found;
         gather_arms(&pairs, line, start, end, &found.first, &found.last);
-        WideMask real = mask_first(pairs.count - line), cleared = advance(kind, &found, real);
-        if (tables.near && mask_any(cleared)) {
-            find_closest(kind, &found);
-            find_clearance(kind, &found);
-            append_near(tables.near, mask_and(cleared, wide_less(found.distance, wide_all(tables.range))), &pairs, line,
-                        &found);
-        }
-        append_pairs(tables.unsure, mask_and(real, mask_not(cleared)), &pairs, line);
+        WideMask real = mask_first(pairs.count - line);
+        Advanced result = advance(kind, &found, real, tables.near);
+        WideMask settled = mask_or(result.cleared, result.hit);
+        if (tables.near && mask_any(settled)) append_advanced(kind, &pairs, line, &found, &result, &tables);
+        append_pairs(tables.unsure, mask_and(real, mask_not(settled)), &pairs, line);
     }
 }
 
