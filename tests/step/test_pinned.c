@@ -34,29 +34,29 @@ static const char *sheets_on_solids(const char *self_collision, const char *uppe
 }
 
 static void draped_cloth(void) {
-    expect_hash(0x6fcf2845f52c4aee, 6,
+    expect_hash(0x857a2e7ab12d4df3, 6,
                 sheets_on_solids("{friction: 0.3, mode: advanced, collision_substeps: 2, layer_ordering: true}",
                                  "position: [0, 0.02, 0], rotation: [0, 30, 0]"));
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0xd161838ca917e385, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x50afc2b76e02958f, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0xb7678d9d0b2a65ec, 2,
+    expect_hash(0x5fa206c84d4e1fda, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x67b1325144dca4e2, 2,
+    expect_hash(0x1f98dbd43d2bf544, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x27a0eb33ae4ca203, 6,
+    expect_hash(0x00196db7f8db3ddc, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",
@@ -73,7 +73,7 @@ static void beads_in_a_turning_jar(void) {
 }
 
 static void air_cloth_and_beads_together(void) {
-    expect_hash(0x7329ebd7d7596e93, 10, scratch_read(scene_of_everything()));
+    expect_hash(0x9b1cc80141e186e4, 10, scratch_read(scene_of_everything()));
 }
 
 SUITE(TEST(draped_cloth), TEST(cloth_that_starts_crossed), TEST(impact_with_the_guard), TEST(impact_without_the_guard),

@@ -3,13 +3,15 @@
 #include "cloth/collision/rules.h"
 #include "step/cloth/phases.h"
 
-static bool detects_in(const StepContext *context, int pass) {
+/* Half way through a step, unless that is so short that the searches before and after it are as close together. */
+static bool detects_in(const StepContext *context, Step step, int pass) {
     const SelfCollision *settings = context->layout.settings;
-    return settings->enabled && settings->mode != COLLISION_BASIC && pass == MATERIAL_PASSES / 2;
+    return settings->enabled && settings->mode != COLLISION_BASIC && pass == MATERIAL_PASSES / 2 &&
+           step.seconds > 1.0f / 200;
 }
 
 static void material_pass(StepContext *context, Step step, int pass, StepOutcome *outcome) {
-    if (detects_in(context, pass)) phase_detect_ahead(context, step, DETECT_STRAYED, outcome); /* strayed ends */
+    if (detects_in(context, step, pass)) phase_detect_ahead(context, step, DETECT_STRAYED, outcome); /* strayed ends */
     phase_integrate(context, pass);           /* positions, in each iteration */
     phase_constrain(context, pass);           /* moves */
     phase_face_contacts(context, step, pass); /* moves out, sums back */
