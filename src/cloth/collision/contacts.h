@@ -38,6 +38,7 @@ typedef struct {
     Bytes touched;     /* the same by batch of rows, for all contacts */
     ARRAY(TouchedBatch) batches; /* the owned ones that any contact may move */
     bool any_thin;               /* on any rank of the island, two garments may be closer than THIN_CONTACT */
+    bool knows_thin;             /* that has been found out for this island */
 } ContactSet;
 
 static inline void contact_set_free(ContactSet *contacts) {

@@ -112,7 +112,9 @@ static bool goes_on(const StepContext *context, bool changed) { return changed |
 static void recall_loads(StepContext *context) {
     bool thin = false;
     ARRAY_EACH (garment, context->layout.garments) thin |= 2 * garment->thickness < THIN_CONTACT;
-    context->collision.contacts.any_thin = exchange_any(&context->exchange, thin);
+    ContactSet *contacts = &context->collision.contacts;
+    if (!contacts->knows_thin) contacts->any_thin = exchange_any(&context->exchange, thin);
+    contacts->knows_thin = true;
     exchange_records(&context->exchange, &context->exchange.all_ghosts, context->state.preload.items, sizeof(float));
 }
 

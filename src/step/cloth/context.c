@@ -18,6 +18,7 @@ void context_reset(StepContext *context) {
     CollisionScratch *collision = &context->collision;
     state_reset(&context->state, &context->layout);
     broad_phase_reset(&collision->broad, &context->layout);
+    collision->contacts.knows_thin = false;
     ARRAY_RENEW(collision->sums, layout_rows(&context->layout));
     CLEAR(collision->sums.items, collision->sums.count);
 }
