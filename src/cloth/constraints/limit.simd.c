@@ -41,8 +41,9 @@ WIDE_INLINE void watch_ropes(const MaterialSolve *solve, const RopeBatch *batch,
     longest +=
         wide_max(FORGIVEN_SHARE * wide_max(length - TORN * longest, wide_zero()), solve->slack * (length - longest));
     const Wide words[WATCHED_WORDS] = {
-        wide_load(batch->offset[0] + at), wide_load(batch->offset[1] + at), edge.x, edge.y, edge.z, longest};
-#pragma GCC unroll 6
+        wide_load(batch->offset[0] + at),       wide_load(batch->offset[1] + at), edge.x, edge.y, edge.z, longest,
+        wide_max(length - longest, wide_zero())};
+#pragma GCC unroll 7
     for (int k = 0; k < WATCHED_WORDS; k++)
         wide_store(waiting->words[k] + waiting->count, wide_compress(watched, words[k]));
     waiting->count += mask_count(watched);
@@ -74,10 +75,11 @@ WIDE_INLINE void push_rows(Row *move, const int32_t *offsets, WideMask lanes, Wi
 
 /* Mass that particles add to the ends must not stiffen an edge that is already stretched, which would give it energy;
  * `least_give` binds only then. */
-WIDE_INLINE void tighten(Row *move, const WatchedBatch *batch, int at, float least_give) {
+WIDE_INLINE void tighten(Row *move, const WatchedBatch *batch, int at, float least_give, float left) {
     WideRow from = wide_gather_at(move, batch->offset[0] + at), to = wide_gather_at(move, batch->offset[1] + at);
     Wide3 edge = wide3_add(lanes_load(&batch->edge, at), wide3_sub(wide3_of(to), wide3_of(from)));
-    Wide longest = wide_load(batch->longest + at), length2 = wide3_dot(edge, edge);
+    Wide longest = wide_fma(wide_load(batch->excess + at), wide_all(left), wide_load(batch->longest + at)),
+         length2 = wide3_dot(edge, edge);
     WideMask taut = wide_less(longest * longest + 1e-16f, length2);
     if (!mask_any(taut)) return;
     Wide length = wide_sqrt(length2 + 1e-16f);
@@ -86,10 +88,11 @@ WIDE_INLINE void tighten(Row *move, const WatchedBatch *batch, int at, float lea
     push_rows(move, batch->offset[1] + at, taut, to, edge, -impulse);
 }
 
-void WIDE_NAME(material_limit)(const MaterialSolve *solve, Part part) {
+void WIDE_NAME(material_limit)(const MaterialSolve *solve, Part part, int pass) {
+    float left = MAX(1 - (float)(2 * (pass + 1)) / MATERIAL_PASSES, 0);
     const WatchedBatch *batches = solve->scratch.watched.items;
     Row *move = solve->move;
     float least_give = 1 / solve->heaviest;
     for (int64_t i = solve->scratch.first_watched[part], end = solve->scratch.first_watched[part + 1]; i < end; i++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) tighten(move, &batches[i], at, least_give);
+        for (int at = 0; at < BATCH; at += WIDE_LANES) tighten(move, &batches[i], at, least_give, left);
 }

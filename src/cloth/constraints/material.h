@@ -7,11 +7,13 @@
 #include "cloth/constraints/site_laws.h"
 #include "cloth/state/state.h"
 
-/* Ropes that may reach their limit in this step, and share no vertex. */
+/* Ropes that may reach their limit in this step, and share no vertex. One that starts beyond it is drawn in over half
+ * of the step. In one pass it would fling its ends fast enough to overstretch others, and so on without end. */
 typedef struct {
     int32_t offset[2][BATCH];
     Lanes3 edge;          /* at the start of the step */
     float longest[BATCH]; /* in this step */
+    float excess[BATCH];  /* over that, at the start */
 } WatchedBatch;
 
 /* Offsets are from `stretch_at`, in its units. */
@@ -103,7 +105,7 @@ SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTil
 SIMD_DECLARE(void, sites_give, Row *rows, const LatticeTile *tile, const Lanes3 *sites);
 
 /* The rest of a pass. The ghost rows of `move` must be there for the border. */
-SIMD_DECLARE(void, material_limit, const MaterialSolve *solve, Part part);
+SIMD_DECLARE(void, material_limit, const MaterialSolve *solve, Part part, int pass);
 /* Moving solids act before contacts between cloth, and still ones after them. So cloth that is pinched keeps its order,
  * and lets what moves overlap it. */
 SIMD_DECLARE(void, material_meet_moving_solids, const MaterialSolve *solve, int pass);

@@ -87,10 +87,10 @@ void phase_constrain(StepContext *context, int pass) {
     Exchange *exchange = &context->exchange;
     pull_stitches(context);
     exchange_begin(exchange, &exchange->stretch_ghosts, context->state.move.items);
-    ARRAY_EACH (each, context->material.garments) SIMD_PICK(simd, material_limit)(&each->solve, PART_INNER);
+    ARRAY_EACH (each, context->material.garments) SIMD_PICK(simd, material_limit)(&each->solve, PART_INNER, pass);
     exchange_end(exchange, &exchange->stretch_ghosts, context->state.move.items);
     ARRAY_EACH (each, context->material.garments) {
-        SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER);
+        SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER, pass);
         pins_pull(&each->solve, &each->soft_pins, pass);
         SIMD_PICK(simd, material_meet_moving_solids)(&each->solve, pass);
     }
