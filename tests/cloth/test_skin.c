@@ -188,6 +188,34 @@ static void a_fast_body_sweeps_loose_vertices_aside(void) {
     cast_close(cast);
 }
 
+/* From a base that is wrong, as crumpled skin leaves it, a walk may lead anywhere. */
+static void a_walk_never_ends_deep_under_the_skin(void) {
+    Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{}]}]");
+    const Body *body = cast_body(cast, 0);
+    Skin *skin = skin_create(cast);
+    skin_move(skin, 0, 0, STEP, 1);
+    Dust *dust = NEW_ALIGNED(Dust, 1);
+    uint64_t seed = 9;
+    while (dust->count < MOST) {
+        int32_t triangle = (int32_t)hash_draw(&seed, 0, body->triangle_count - 0.01);
+        const int32_t *corner = body->triangles[triangle].corner;
+        Vec3 at = body->points[corner[0]];
+        Vec3 normal = vec_unit(triangle_normal(at, body->points[corner[1]], body->points[corner[2]]));
+        Vec3 aside = {hash_draw(&seed, -0.1, 0.1), hash_draw(&seed, -0.1, 0.1), hash_draw(&seed, -0.1, 0.1)};
+        dust->from[dust->count] =
+            row_of(vec_along(vec_add(at, aside), normal, 0.01 - vec_dot(aside, normal)), THICKNESS);
+        dust->tracks[dust->count / BATCH].base[dust->count % BATCH] = (uint32_t)triangle + 1;
+        dust->count++;
+    }
+    ask_wearer(skin, dust, MOST);
+    int deep = 0;
+    for (int32_t v = 0; v < dust->count; v++) deep += dust->bases[v / BATCH].planes.gap[v % BATCH] < -0.04;
+    CU_ASSERT_EQUAL(deep, 0);
+    free(dust);
+    skin_destroy(skin);
+    cast_close(cast);
+}
+
 static void cloth_that_starts_inside_is_told_the_way_out(void) {
     Cast *cast = mannequin_cast("crowds: [{name: c, character: bare, agents: [{}]}]");
     Skin *skin = skin_create(cast);
@@ -289,7 +317,7 @@ static void an_open_body_ends_at_its_rim(void) {
     cast_close(cast);
 }
 
-SUITE(TEST(planes_foretell_the_distance_to_a_moving_body), TEST(planes_do_not_depend_on_runs_or_instruction_sets),
-      TEST(a_fast_body_sweeps_loose_vertices_aside), TEST(cloth_that_starts_inside_is_told_the_way_out),
-      TEST(a_stranger_presses_clothes_but_never_carries_them_off), TEST(a_hand_pushes_a_cape_outward_but_not_a_skirt),
-      TEST(an_open_body_ends_at_its_rim))
+SUITE(TEST(a_walk_never_ends_deep_under_the_skin), TEST(planes_foretell_the_distance_to_a_moving_body),
+      TEST(planes_do_not_depend_on_runs_or_instruction_sets), TEST(a_fast_body_sweeps_loose_vertices_aside),
+      TEST(cloth_that_starts_inside_is_told_the_way_out), TEST(a_stranger_presses_clothes_but_never_carries_them_off),
+      TEST(a_hand_pushes_a_cape_outward_but_not_a_skirt), TEST(an_open_body_ends_at_its_rim))

@@ -5,6 +5,8 @@
 #define SEARCH_MARGIN 0.006f
 /* How far a site's skin is taken to bulge along its normal, as a share of its radius. */
 #define SITE_BULGE 0.3f
+/* Metres under the skin that no vertex gets in one step. */
+#define SUDDEN_DEPTH 0.015f
 /* Most probes arrive within so many moves. */
 enum { USUAL_MOVES = 1 };
 
@@ -78,6 +80,16 @@ static int32_t land_at_once(const MovingSkin *shared, const WornQuery *query, co
     return listed;
 }
 
+/* Where skin crumples, a walk can lead round a limb to its far side, which would pull the vertex through. One that ends
+ * far deeper than it began is given up. */
+WIDE_INLINE void end_walk(const MovingSkin *skin, const WornQuery *query, const SearchPoints *points, int32_t v,
+                          SolidPlane spot, int32_t triangle) {
+    PlaneLanes *bases = &query->rows.bases[v / BATCH].planes;
+    bool is_lost = spot.plane.w < MIN(bases->gap[v % BATCH], 0) - SUDDEN_DEPTH * skin->scale;
+    points->triangle[v] = is_lost ? track_triangle(query->tracks[v / BATCH].base[v % BATCH]) : triangle;
+    if (!is_lost) plane_into_lane(bases, v % BATCH, spot);
+}
+
 static void walk_on(const MovingSkin *skin, const WornQuery *query, const SearchPoints *points, int32_t count) {
     for (int32_t first = 0; first < count; first += WIDE_LANES) {
         Row rows[WIDE_LANES];
@@ -93,11 +105,8 @@ static void walk_on(const MovingSkin *skin, const WornQuery *query, const Search
         PlaneLanes spots;
         planes_store(&spots, 0, spot_as_planes(land(skin, point, MOST_MOVES - 1, &triangle)));
         wide_int_store(triangles, triangle);
-        for (int lane = 0; lane < MIN(WIDE_LANES, count - first); lane++) {
-            int32_t v = points->listed[first + lane];
-            plane_into_lane(&query->rows.bases[v / BATCH].planes, v % BATCH, plane_in_lane(&spots, lane));
-            points->triangle[v] = triangles[lane];
-        }
+        for (int lane = 0; lane < MIN(WIDE_LANES, count - first); lane++)
+            end_walk(skin, query, points, points->listed[first + lane], plane_in_lane(&spots, lane), triangles[lane]);
     }
 }
 
