@@ -50,6 +50,7 @@ static void add_patch(BroadPhase *broad, const IslandLayout *layout, const Islan
         add_leaves(broad, layout, patch);
     }
     added.point_blocks = (int32_t)broad->points.count - added.first_points;
+    added.end_block = (int32_t)broad->blocks.count;
     added.end_group = (int32_t)broad->groups.count;
     ARRAY_PUSH(broad->patches, added);
 }

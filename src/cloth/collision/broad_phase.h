@@ -71,7 +71,7 @@ typedef struct {
 enum { WHOLE_SHARE = 1024 };
 
 typedef struct {
-    int32_t first_group, end_group, first_block;
+    int32_t first_group, end_group, first_block, end_block;
     int32_t first_points, point_blocks; /* in `points` */
     /* Blocks with rows that have moved since they were fitted: bit i % 32 for the i-th of its points, and of its
      * leaves. */

@@ -79,6 +79,15 @@ WIDE_INLINE const TouchingLanes *touching_lanes(const Adjacency *known, int32_t 
     return known->lanes + ((traits->first_touching + index) & -(index < MOST_TOUCHING_BLOCKS));
 }
 
+/* Asks for those of the next block, which are seldom still in the nearest caches since the last step. */
+WIDE_INLINE void fetch_tables_after(const Adjacency *known, int32_t block) {
+    enum { USUAL_TABLES = 5 };
+    const LeafTraits *traits = known->traits + (block + known->shift);
+    __builtin_prefetch(traits + 1);
+    wide_fetch((const char *)(known->lanes + traits->first_touching + USUAL_TABLES),
+               USUAL_TABLES * sizeof *known->lanes);
+}
+
 /* Some lanes of one group against another group. Returns how many hits it added. */
 WIDE_INLINE int64_t meet_groups(Search *search, const BlockGroup *group, unsigned lanes, const BlockGroup *others,
                                 Adjacency known, bool piercings) {
@@ -89,16 +98,13 @@ WIDE_INLINE int64_t meet_groups(Search *search, const BlockGroup *group, unsigne
                      -(group->too_large >> lane & 1U)) &
                     (group->flagged >> lane & 1 && !piercings ? others->used : others->flagged) &
                     ~0U << (group == others ? lane : 0);
-        if (known.traits) {
-            int32_t first = known.traits[group->first_block + (int32_t)lane + known.shift].first_touching;
-            wide_fetch((const char *)(known.lanes + first), 4 * sizeof *known.lanes);
-        }
         meeting |= (unsigned)(met[lane] != 0) << lane;
     }
     int hits = search->hits;
     int64_t added = -hits;
     EACH_BIT (lane, meeting) {
         const OwnBlock own = own_block(search->broad, group->first_block + (int32_t)lane, search->margin);
+        if (known.traits && group == others) fetch_tables_after(&known, own.index);
         EACH_BIT (other_lane, met[lane]) {
             int32_t other = others->first_block + (int32_t)other_lane;
             hits = meet_blocks(search, hits, &own, other, touching_lanes(&known, own.index, other), piercings);

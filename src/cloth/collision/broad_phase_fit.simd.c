@@ -150,7 +150,7 @@ WIDE_INLINE void fit_stale_blocks(const Fit *fit) {
     for (int32_t index = patch->first_group; index < patch->end_group; index++) {
         BlockGroup *group = &broad->groups.items[index];
         unsigned stale = patch->stale_leaves >> (group->first_block - patch->first_block) % 32 & group->used;
-        EACH_BIT (lane, stale)
+        EACH_BIT (lane, broad->fitted_all ? 0 : stale)
             wide_fetch((const char *)&broad->leaves.items[group->first_block + (int32_t)lane], sizeof(LeafBlock));
         EACH_BIT (lane, stale) {
             int32_t block = group->first_block + (int32_t)lane;
@@ -170,9 +170,13 @@ void WIDE_NAME(broad_phase_fit_blocks)(BroadPhase *broad, const IslandLayout *la
     if (!patch->stale_points) return;
     float radius = search_radius(layout->settings, layout_patch_garment(layout, index));
     const Fit fit = {broad, state->start.items, patch, (uint32_t)(radius * FIXED_PER_METRE)};
-    for (int32_t block = 0; block < patch->point_blocks; block++)
+    int32_t blocks = patch->end_block - patch->first_block;
+    for (int32_t block = 0; block < patch->point_blocks; block++) {
+        if (broad->fitted_all && block < blocks)
+            wide_fetch((const char *)&broad->leaves.items[patch->first_block + block], sizeof(LeafBlock));
         if (patch->stale_points >> block % 32 & 1)
             fit_slants(broad, fit.start, broad->points.items[patch->first_points + block].row);
+    }
     fit_stale_blocks(&fit);
     patch->stale_points = patch->stale_leaves = 0;
 }

@@ -127,12 +127,16 @@ void WIDE_NAME(broad_phase_open_stars)(BroadPhase *broad, const IslandLayout *la
     if (range > 0.7 * garment->model->coarsest * garment->scale) return;
     int32_t count = first[FEATURE_VERTEX + 1] - first[FEATURE_VERTEX];
     int32_t link_blocks = (first[FEATURE_STAR + 1] - first[FEATURE_STAR]) / count;
-    for (int32_t block = 0; block < count; block++)
+    const FeatureBlock *links = layout->blocks.items + first[FEATURE_STAR];
+    size_t link_bytes = (size_t)link_blocks * sizeof *links;
+    wide_fetch((const char *)links, link_bytes);
+    for (int32_t block = 0; block < count; block++, links += link_blocks)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             const int32_t *centres = broad->points.items[broad->patches.items[patch].first_points + block].row + at;
             Star star;
             star.centre = wide_int_load(centres);
-            star.link = (const int32_t *)(layout->blocks.items + first[FEATURE_STAR] + block * link_blocks) + at;
+            star.link = (const int32_t *)links + at;
+            if (!at) wide_fetch((const char *)(links + link_blocks), link_bytes);
             star.sectors = count_sectors(star.link, 2 * link_blocks);
             gather_arms(&star, state->start.items, broad->end.items, centres);
             int32_t room[WIDE_LANES];

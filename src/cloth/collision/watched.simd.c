@@ -47,7 +47,7 @@ WIDE_INLINE void pick(PairKind kind, Columns *at_risk, Columns *watched, const u
         WideMask valid = mask_and(mask_first(all.count - line), wide_int_less(latest >> 16, (own >> 16) + 1));
         WideMask risky = mask_and(mask_and(valid, wide_int_negative(any << 16)),
                                   wide_int_less(own & MOST_WATCHED_UNITS, strayed[0] + strayed[1] + SAFE_GAP));
-        columns_append_lanes(&picked, PAIR_COLUMNS, risky, &all, line);
+        if (mask_any(risky)) columns_append_lanes(&picked, PAIR_COLUMNS, risky, &all, line);
         picked.count += mask_count(risky);
         columns_append_lanes(&kept, WATCHED_COLUMNS, valid, &all, line);
         kept.count += mask_count(valid);
