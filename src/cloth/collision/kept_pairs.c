@@ -4,9 +4,9 @@
 #include "core/hash.h"
 
 /* A margin is made to last this many steps at the present speed, and not made if it would last under the second. */
-static const float WANTED_STEPS = 16, FEWEST_STEPS = 5;
+static const float WANTED_STEPS = 10, FEWEST_STEPS = 3;
 /* The widest margin, in mean edge lengths. Beyond it the list would cost more than the search. */
-static const float WIDEST_MARGIN = 0.2f;
+static const float WIDEST_MARGIN = 0.14f;
 /* Metres: the narrowest, and what is left unused for rounding. */
 static const float NARROWEST_MARGIN = 1e-4f, UNUSED_MARGIN = 2e-5f;
 /* A list is made again once a margin this many times narrower would do. */
