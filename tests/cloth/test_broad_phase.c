@@ -3,6 +3,7 @@
 #include "cloth/collision/detection.h"
 #include "cloth/collision/rules.h"
 #include "cloth/collision/watched.h"
+#include "core/closest.h"
 #include "core/hash.h"
 #include "core/sort.h"
 #include "partition/graph.h"
@@ -335,6 +336,64 @@ static void a_star_that_overlaps_itself_has_no_room(void) {
     CU_ASSERT_EQUAL(room_in_fan(7, true, 720 / 7.0 * degree), 0);
 }
 
+/* Nothing unless the edge goes through the triangle; see PIERCING_COLUMNS. */
+static uint64_t piercing_key(const Sheet *sheet, const int32_t *row) {
+    const FixedRow *start = sheet->state.start.items;
+    Vec3 at[PIERCING_COLUMNS];
+    uint64_t sum[3] = {0};
+    for (int k = 0; k < PIERCING_COLUMNS; k++) {
+        at[k] = fixed_difference(start[row[k]], start[0]);
+        bool is_end = row[k] == row[0] || row[k] == row[1];
+        if (k >= PIERCING_FACE && is_end) return 0;
+        if (k < 2 || !is_end) sum[MIN(k / 2, 2)] += hash_with(1, (uint64_t)row[k]);
+    }
+    return segment_pierces_triangle(at[0], at[1], at[4], at[5], at[6], NULL)
+               ? hash_with(hash_with(sum[0], sum[1]), sum[2])
+               : 0;
+}
+
+static uint64_t sum_of_found_piercings(Sheet *sheet) {
+    Simd simd = sheet->layout.simd;
+    CLEAR(sheet->state.move.items, SIDE * SIDE);
+    SIMD_PICK(simd, broad_phase_flag_rows)(&sheet->broad, &sheet->layout, &sheet->state, true, 0);
+    BvhPairs pairs = broad_phase_pair_patches(&sheet->broad, &sheet->layout, &sheet->state, true, NULL);
+    for (int32_t patch = 0; patch < sheet->layout.patches.count; patch++) {
+        SIMD_PICK(simd, broad_phase_open_stars)(&sheet->broad, &sheet->layout, &sheet->state, patch);
+        SIMD_PICK(simd, broad_phase_fit_blocks)(&sheet->broad, &sheet->layout, &sheet->state, patch);
+    }
+    uint64_t sum = 0;
+    Columns found = {0};
+    ARRAY_EACH (pair, pairs) {
+        SIMD_PICK(simd, broad_phase_find_piercings)(&found, &sheet->broad, &sheet->layout, *pair);
+        for (int64_t line = 0; line < found.count; line++) {
+            int32_t row[PIERCING_COLUMNS];
+            for (int k = 0; k < PIERCING_COLUMNS; k++) row[k] = *columns_int(&found, k, line);
+            sum += piercing_key(sheet, row);
+        }
+    }
+    columns_free(&found);
+    ARRAY_FREE(pairs);
+    return sum;
+}
+
+static void each_piercing_is_found_once_with_its_far_corners(void) {
+    for (Simd simd = SIMD_SCALAR; simd <= simd_best(); simd++) {
+        Sheet *sheet = sheet_of(ragged_mesh(0.02, simd), 0.02, simd);
+        crumple(sheet, 0.02, simd);
+        const Topology *topology = &sheet->topology;
+        uint64_t sum = 0;
+        for (const Edge *edge = topology->edges.items; edge < topology->edges.items + topology->edges.count; edge++)
+            ARRAY_EACH (triangle, sheet->mesh.triangles) {
+                int32_t row[PIERCING_COLUMNS];
+                for (int k = 0; k < PIERCING_FACE; k++) row[k] = edge->slot[edge->slot[k] == NONE ? 0 : k];
+                for (int k = 0; k < 3; k++) row[PIERCING_FACE + k] = topology->slot_of_vertex[triangle->corner[k]];
+                sum += piercing_key(sheet, row);
+            }
+        CU_ASSERT(sum && sum == sum_of_found_piercings(sheet));
+        free_sheet(sheet);
+    }
+}
+
 static int64_t kept_lists(const Sheet *sheet) {
     int64_t count = 0;
     ARRAY_EACH (patch, sheet->lists.kept.patches) count += patch->lists.count;
@@ -448,6 +507,6 @@ static void kept_lists_give_the_contacts_of_a_search(void) {
 
 SUITE(TEST(each_feature_is_in_one_leaf), TEST(no_close_pair_is_missed), TEST(open_stars_hide_no_pair),
       TEST(a_star_that_overlaps_itself_has_no_room), TEST(the_pairs_at_risk_hold_all_collisions),
-      TEST(nor_in_sheets_with_long_edges), TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes),
-      TEST(nor_around_crowded_vertices), TEST(lone_strays_get_the_contacts_of_a_whole_search),
-      TEST(kept_lists_give_the_contacts_of_a_search))
+      TEST(each_piercing_is_found_once_with_its_far_corners), TEST(nor_in_sheets_with_long_edges),
+      TEST(nor_in_a_sheet_too_large_for_its_coarse_boxes), TEST(nor_around_crowded_vertices),
+      TEST(lone_strays_get_the_contacts_of_a_whole_search), TEST(kept_lists_give_the_contacts_of_a_search))

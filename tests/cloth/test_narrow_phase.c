@@ -163,6 +163,28 @@ static void advancing_clears_most_unsure_pairs_and_none_wrongly(void) {
     free_trial(trial);
 }
 
+static void advancing_takes_a_hit_from_the_side_that_ccd_does(void) {
+    Trial *trial = draw_trial(3, 0.02);
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        Sorted sorted = sort_trial(trial, simd_best(), kind, 0.005f);
+        sorted.near.count = 0;
+        SIMD_PICK(simd_best(), narrow_phase_advance)
+        (kind, trial->start, trial->end,
+         &(NarrowPhaseOutput){.range = 0.005f, .near = &sorted.near, .unsure = &sorted.unsure});
+        int hits = 0;
+        for (int64_t line = 0; line < sorted.near.count; line++) {
+            if (*columns_float(&sorted.near, NEAR_DISTANCE, line) > 0) continue;
+            MovingPair pair = moving_pair(kind, &sorted.near, line, trial->start, trial->end);
+            CcdResult result = pair_ccd(&pair);
+            CU_ASSERT(result.kind != CCD_HIT || vec_dot(result.closest.normal, line_normal(&sorted.near, line)) > 0.9);
+            hits += result.kind == CCD_HIT;
+        }
+        CU_ASSERT(hits > 10 && hits > 4 * sorted.unsure.count);
+        free_sorted(&sorted);
+    }
+    free_trial(trial);
+}
+
 static void all_instruction_sets_give_the_same_bits(void) {
     Trial *trial = draw_trial(4, 0.003);
     for (int i = 0; i < PAIR_KINDS * ((int)simd_best() + 1); i++) {
@@ -189,4 +211,5 @@ static void a_table_always_has_a_spare_batch(void) {
 
 SUITE(TEST(closest_points_are_the_closest), TEST(the_kernel_finds_those_distances),
       TEST(no_moving_pair_is_cleared_wrongly), TEST(advancing_clears_most_unsure_pairs_and_none_wrongly),
-      TEST(all_instruction_sets_give_the_same_bits), TEST(a_table_always_has_a_spare_batch))
+      TEST(advancing_takes_a_hit_from_the_side_that_ccd_does), TEST(all_instruction_sets_give_the_same_bits),
+      TEST(a_table_always_has_a_spare_batch))

@@ -112,6 +112,8 @@ bool untangle_find(RowSums sums, GarmentPairs *tangles, BroadPhase *broad, const
     if (!flag_tangled_rows(broad, state)) return false;
     BvhPairs pairs = broad_phase_pair_patches(broad, layout, state, true, NULL);
     Columns candidates = {0};
+    ARRAY_EACH (pair, pairs)
+        if (pair->a == pair->b) SIMD_PICK(layout->simd, broad_phase_open_stars)(broad, layout, state, pair->a);
     ARRAY_EACH (pair, pairs) {
         SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair->a);
         SIMD_PICK(layout->simd, broad_phase_fit_blocks)(broad, layout, state, pair->b);
