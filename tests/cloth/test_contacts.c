@@ -93,19 +93,20 @@ static void the_guard_holds_in_every_mode(void) {
 }
 
 /* Totals over a range of speeds, so that the verdict does not hang on one lucky throw. */
-static int64_t unguarded_crossings(const char *mode, int slowest, int first_frame) {
+static int64_t unguarded_crossings(const char *mode, double slowest, int throws, int first_frame) {
     int64_t total = 0;
-    for (int speed = slowest; speed < 2 * slowest; speed += slowest / 4)
-        total += crossings_after_throw(speed, first_frame, scratch_text("guard: false, passes: 2, mode: %s", mode));
+    for (int i = 0; i < throws; i++)
+        total += crossings_after_throw(slowest + 4.0 * i / throws, first_frame,
+                                       scratch_text("guard: false, passes: 2, mode: %s", mode));
     return total;
 }
 
 static void unguarded_optimized_repairs_what_basic_leaves_crossed(void) {
-    CU_ASSERT(2 * unguarded_crossings("optimized", 4, 10) < unguarded_crossings("basic", 4, 10));
+    CU_ASSERT(2 * unguarded_crossings("optimized", 4, 4, 10) < unguarded_crossings("basic", 4, 4, 10));
 }
 
 static void unguarded_advanced_catches_what_optimized_misses(void) {
-    CU_ASSERT(2 * unguarded_crossings("advanced", 12, 0) < unguarded_crossings("optimized", 12, 0));
+    CU_ASSERT(2 * unguarded_crossings("advanced", 12, 20, 0) < unguarded_crossings("optimized", 12, 20, 0));
 }
 
 /* Contacts that acted only after the material let a knot pull through itself, and tear. */
