@@ -40,17 +40,17 @@ static void draped_cloth(void) {
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x53310d45896608b4, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x21a922a94ce7941b, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0x420e9222415e4735, 2,
+    expect_hash(0x2896ef3637976985, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0xe373285ecfc020a8, 2,
+    expect_hash(0x4481cf37ed689106, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }

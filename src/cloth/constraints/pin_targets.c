@@ -1,6 +1,6 @@
 #include "cloth/constraints/pin_targets.h"
 
-static FixedRow row_at(Vec3 point) { return fixed_row(fixed_point(point), 0); }
+static FixedRow row_at(Vec3 point, bool active) { return fixed_row(fixed_point(point), active); }
 
 void pins_activate(PinTarget *targets, const ClothModel *model, double time) {
     for (int64_t i = 0; i < model->pinned.count; i++)
@@ -13,8 +13,8 @@ void pins_aim_free(PinTarget *targets, const ClothModel *model, double from, dou
         const Pin *pin = &model->garment->pins.items[index];
         Affine first = pin_affine(pin, model->garment, from), last = pin_affine(pin, model->garment, to);
         for (; i < model->pinned.count && model->pinned.items[i].pin == index; i++) {
-            targets[i].from = row_at(affine_point(&first, model->rest[model->pinned.items[i].slot]));
-            targets[i].to = row_at(affine_point(&last, model->rest[model->pinned.items[i].slot]));
+            targets[i].from = row_at(affine_point(&first, model->rest[model->pinned.items[i].slot]), targets[i].active);
+            targets[i].to = row_at(affine_point(&last, model->rest[model->pinned.items[i].slot]), targets[i].active);
         }
     }
 }
@@ -29,7 +29,8 @@ void pins_aim_worn(PinTarget *targets, const ClothModel *model, const Binding *b
                    const Pose *last) {
     for (int64_t i = 0; i < model->pinned.count; i++) {
         int32_t vertex = model->topology->vertex_of_slot[model->pinned.items[i].slot];
-        targets[i].to = row_at(binding_point(binding, last, vertex));
-        if (!pinned_exactly(&model->pinned.items[i])) targets[i].from = row_at(binding_point(binding, first, vertex));
+        targets[i].to = row_at(binding_point(binding, last, vertex), targets[i].active);
+        if (!pinned_exactly(&model->pinned.items[i]))
+            targets[i].from = row_at(binding_point(binding, first, vertex), targets[i].active);
     }
 }

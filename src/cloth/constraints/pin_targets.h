@@ -6,10 +6,11 @@
 #include "cloth/state/fixed.h"
 
 typedef struct {
-    FixedRow from, to; /* at the start and at the end of the step */
+    FixedRow from, to; /* at the start and at the end of the step; w repeats `active`, for kernels */
     bool active;
 } PinTarget;
 
+/* Before they are aimed. */
 void pins_activate(PinTarget *targets, const ClothModel *model, double time);
 
 /* A free garment's pins follow their keys. */

@@ -26,20 +26,6 @@ static SoftPin soft_pin(const MaterialSolve *solve, int32_t row, const PinTarget
                      pull, max_distance * solve->scale,      longest_pull};
 }
 
-static void apply_tethers(const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets) {
-    for (int32_t row = 0; row < solve->local->owned_count; row++) {
-        Tether tether = model->tethers[solve->local->slots.items[row]];
-        if (tether.pinned == NONE || tether.length == 0 || !targets[tether.pinned].active) continue;
-        VertexBatch *batch = &solve->batches[row / BATCH];
-        Vec3 velocity = lanes_get(&batch->velocity, row % BATCH);
-        Vec3 to_pin = vec_along(way_to(solve, row, targets[tether.pinned].to), velocity, -solve->step_seconds);
-        double length = tether.length * solve->scale, squared = vec_dot(to_pin, to_pin);
-        if (squared <= length * length) continue;
-        lanes_set(&batch->velocity, row % BATCH,
-                  vec_along(velocity, to_pin, (1 - length / sqrt(squared)) / solve->step_seconds));
-    }
-}
-
 static double longest_pull(const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets) {
     double pulling = 0, seconds = solve->step_seconds / MATERIAL_PASSES;
     for (int64_t i = 0; i < model->pinned.count; i++)
@@ -47,13 +33,14 @@ static double longest_pull(const MaterialSolve *solve, const ClothModel *model, 
     return STRONGEST_PULL * seconds * seconds * model->topology->slot_count / fmax(pulling, 1);
 }
 
-void pins_begin(const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets, SoftPins *soft) {
+void pins_begin(Simd simd, const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets,
+                SoftPins *soft) {
     soft->count = 0;
     bool plays_stored = solve->batches->free_inverse_mass[0] == 0;
     if (!model->pinned.count || plays_stored) return;
     for (int64_t i = 0; i < solve->local->first_ghost / BATCH; i++)
         COPY(solve->batches[i].inverse_mass, solve->batches[i].free_inverse_mass, BATCH);
-    if (model->tethers) apply_tethers(solve, model, targets);
+    if (model->tethers) SIMD_PICK(simd, tethers_apply)(solve, model->tethers, targets);
     double longest = longest_pull(solve, model, targets);
     for (int64_t i = 0; i < model->pinned.count; i++) {
         const PinnedSlot *pinned = &model->pinned.items[i];

@@ -17,6 +17,8 @@ typedef ARRAY(SoftPin) SoftPins;
 
 /* Before material_begin, with one target for each of ClothModel.pinned. Sets exact pins on their course, slows vertices
  * that would outrun their tethers, and replaces `soft` by the other pins. */
-void pins_begin(const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets, SoftPins *soft);
+void pins_begin(Simd simd, const MaterialSolve *solve, const ClothModel *model, const PinTarget *targets,
+                SoftPins *soft);
+SIMD_DECLARE(void, tethers_apply, const MaterialSolve *solve, const Tether *tethers, const PinTarget *targets);
 /* In each pass, before material_end_pass. */
 void pins_pull(const MaterialSolve *solve, const SoftPins *soft, int pass);

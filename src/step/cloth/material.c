@@ -64,7 +64,7 @@ static void begin_garment(StepContext *context, const IslandGarment *garment, St
     each->garment = garment;
     each->ghosts = exchange_garment_halos(&context->exchange, garment - context->layout.garments.items);
     renew_solve(context, garment, step, &each->solve);
-    pins_begin(&each->solve, garment->model, aim_pins(context, garment, step), &each->soft_pins);
+    pins_begin(context->layout.simd, &each->solve, garment->model, aim_pins(context, garment, step), &each->soft_pins);
     SIMD_PICK(context->layout.simd, material_begin)(&each->solve);
     SIMD_PICK(context->layout.simd, material_watch_ropes)(&each->solve);
 }
