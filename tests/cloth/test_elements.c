@@ -60,11 +60,17 @@ static Vec3 settled_tip(Throng *throng, Strip strip) {
     return tip;
 }
 
+/* A fast bounce may be hardly damped, so this takes the mean over many steps. */
 static double hanging_modulus(Strip strip, const char *material, double grain) {
     Throng *throng = play_strip(strip, scratch_text("damping: 1, stretch_limit: 1, %s", material),
-                                scratch_text("rotation: [90, 0, 0], grain: %g, " CLAMP, grain), ALONE);
-    double length = length_of(strip);
-    return WEIGHT * length * length / 2 / (-settled_tip(throng, strip).y - length);
+                                scratch_text("rotation: [90, 0, 0], grain: %g, " CLAMP, grain), ALONE "fps: 120\n");
+    double length = length_of(strip), tip = 0;
+    for (int frame = 31; frame <= 60; frame++) {
+        play_to(throng, frame);
+        tip += mean_position(throng, (int64_t)strip.columns * (strip.rows - 1), strip.columns).y / 30;
+    }
+    throng_close(throng);
+    return WEIGHT * length * length / 2 / (-tip - length);
 }
 
 static double cantilever_modulus(Strip strip, const char *bend, double grain) {
@@ -190,6 +196,38 @@ static void work_follows_stiffness(void) {
     CU_ASSERT(absurd.softened && !stiff.softened && !soft.softened);
 }
 
+/* One vibration, as the passes move it on. `share` is of the most that the schedule has room for. */
+static double swing_after_steps(const Schedule *schedule, double share, int steps) {
+    Iteration iterations[16];
+    schedule_iterations(schedule, iterations);
+    double turn2 = share * schedule->stretch_frequency2 / (1920.0 * 1920.0), place = 1, speed = 0, mean = 0;
+    for (int pass = 0; pass < steps * MATERIAL_PASSES; pass++) {
+        mean = pass % MATERIAL_PASSES ? speed + schedule->memory * (mean - speed) : speed;
+        double offset = 0, move = 0;
+        for (int k = 0; k < schedule->iterations; k++) {
+            move = iterations[k].momentum * move -
+                   iterations[k].gain * turn2 * (place + STRETCH_LOOK_AHEAD * mean + offset);
+            offset += move;
+        }
+        speed += offset / iterations[schedule->iterations - 1].reach;
+        place += speed;
+    }
+    return hypot(place, speed);
+}
+
+static void every_fast_vibration_dies_within_a_few_steps(void) {
+    int with_memory = 0;
+    for (int k = 0; k < 80; k++) {
+        double elastic = 4e6 * pow(1.07, k);
+        Schedule schedule = schedule_for((Vibrations){elastic, 0}, (Vibrations){0, 0}, 1, 1.0 / 120);
+        with_memory += schedule.memory > 0;
+        CU_ASSERT(schedule.stretch_frequency2 >= elastic);
+        for (int j = 0; pow(0.97, j) * schedule.stretch_frequency2 > 2e6; j++)
+            CU_ASSERT(swing_after_steps(&schedule, pow(0.97, j), 4) < 0.01);
+    }
+    CU_ASSERT(with_memory > 10);
+}
+
 static void stiffness_that_does_not_count_is_named(void) {
     static const char *const cases[][2] = {
         {"density: 0.1, stretch: 1e6", "stretch: in `tin` it counts only up to 1.6e+04"},
@@ -222,4 +260,4 @@ SUITE(TEST(the_largest_eigenvalue_is_found_within_two_per_cent), TEST(stiffness_
       TEST(mirrored_uvs_mirror_the_grain), TEST(each_region_rings_down_at_its_damping_ratio),
       TEST(damping_leaves_spinning_alone), TEST(drag_scales_the_airs_force),
       TEST(pressure_swells_a_closed_mesh_however_it_is_wound), TEST(work_follows_stiffness),
-      TEST(stiffness_that_does_not_count_is_named))
+      TEST(every_fast_vibration_dies_within_a_few_steps), TEST(stiffness_that_does_not_count_is_named))

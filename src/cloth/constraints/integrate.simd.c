@@ -6,9 +6,18 @@
 static const float PRESSING_DEPTH = 3e-4f;
 static const float PASS_SHARE = 1.0f / MATERIAL_PASSES;
 
+WIDE_INLINE Wide3 mean_velocity(const MaterialSolve *solve, int64_t batch, int at, Wide3 velocity, bool begins) {
+    if (solve->schedule.memory == 0) return velocity;
+    Lanes3 *mean = solve->scratch.mean_velocity.items + batch;
+    if (!begins)
+        velocity = wide3_along(velocity, wide3_sub(lanes_load(mean, at), velocity), wide_all(solve->schedule.memory));
+    lanes_store(mean, at, velocity);
+    return velocity;
+}
+
 /* Sets where a pass measures its forces first. */
 WIDE_INLINE void look_ahead(const MaterialSolve *solve, int64_t batch, int at, Wide3 moved, Wide3 velocity,
-                            Wide own_share, bool bends) {
+                            Wide own_share, bool begins, bool bends) {
     int64_t row = batch * BATCH + at;
     float seconds = solve->step_seconds * PASS_SHARE;
     WideRow fixed = wide_load_rows(solve->start + row);
@@ -16,8 +25,9 @@ WIDE_INLINE void look_ahead(const MaterialSolve *solve, int64_t batch, int at, W
                    wide_of_bits(wide_bits(fixed.y) << solve->finer_bits),
                    wide_of_bits(wide_bits(fixed.z) << solve->finer_bits)};
     Wide units = wide_all(units_per_metre(solve));
+    Wide3 mean = mean_velocity(solve, batch, at, velocity, begins);
     Wide3 origin =
-        position_after(start, wide3_scale(wide3_along(moved, velocity, wide_all(STRETCH_LOOK_AHEAD * seconds)), units));
+        position_after(start, wide3_scale(wide3_along(moved, mean, wide_all(STRETCH_LOOK_AHEAD * seconds)), units));
     wide_store_rows(solve->scratch.stretch_at.items + row, wide3_row(origin, own_share));
     if (!bends) return;
     Wide3 ahead =
@@ -32,7 +42,7 @@ void WIDE_NAME(material_locate)(const MaterialSolve *solve) {
             const VertexBatch *batch = &solve->batches[i];
             Wide own_mass = wide_load(solve->local->stencil.items[i].mass + at) * (solve->scale * solve->scale);
             look_ahead(solve, i, at, wide3_zero(), lanes_load(&batch->velocity, at),
-                       own_mass * wide_load(batch->free_inverse_mass + at), material_bend_loads(solve, 0));
+                       own_mass * wide_load(batch->free_inverse_mass + at), true, material_bend_loads(solve, 0));
             wide_store_rows(solve->scratch.load.items + i * BATCH + at,
                             wide3_row(lanes_load(&batch->acceleration, at), wide_load(batch->inverse_mass + at)));
         }
@@ -119,7 +129,7 @@ void WIDE_NAME(material_end_pass)(const MaterialSolve *shared, int pass) {
             Wide3 velocity = wide3_scale(wide3_sub(moved, lanes_load(&batch->moved, at)), per_second);
             lanes_store(&batch->velocity, at, velocity);
             lanes_store(&batch->moved, at, moved);
-            look_ahead(&solve, i, at, moved, velocity, wide_zero(), bends);
+            look_ahead(&solve, i, at, moved, velocity, wide_zero(), false, bends);
         }
     }
 }

@@ -45,6 +45,7 @@ void material_prepare(MaterialSolve *solve, const ClothModel *model) {
     PassScratch *scratch = &solve->scratch;
     renew_row_scratch(scratch, local, material_depth(solve) < solve->schedule.iterations);
     renew_site_scratch(scratch, solve->sites, local->tiles);
+    ARRAY_RENEW(scratch->mean_velocity, solve->schedule.memory > 0 ? local->first_ghost / BATCH : 0);
     ARRAY_RENEW(scratch->iterations, solve->schedule.iterations);
     schedule_iterations(&solve->schedule, scratch->iterations.items);
 }
@@ -112,7 +113,7 @@ void material_release(MaterialSolve *solve) {
     void *blocks[] = {scratch->stretch_at.items, scratch->bend_at.items,   scratch->step_loads.items,
                       scratch->pass_loads.items, scratch->load.items,      scratch->iterations.items,
                       scratch->laws.items,       scratch->cell_laws.items, scratch->bend_laws.items,
-                      scratch->watched.items,    scratch->shapes.items};
+                      scratch->watched.items,    scratch->shapes.items,    scratch->mean_velocity.items};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     for (int k = 0; k < 2; k++) {
         free(scratch->offsets.after[k].items);

@@ -28,6 +28,7 @@ typedef struct {
     ARRAY(FixedRow) stretch_at, bend_at;
     ARRAY(Row) load;                     /* the acceleration, and the inverse mass */
     OffsetRows offsets, earlier_offsets; /* tiles write the first while they read the second */
+    ARRAY(Lanes3) mean_velocity;         /* by batch of rows, if the schedule has a memory */
     ARRAY(Iteration) iterations;
     ARRAY(WatchedBatch) watched;
     int64_t first_watched[PARTS + 1];

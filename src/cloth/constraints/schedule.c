@@ -3,8 +3,10 @@
 #include "core/memory.h"
 
 /* The square of the most radians through which a vibration may turn between two measurements. Leapfrog is stable up to
- * 4 / (1 + 2 x the look ahead). */
+ * 4 / (1 + 2 x the look ahead x (1 - memory) / (1 + memory)). */
 static const double PASS_BOUND = 2.05, BEND_BOUND = 2.5;
+/* At twice this, cloth that is stretched over a standing body trembles a fifth more. */
+static const double MOST_MEMORY = 0.2;
 /* How much the iterations are damped. With much less of this or of the look ahead, cloth that is knocked hard can gain
  * energy. */
 static const double STEADYING = 1.5;
@@ -38,14 +40,26 @@ static double fit_polynomial(Schedule *schedule, double bound) {
     return (1 + centre) / schedule->slope;
 }
 
+/* How many times the bound grows with a memory, and the inverse of that. */
+static double gain_with(double memory) {
+    return (1 + 2 * STRETCH_LOOK_AHEAD) / (1 + 2 * STRETCH_LOOK_AHEAD * (1 - memory) / (1 + memory));
+}
+
+static double memory_for(double gain) {
+    double ahead = (1 + 2 * STRETCH_LOOK_AHEAD) / gain - 1;
+    return (2 * STRETCH_LOOK_AHEAD - ahead) / (2 * STRETCH_LOOK_AHEAD + ahead);
+}
+
 /* Returns what the fewest iterations that take `wanted` squared radians, or the most that are allowed, can take. */
 static double choose_iterations(Schedule *schedule, double wanted, double bound, double pass_seconds) {
-    double most = ceil(MOST_ITERATIONS_PER_SECOND * pass_seconds);
-    schedule->iterations = (int)clamp(sqrt(wanted / bound), 1, most);
-    while (fit_polynomial(schedule, bound) < wanted && schedule->iterations < most) schedule->iterations++;
-    double room = fit_polynomial(schedule, bound);
-    schedule->softened = room < wanted;
-    return room;
+    double most = ceil(MOST_ITERATIONS_PER_SECOND * pass_seconds), most_gain = gain_with(MOST_MEMORY);
+    schedule->iterations = (int)clamp(sqrt(wanted / (most_gain * bound)), 1, most);
+    while (most_gain * fit_polynomial(schedule, bound) < wanted && schedule->iterations < most) schedule->iterations++;
+    double gain = wanted / fit_polynomial(schedule, bound);
+    schedule->softened = gain > most_gain;
+    gain = clamp(gain, 1, most_gain);
+    schedule->memory = gain > 1 ? (float)memory_for(gain) : 0;
+    return fit_polynomial(schedule, gain * bound);
 }
 
 /* Frequencies of stretch fall with the scale, and those of bending with its square. */

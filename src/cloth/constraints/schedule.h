@@ -22,6 +22,9 @@ typedef struct {
     int passes_per_bend;
     float stretch_frequency2, bend_frequency2; /* the most that an element may have, with its damping */
     int passes_per_check;                      /* of the laws of stretch, against the shape of the cloth */
+    /* Stretch looks ahead by a running mean of the velocity, which keeps this share in each pass. That makes room for
+     * stiffness, and hardly changes how slow vibrations are damped. It is 0 unless it spares an iteration. */
+    float memory;
     bool stiffer_than_ropes;
     bool softened;        /* to fit the most iterations that are allowed */
     double centre, slope; /* the polynomial's argument is `centre` less `slope` times the squared radians in a pass */
