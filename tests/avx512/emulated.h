@@ -6,6 +6,7 @@
 #include <string.h>
 
 typedef int32_t Sixteen __attribute__((vector_size(64)));
+typedef int16_t ThirtyTwo __attribute__((vector_size(64)));
 
 /* Each gives a vector, or a mask, whose lane `i` is the expression. */
 #define EMULATED(Type, lanes, ...)                                                                                     \
@@ -16,12 +17,15 @@ typedef int32_t Sixteen __attribute__((vector_size(64)));
     })
 #define FLOATS(...) EMULATED(__m512, 16, __VA_ARGS__)
 #define INTEGERS(...) ((__m512i)EMULATED(Sixteen, 16, __VA_ARGS__))
-#define MASK(...)                                                                                                      \
+#define MASK_OF(lanes, ...)                                                                                            \
     ({                                                                                                                 \
         unsigned made = 0;                                                                                             \
-        for (int i = 0; i < 16; i++) made |= (unsigned)(__VA_ARGS__) << i;                                             \
-        (__mmask16) made;                                                                                              \
+        for (int i = 0; i < (lanes); i++) made |= (unsigned)(__VA_ARGS__) << i;                                        \
+        made;                                                                                                          \
     })
+#define MASK(...) ((__mmask16)MASK_OF(16, __VA_ARGS__))
+#define SHORTS(...) ((__m512i)EMULATED(ThirtyTwo, 32, (int16_t)(__VA_ARGS__)))
+#define SHORT(vector) (((ThirtyTwo)(vector))[i])
 #define INTEGER(vector) (((Sixteen)(vector))[i])
 
 static inline __m512 emulated_load(const void *from) {
@@ -44,6 +48,10 @@ static inline __m512 emulated_compress(__m512 rest, unsigned mask, __m512 a) {
     for (int i = 0, next = 0; i < 16; i++)
         if (mask >> i & 1) rest[next++] = a[i];
     return rest;
+}
+
+static inline int emulated_saturated(int sum) {
+    return sum > INT16_MAX ? INT16_MAX : sum < INT16_MIN ? INT16_MIN : sum;
 }
 
 #define _mm512_set1_ps(value) FLOATS(value)
@@ -83,6 +91,16 @@ static inline __m512 emulated_compress(__m512 rest, unsigned mask, __m512 a) {
 #define _mm512_insertf32x8 emulated_insert_half
 #define _mm512_insertf32x4 emulated_insert
 #define _mm512_extractf32x4_ps(a, quarter) EMULATED(__m128, 4, (a)[4 * (quarter) + i])
+
+#define _mm512_sub_epi16(a, b) SHORTS(SHORT(a) - SHORT(b))
+#define _mm512_min_epi16(a, b) SHORTS(SHORT(a) < SHORT(b) ? SHORT(a) : SHORT(b))
+#define _mm512_max_epi16(a, b) SHORTS(SHORT(a) > SHORT(b) ? SHORT(a) : SHORT(b))
+#define _mm512_adds_epi16(a, b) SHORTS(emulated_saturated(SHORT(a) + SHORT(b)))
+#define _mm512_cmpgt_epi16_mask(a, b) MASK_OF(32, SHORT(a) > SHORT(b))
+#define _mm512_cvtepi32_epi16(a) ((__m256i)EMULATED(__v16hi, 16, (int16_t)INTEGER(a)))
+#define _mm512_cvtepu16_epi32(a) INTEGERS(((__v16hu)(a))[i])
+#define _mm512_mask_or_epi32(rest, mask, a, b) INTEGERS((mask) >> i & 1 ? INTEGER(a) | INTEGER(b) : INTEGER(rest))
+#define _mm512_shuffle_i64x2(a, b, picks) ((__m512i)_mm512_shuffle_f32x4((__m512)(a), (__m512)(b), picks))
 
 /* So that the program picks that build. */
 #define __builtin_cpu_supports(feature) 1
