@@ -110,20 +110,17 @@ WIDE_INLINE void measure_cuts(const MaterialSolve *solve, const CutBatch *batch,
 }
 
 void WIDE_NAME(bend_measure)(const MaterialSolve *shared, const LatticeTile *tile) {
-    SiteScratch sites = *shared->sites;
-    MaterialSolve solve = *shared;
-    solve.sites = &sites;
+    const MaterialSolve solve = *shared;
     Passed passed[BATCH / WIDE_LANES];
     Flap none = flap_of(wide3_zero(), wide_all(1), wide_zero());
     for (int k = 0; k < BATCH / WIDE_LANES; k++) {
         passed[k].before = none;
         for (int site = 0; site < LATTICE_WIDTH; site++) passed[k].above[site] = none;
     }
-    const LatticeTile own = *tile;
-    for (int32_t site = 0; site < own.length; site++)
-        for (int at = 0; at < BATCH; at += WIDE_LANES) measure_cell(&solve, &own, site, at, &passed[at / WIDE_LANES]);
+    for (int32_t site = 0; site < tile->length; site++)
+        for (int at = 0; at < BATCH; at += WIDE_LANES) measure_cell(&solve, tile, site, at, &passed[at / WIDE_LANES]);
     ARRAY_EACH (batch, tile->cuts)
         for (int at = 0; at < BATCH; at += WIDE_LANES) measure_cuts(&solve, batch, at);
-    share_between_lanes(tile, sites.angles.items->edge[0]);
-    share_between_lanes(tile, sites.kept.items->edge[0]);
+    share_between_lanes(tile, solve.sites->angles.items->edge[0]);
+    share_between_lanes(tile, solve.sites->kept.items->edge[0]);
 }

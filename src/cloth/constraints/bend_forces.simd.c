@@ -119,30 +119,24 @@ WIDE_INLINE Wide3 corner_force(const MaterialSolve *solve, const LatticeTile *ti
     return force;
 }
 
-static void turn_edges(const MaterialSolve *shared, const LatticeTile *shared_tile, bool begins) {
-    SiteScratch sites = *shared->sites;
-    MaterialSolve solve = *shared;
-    solve.sites = &sites;
-    const LatticeTile tile = *shared_tile;
+static void turn_edges(const MaterialSolve *shared, const LatticeTile *tile, bool begins) {
+    const MaterialSolve solve = *shared;
     PassedMoments passed[BATCH / WIDE_LANES] = {0};
-    for (int32_t site = 0; site < tile.length; site++)
+    for (int32_t site = 0; site < tile->length; site++)
         for (int at = 0; at < BATCH; at += WIDE_LANES)
-            sum_moments(&solve, &tile, site, at, begins, &passed[at / WIDE_LANES]);
-    join_cuts(&tile, sites.turning.items->edge[0]);
-    share_between_lanes(&tile, sites.turning.items->edge[0]);
+            sum_moments(&solve, tile, site, at, begins, &passed[at / WIDE_LANES]);
+    join_cuts(tile, solve.sites->turning.items->edge[0]);
+    share_between_lanes(tile, solve.sites->turning.items->edge[0]);
 }
 
-void WIDE_NAME(bend_add_loads)(const MaterialSolve *shared, const LatticeTile *shared_tile, bool begins) {
-    turn_edges(shared, shared_tile, begins);
-    SiteScratch sites = *shared->sites;
-    MaterialSolve solve = *shared;
-    solve.sites = &sites;
-    const LatticeTile tile = *shared_tile;
+void WIDE_NAME(bend_add_loads)(const MaterialSolve *shared, const LatticeTile *tile, bool begins) {
+    turn_edges(shared, tile, begins);
+    const MaterialSolve solve = *shared;
     PassedForces passed[BATCH / WIDE_LANES] = {0};
-    for (int32_t site = 0; site < tile.length; site++)
+    for (int32_t site = 0; site < tile->length; site++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
-            int64_t index = tile.first_law + site;
-            Wide3 force = corner_force(&solve, &tile, site, at, &passed[at / WIDE_LANES]);
+            int64_t index = tile->first_law + site;
+            Wide3 force = corner_force(&solve, tile, site, at, &passed[at / WIDE_LANES]);
             lanes_store(solve.scratch.pass_loads.items + index, at,
                         wide3_along(lanes_load(solve.scratch.step_loads.items + index, at), force,
                                     wide_load(solve.scratch.laws.items[index].inverse_mass + at)));
