@@ -56,7 +56,7 @@ static void impact_without_the_guard(void) {
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x324ff2dbbc78399b, 6,
+    expect_hash(0x0bb71a46b63cb326, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",

@@ -9,8 +9,13 @@ enum {
     FEWEST_IN_ROW = 3,
     CANVAS_MIDDLE = 2 * (MOST_ROWS + 4) * LATTICE_WIDTH,
     /* A piece may fill gaps this many sites before the end of the lattice. */
-    LOOK_BACK = 5 * LATTICE_WIDTH
+    LOOK_BACK = 5 * LATTICE_WIDTH,
+    MOST_TRIES = 8,
+    MOST_FACETS_TRIED = 200000
 };
+
+/* In sites: the work of joining one to the others of its vertex, and all the work for a cell of a regular grid. */
+static const double JOIN_WORK = 0.5, REGULAR_WORK = 1.37;
 
 typedef struct {
     FacetPair pair;
@@ -232,10 +237,10 @@ static void cut_piece(Cutter *cutter, int32_t seed) {
 }
 
 /* A piece starts beside an earlier one where it can, so that they leave no narrow gap. */
-static void cut_pieces(Cutter *cutter) {
-    for (int32_t start = 0; start < cutter->facets.count; start++) {
+static void cut_pieces(Cutter *cutter, int64_t first) {
+    for (int64_t next = first; next < first + cutter->facets.count; next++) {
         cutter->frontier.count = 0;
-        ARRAY_PUSH(cutter->frontier, start);
+        ARRAY_PUSH(cutter->frontier, (int32_t)(next % cutter->facets.count));
         for (int64_t i = 0; i < cutter->frontier.count; i++)
             if (!cutter->taken[cutter->frontier.items[i]]) cut_piece(cutter, cutter->frontier.items[i]);
     }
@@ -253,20 +258,53 @@ static void list_sites_by_slot(Lattice *lattice, int32_t slot_count) {
     lattice->first_site = by_slot.first;
 }
 
-FacetPairs lattice_lay_out(Lattice *lattice, Facets facets, int32_t slot_count) {
+/* A way to lay the facets out. */
+typedef struct {
+    Lattice lattice;
+    FacetPairs pairs;
+    double work; /* in sites */
+} Layout;
+
+static double work_of(const Lattice *lattice, int32_t slot_count) {
+    double work = lattice->site_count;
+    for (int32_t slot = 0; slot < slot_count; slot++) {
+        int32_t sites = lattice->first_site[slot + 1] - lattice->first_site[slot];
+        if (sites > 1) work += JOIN_WORK * sites;
+    }
+    return work;
+}
+
+static Layout lay_out_from(Facets facets, int32_t slot_count, int64_t first) {
     Cutter cutter = {facets, .taken = NEW(bool, facets.count)};
     for (int i = 0; i < COUNT_OF(cutter.canvas); i++) cutter.canvas[i] = NONE;
-    cut_pieces(&cutter);
+    cut_pieces(&cutter, first);
     lengthen(&cutter, cutter.slot_of_site.count + CELL_REACH);
-    lattice->site_count = (int32_t)cutter.slot_of_site.count;
-    lattice->slot_of_site = cutter.slot_of_site.items;
-    lattice->cell_of_site = cutter.cell_of_site.items;
-    lattice->cell_count = (int32_t)cutter.pairs.count;
-    lattice->cells = NEW(LatticeCell, lattice->cell_count);
-    for (int32_t i = 0; i < lattice->cell_count; i++) lattice->cells[i].rising = cutter.pairs.items[i].rising;
-    list_sites_by_slot(lattice, slot_count);
+    Lattice lattice = {(int32_t)cutter.slot_of_site.count, (int32_t)cutter.pairs.count,
+                       .slot_of_site = cutter.slot_of_site.items, .cell_of_site = cutter.cell_of_site.items};
+    list_sites_by_slot(&lattice, slot_count);
     free(cutter.taken);
     ARRAY_FREE(cutter.piece);
     ARRAY_FREE(cutter.frontier);
-    return cutter.pairs;
+    return (Layout){lattice, cutter.pairs, work_of(&lattice, slot_count)};
+}
+
+static void layout_drop(Layout layout) {
+    void *blocks[] = {layout.lattice.slot_of_site, layout.lattice.cell_of_site, layout.lattice.first_site,
+                      layout.lattice.sites, layout.pairs.items};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+}
+
+/* Where the first piece starts changes the work by up to a fifth, so a small irregular mesh gets several tries. */
+FacetPairs lattice_lay_out(Lattice *lattice, Facets facets, int32_t slot_count) {
+    Layout best = lay_out_from(facets, slot_count, 0);
+    int64_t tries = MIN(MOST_FACETS_TRIED / MAX(facets.count, 1), MOST_TRIES);
+    for (int64_t k = 1; k < tries && best.work > REGULAR_WORK * best.lattice.cell_count; k++) {
+        Layout other = lay_out_from(facets, slot_count, facets.count * k / tries);
+        layout_drop(other.work < best.work ? best : other);
+        if (other.work < best.work) best = other;
+    }
+    *lattice = best.lattice;
+    lattice->cells = NEW(LatticeCell, lattice->cell_count);
+    for (int32_t i = 0; i < lattice->cell_count; i++) lattice->cells[i].rising = best.pairs.items[i].rising;
+    return best.pairs;
 }
