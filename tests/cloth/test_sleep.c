@@ -1,4 +1,6 @@
 /* Cloth that has lain still takes no steps, and all that could move it wakes it. */
+#include "cloth/state/stillness.h"
+#include "core/hash.h"
 #include "support/launch.h"
 #include "support/mannequin.h"
 #include "support/scratch.h"
@@ -87,5 +89,41 @@ static void it_sleeps_and_wakes_alike_on_any_ranks(void) {
     CU_ASSERT(same_frames(run_scene(1, STRUCK), run_scene(4, STRUCK)));
 }
 
-SUITE(TEST(it_stays_where_it_is), TEST(it_falls_when_its_support_goes), TEST(a_gust_blows_it), TEST(a_walker_kicks_it),
+/* Of a patch far from the origin whose vertices tremble by a millimetre, and also make some moves. */
+static bool stays_in_place(double drift, double swing, double last_speed) {
+    ClothVertex vertices[2][VERTICES] = {0};
+    uint64_t draw = 5;
+    bool stayed = false;
+    for (int frame = 0; frame <= 24; frame++) {
+        PatchFrame patch = {vertices[(frame + 1) % 2], vertices[frame % 2], VERTICES, 1.0 / 24};
+        for (int i = 0; i < VERTICES; i++) {
+            Vec3 at = {-4000 + drift * frame / 24, hash_draw(&draw, -0.001, 0.001),
+                       i ? 0.02 * i : swing * (frame == 12)};
+            patch.after[i] = (ClothVertex){fixed_point(at), .mean_velocity = {0, (float)last_speed, 0}};
+        }
+        CU_ASSERT(!has_lain_still(patch));
+        stayed = has_stayed_in_place(patch);
+        if (frame == 0) note_places(patch);
+    }
+    return stayed;
+}
+
+static void trembling_counts_as_rest_unless_it_gets_somewhere(void) {
+    CU_ASSERT(stays_in_place(0, 0, 0));
+    CU_ASSERT(!stays_in_place(0.002, 0, 0));
+    CU_ASSERT(!stays_in_place(0, 0.02, 0));
+    CU_ASSERT(!stays_in_place(0, 0, -0.04));
+}
+
+static void cloth_that_sinks_slowly_stays_awake(void) {
+    scratch_sheet("sheet.obj", SIDE, 0.1);
+    Throng *throng = play("frames: 72\ngravity: [0, -0.005, 0]\ngarments: [{name: a, mesh: sheet.obj}]");
+    play_to(throng, 72);
+    double speed = -velocity_of(throng_cloth(throng), 0).y;
+    CU_ASSERT(speed > 0.002 && speed < 0.01);
+    throng_close(throng);
+}
+
+SUITE(TEST(trembling_counts_as_rest_unless_it_gets_somewhere), TEST(cloth_that_sinks_slowly_stays_awake),
+      TEST(it_stays_where_it_is), TEST(it_falls_when_its_support_goes), TEST(a_gust_blows_it), TEST(a_walker_kicks_it),
       TEST(falling_cloth_does_not_pass_through_it), TEST(it_sleeps_and_wakes_alike_on_any_ranks))

@@ -6,6 +6,12 @@
 /* Which skin a worn vertex follows; cloth/solids gives the bits their meaning. Zero follows none, and is allowed. */
 typedef uint64_t SkinMemory;
 
+/* What a free vertex has instead; see cloth/state/stillness.h. The first two count only in the first of a patch. */
+typedef struct {
+    uint8_t still_frames, has_place;
+    uint16_t place[3];
+} Stillness;
+
 /* The bits of a vertex's marks. */
 enum {
     MARK_TANGLED = 1,    /* it belongs to an edge and a triangle that cross, or may do so */
@@ -17,7 +23,7 @@ typedef struct {
     FixedPoint position;
     union {
         SkinMemory skin;
-        uint64_t still_slices; /* in the first vertex of a free patch; see step/cloth/sleep.h */
+        Stillness stillness;
     };
     float velocity[3];
     uint32_t marks;

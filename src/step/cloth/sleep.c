@@ -1,11 +1,12 @@
 #include "step/cloth/sleep.h"
 
+#include "cloth/state/stillness.h"
 #include "step/cloth/context.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/stored.h"
 
-/* No vertex may have been faster than this many metres a second, for so many seconds. */
-static const double STILL_SPEED = 5e-4, STILL_SECONDS = 0.2;
+/* A patch must have lain still for the first, or stayed in place for the second. */
+static const double STILL_SECONDS = 0.2, STAYING_SECONDS = 1;
 
 /* Without weight, slow cloth would drift on. Particles need the faces of each step. */
 static bool may_sleep(const Cloth *cloth, const SliceJob *job, const GarmentInstance *instance) {
@@ -13,8 +14,8 @@ static bool may_sleep(const Cloth *cloth, const SliceJob *job, const GarmentInst
            vec_length(cloth->world->scene->gravity) > 0 && !cloth->keeps_faces && !stored_is_playing(cloth, instance);
 }
 
-static uint64_t slices_to_sleep(const Cloth *cloth) {
-    return (uint64_t)fmax(ceil(STILL_SECONDS * cloth->world->scene->fps), 2);
+static uint8_t frames_to_sleep(const Cloth *cloth) {
+    return (uint8_t)clamp(ceil(STILL_SECONDS * cloth->world->scene->fps), 2, UINT8_MAX);
 }
 
 static bool is_pulled_anew(const SliceJob *job, const Garment *garment, Span time) {
@@ -48,10 +49,10 @@ static bool solids_change_near(const Cloth *cloth, const OwnedPatch *patch, Span
 static bool stay_still(const Cloth *cloth, const SliceJob *job, OwnedPatches patches, Span time, bool disturbed) {
     bool ready = true;
     ARRAY_EACH (patch, patches) {
-        uint64_t *count = &patch->vertices->still_slices;
+        uint8_t *count = &patch->vertices->stillness.still_frames;
         if (*count && (disturbed || is_in_wind(cloth, job->winds, patch) || solids_change_near(cloth, patch, time)))
             *count = 0;
-        ready &= *count >= slices_to_sleep(cloth);
+        ready &= *count >= frames_to_sleep(cloth);
     }
     return ready;
 }
@@ -93,17 +94,18 @@ void sleep_hold(Cloth *cloth, const uint8_t *levels) {
     }
 }
 
-static bool has_lain_still(const OwnedPatch *patch, double seconds) {
-    for (int32_t i = 0; i < patch->vertex_count; i++) {
-        const ClothVertex *now = &patch->next[i];
-        double moved = vec_distance(fixed_vec(now->position), fixed_vec(patch->vertices[i].position));
-        if (moved > STILL_SPEED * seconds || vec_length(floats_vec(now->mean_velocity)) > STILL_SPEED) return false;
-    }
-    return true;
-}
-
+/* All patches note their places in the same frames, so that those of a garment are ready together. Cloth that hangs
+ * from pins may be bouncing about its true shape, and must lie still. */
 void sleep_note_motion(const Cloth *cloth, const SliceJob *job, OwnedPatch *patch) {
     if (!may_sleep(cloth, job, patch->instance)) return;
-    bool still = has_lain_still(patch, 1 / cloth->world->scene->fps);
-    patch->next->still_slices = still ? MIN(patch->vertices->still_slices + 1, slices_to_sleep(cloth)) : 0;
+    double fps = cloth->world->scene->fps;
+    PatchFrame frame = {patch->vertices, patch->next, patch->vertex_count, 1 / fps};
+    int frames = has_lain_still(frame) ? patch->vertices->stillness.still_frames + 1 : 0;
+    bool stayed = has_stayed_in_place(frame);
+    if (!instance_garment(patch->instance)->pins.count &&
+        job->slice.frame % (int64_t)ceil(STAYING_SECONDS * fps) == 0) {
+        if (stayed) frames = frames_to_sleep(cloth);
+        note_places(frame);
+    }
+    patch->next->stillness.still_frames = (uint8_t)MIN(frames, frames_to_sleep(cloth));
 }
