@@ -105,6 +105,8 @@ int main(int argc, char **argv) {
     /* SimGrid frees millions of small blocks in this heap; the next rank to want a large one would sweep them. */
     mallopt(M_MXFAST, 0);
     memory_keep_large_blocks_apart();
+    /* Or one rank would be timed while it gives the system back what all have freed. */
+    mallopt(M_TRIM_THRESHOLD, -1);
     MPI_Init(&argc, &argv);
     Ranks *everyone = ranks_open(&(MPI_Comm){MPI_COMM_WORLD});
     if (ranks_self(everyone) == 0) {
