@@ -74,6 +74,9 @@ static bool time_frames(Ranks *everyone, World *world, int64_t warm_up, const ch
     stopwatch_start();
     *world->timers = timers_start();
     ok = advance_to(simulation, recording, world->scene->frames, error);
+    ok = ranks_agree(
+        everyone, ok && (stopwatch_stop() || error_set(error, STATUS_FAILED, "the runs differ, or cannot be stored")),
+        error);
     if (ok) print_times(everyone, world->timers, (double)(world->scene->frames - warm_up));
     if (ok && world->scene->agents.count && ranks_count(world->ranks) == ranks_count(everyone))
         print_touching(simulation->cloth, simulation->frame);

@@ -4,6 +4,7 @@
 #include "core/vec.h"
 #include "wraps.h"
 
+#include <glib.h>
 #include <mpi.h>
 #include <simgrid/engine.h>
 #include <time.h>
@@ -15,12 +16,17 @@ static const double LEAST_SECONDS = 5e-6;
  * straggler of whichever rank had the processor at the time. */
 static const double LONGEST_TURN = 4e-3;
 
+enum { USUAL_LAPS = 1 << 15 };
+
 typedef enum { GOES_ON, WAITS, MEETS_ALL } Call;
 
 typedef struct {
     double began, owed;
     long collectives;
     bool running;
+    ARRAY(float) laps; /* the least that each stretch between two calls has taken, in any run */
+    int64_t lap_count; /* in this run */
+    int64_t earlier_count;
 } Watch;
 
 static Watch *watches;
@@ -40,14 +46,26 @@ static Watch *own_watch(void) {
     return watches ? &watches[rank] : &idle;
 }
 
+static void spend(Watch *watch) {
+    smpi_execute(watch->owed);
+    watch->owed = 0;
+}
+
+static void end_lap(Watch *watch) {
+    double now = cpu_seconds();
+    if (watch->lap_count == watch->laps.count) ARRAY_PUSH(watch->laps, INFINITY);
+    float *least = &watch->laps.items[watch->lap_count++];
+    *least = MIN(*least, (float)(now - watch->began));
+    watch->owed += *least;
+    watch->began = now;
+}
+
 static Watch *pause_watch(Call call) {
     Watch *watch = own_watch();
     if (!watch->running) return watch;
-    watch->owed += cpu_seconds() - watch->began;
+    end_lap(watch);
     watch->collectives += call == MEETS_ALL;
-    if (call == GOES_ON && watch->owed < LEAST_SECONDS) return watch;
-    smpi_execute(watch->owed);
-    watch->owed = 0;
+    if (call != GOES_ON || watch->owed >= LEAST_SECONDS) spend(watch);
     return watch;
 }
 
@@ -57,7 +75,29 @@ static void resume_watch(Watch *watch) {
 
 void stopwatch_open(int rank_count) { watches = NEW(Watch, rank_count); }
 
-void stopwatch_start(void) { *own_watch() = (Watch){cpu_seconds(), .running = true}; }
+static char *laps_path(void) { return g_strdup_printf("laps_%td", own_watch() - watches); }
+
+void stopwatch_start(void) {
+    Watch *watch = own_watch();
+    g_autofree char *path = laps_path(), *earlier = NULL;
+    gsize size = 0;
+    g_file_get_contents(path, &earlier, &size, NULL);
+    ARRAY_RESERVE(watch->laps, USUAL_LAPS);
+    ARRAY_RESIZE(watch->laps, (int64_t)(size / sizeof(float)));
+    COPY(watch->laps.items, earlier, watch->laps.count);
+    watch->earlier_count = watch->laps.count;
+    watch->running = true;
+    watch->began = cpu_seconds();
+}
+
+bool stopwatch_stop(void) {
+    Watch *watch = pause_watch(WAITS);
+    watch->running = false;
+    g_autofree char *path = laps_path();
+    return (!watch->earlier_count || watch->earlier_count == watch->lap_count) &&
+           g_file_set_contents_full(path, (const char *)watch->laps.items, watch->lap_count * (gssize)sizeof(float),
+                                    G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+}
 
 double stopwatch_now(void) {
     const Watch *watch = own_watch();
@@ -77,8 +117,13 @@ long stopwatch_collectives(void) { return own_watch()->collectives; }
 #undef clock_gettime
 WRAPS(int, clock_gettime, clockid_t clock, struct timespec *time) {
     (void)clock;
-    double now = stopwatch_now();
-    if (now > simgrid_get_clock() + LONGEST_TURN) stopwatch_wait_until(0);
+    Watch *watch = own_watch();
+    if (watch->running) end_lap(watch);
+    double now = simgrid_get_clock() + watch->owed;
+    if (watch->owed > LONGEST_TURN) {
+        spend(watch);
+        resume_watch(watch);
+    }
     *time = (struct timespec){(time_t)now, (long)(1e9 * (now - floor(now)))};
     return 0;
 }

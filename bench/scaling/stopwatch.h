@@ -2,11 +2,16 @@
  * It also stands in for the clock of the phase timers. All of these calls are for the calling rank. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Once, before any rank starts. */
 void stopwatch_open(int rank_count);
 
-/* Nothing is measured before this. */
+/* Only what lies between these is measured. The times are left in the working folder, and a later run there takes the
+ * lesser for each stretch between two calls, which leaves out this machine's interruptions. False if its calls differ.
+ */
 void stopwatch_start(void);
+bool stopwatch_stop(void);
 
 /* The model's seconds, with the computation that it has yet to spend. */
 double stopwatch_now(void);
