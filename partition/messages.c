@@ -143,3 +143,19 @@ void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *inc
         receive_messages(ranks, incoming->items + first, MIN(incoming->count - first, MOST_AWAITED), TAG_MUTUAL);
     finish_sending(&requests);
 }
+
+void ranks_join_at_first(Ranks *ranks, Bytes *bytes) {
+    int stride = 1;
+    for (; stride < ranks->count && !(ranks->self & stride); stride *= 2) {
+        if (ranks->self + stride >= ranks->count) continue;
+        Message branch = {.rank = ranks->self + stride};
+        receive_messages(ranks, &branch, 1, TAG_TO_FIRST);
+        bytes_append(bytes, branch.bytes.items, (size_t)branch.bytes.count);
+        ARRAY_FREE(branch.bytes);
+    }
+    if (ranks->self == 0) return;
+    Requests requests = {0};
+    send_message(ranks, &(Message){ranks->self - stride, *bytes}, TAG_TO_FIRST, &requests);
+    finish_sending(&requests);
+    ARRAY_FREE(*bytes);
+}

@@ -76,6 +76,10 @@ void messages_free(Messages *messages);
  * all ranks wait for each other, so inside a frame ranks_exchange_mutual scales better. */
 Messages ranks_exchange(Ranks *ranks, const Messages *outgoing);
 
+/* Collective. Rank 0's bytes get those of all others after them, in rank order; the others' are freed. They travel up
+ * a tree, so no rank takes a message from each. */
+void ranks_join_at_first(Ranks *ranks, Bytes *bytes);
+
 /* Among neighbours only: every rank in `outgoing` must name this one in its own, if only with an empty message.
  * `incoming` gets one message from each; its memory is reused from call to call. */
 void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *incoming);

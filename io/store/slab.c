@@ -4,14 +4,8 @@
 
 #include <zlib.h>
 
-static Messages send_to_first(Ranks *ranks, Messages *outgoing) {
-    Messages incoming = ranks_exchange(ranks, outgoing);
-    messages_free(outgoing);
-    return incoming;
-}
-
-/* Puts the rows that another rank has sent into their places. */
-static void take_rows(Slabs *slabs, const unsigned char *next) {
+/* Puts the rows that another rank has sent into their places. Returns their end. */
+static const unsigned char *take_rows(Slabs *slabs, const unsigned char *next) {
     ARRAY_EACH (slab, *slabs) {
         Rows rows;
         memcpy(&rows, next, sizeof rows);
@@ -19,23 +13,24 @@ static void take_rows(Slabs *slabs, const unsigned char *next) {
         memcpy((char *)slab->rows + (size_t)rows.first * size, next + sizeof rows, (size_t)rows.count * size);
         next += sizeof rows + (size_t)rows.count * size;
     }
+    return next;
 }
 
 void slabs_gather_rows(Ranks *ranks, Slabs *slabs) {
     if (ranks_count(ranks) == 1) return;
-    Messages outgoing = {0};
+    Bytes sent = {0};
     ARRAY_EACH (slab, *slabs) {
         bool first = ranks_self(ranks) == 0;
         if (!first) {
-            bytes_append(messages_to(&outgoing, 0), &slab->own, sizeof slab->own);
-            bytes_append(messages_to(&outgoing, 0), slab->rows, (size_t)slab->own.count * row_size(slab->shape));
+            bytes_append(&sent, &slab->own, sizeof slab->own);
+            bytes_append(&sent, slab->rows, (size_t)slab->own.count * row_size(slab->shape));
         }
         slab->own = (Rows){0, first ? slab->total : 0};
         slab->rows = memory_resize(slab->rows, slab->own.count, row_size(slab->shape));
     }
-    Messages incoming = send_to_first(ranks, &outgoing);
-    ARRAY_EACH (message, incoming) take_rows(slabs, message->bytes.items);
-    messages_free(&incoming);
+    ranks_join_at_first(ranks, &sent);
+    for (int64_t at = 0; at < sent.count;) at = take_rows(slabs, sent.items + at) - sent.items;
+    ARRAY_FREE(sent);
 }
 
 /* What one rank's rows add to the checksum of a block. */
@@ -59,13 +54,12 @@ static void add_parts(const Slab *slab, uint32_t index, Bytes *parts) {
 }
 
 void slabs_gather_checksums(Ranks *ranks, Slabs *slabs, bool gathered) {
-    Messages parts = {0};
+    Message parts = {0};
     ARRAY_EACH (slab, *slabs) {
-        if (slab->own.count) add_parts(slab, (uint32_t)(slab - slabs->items), messages_to(&parts, 0));
+        if (slab->own.count) add_parts(slab, (uint32_t)(slab - slabs->items), &parts.bytes);
         if (ranks_self(ranks) == 0) slab->checksums = NEW(uint32_t, checksum_count(slab->total));
     }
-    if (!gathered) parts = send_to_first(ranks, &parts);
-    ARRAY_EACH (message, parts)
-        MESSAGE_EACH (const ChecksumPart, part, message) slabs->items[part->slab].checksums[part->block] ^= part->crc;
-    messages_free(&parts);
+    if (!gathered) ranks_join_at_first(ranks, &parts.bytes);
+    MESSAGE_EACH (const ChecksumPart, part, &parts) slabs->items[part->slab].checksums[part->block] ^= part->crc;
+    ARRAY_FREE(parts.bytes);
 }

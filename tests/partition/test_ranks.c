@@ -37,7 +37,22 @@ static void check_received(const Ranks *ranks, const Messages *messages, int rou
     CU_ASSERT(at == messages->count && wrong == 0);
 }
 
+static void check_join(Ranks *ranks, int round) {
+    Bytes joined = {0}, expected = {0};
+    for (int from = 0; from < ranks_count(ranks); from++)
+        for (int64_t i = 0; i < words_between(from, 0, round); i++) {
+            if (ranks_self(ranks) == from) bytes_append(&joined, &(int64_t){i + from}, sizeof i);
+            if (ranks_self(ranks) == 0) bytes_append(&expected, &(int64_t){i + from}, sizeof i);
+        }
+    ranks_join_at_first(ranks, &joined);
+    CU_ASSERT(joined.count == expected.count &&
+              (!joined.count || !memcmp(joined.items, expected.items, (size_t)joined.count)));
+    ARRAY_FREE(joined);
+    ARRAY_FREE(expected);
+}
+
 static void check_messages(Ranks *ranks) {
+    for (int round = 0; round < 6; round++) check_join(ranks, round);
     Messages swapped = {0};
     for (int round = 0; round < 12; round++) {
         Messages sparse = messages_of_round(ranks, round, false), full = messages_of_round(ranks, round, true);
