@@ -303,36 +303,31 @@ static void a_law_that_is_made_anew_goes_on_from_the_old(void) {
     free_piece(piece);
 }
 
-/* Of a square that starts 20 % too long along x: its length after the ropes of one pass. */
-static double length_after_ropes(int pass) {
+/* A stiff square starts at rest, and is expected to end 20 % longer along x. Its limit is 10 %. */
+static void a_rope_that_is_about_to_overshoot_is_held(void) {
     Piece *piece = make_piece(ONE_DIAGONAL, 2, 1000);
     LocalPartition *local = local_partition_create(&piece->model, (int32_t[]){0}, 1, 1);
     MaterialSolve solve = prepared_solve(piece, local);
     FixedRow start[BATCH] = {{0}};
     for (int32_t row = 0; row < 4; row++) {
-        start[row] =
-            fixed_row(fixed_point(vec_mul(piece->model.rest[local->slots.items[row]], (Vec3){1.2, 1, 0.9})), 0);
-        solve.move[row].w = 1 / piece->model.heaviest;
+        Vec3 rest = piece->model.rest[local->slots.items[row]];
+        start[row] = fixed_row(fixed_point(rest), 0);
+        solve.move[row] = row_of(vec_mul(rest, (Vec3){0.2, 0, -0.1}), 1 / piece->model.heaviest);
     }
     solve.start = start;
     SIMD_PICK(simd_best(), material_watch_ropes)(&solve);
-    SIMD_PICK(simd_best(), material_limit)(&solve, PART_INNER, pass);
-    double length = 0.012;
+    SIMD_PICK(simd_best(), material_limit)(&solve, PART_INNER);
+    double growth = 0;
     for (int32_t row = 0; row < 4; row++)
-        length += solve.move[row].x * (piece->model.rest[local->slots.items[row]].x > 0 ? 0.5 : -0.5);
+        growth += solve.move[row].x * (piece->model.rest[local->slots.items[row]].x > 0 ? 0.5 : -0.5);
+    CU_ASSERT(solve.schedule.stiffer_than_ropes);
+    CU_ASSERT_DOUBLE_EQUAL(growth, 0.001, 1e-6);
     release_solve(&solve);
     local_partition_destroy(local);
     free_piece(piece);
-    return length;
 }
 
-static void a_rope_that_starts_too_long_is_drawn_in_evenly(void) {
-    for (int pass = 0; pass < MATERIAL_PASSES; pass += 3)
-        CU_ASSERT_DOUBLE_EQUAL(length_after_ropes(pass), 0.012 - 0.001 * fmin(2.0 * (pass + 1) / MATERIAL_PASSES, 1),
-                               1e-6);
-}
-
-SUITE(TEST(a_rope_that_starts_too_long_is_drawn_in_evenly), TEST(bending_is_balanced_and_leads_back_to_rest),
+SUITE(TEST(a_rope_that_is_about_to_overshoot_is_held), TEST(bending_is_balanced_and_leads_back_to_rest),
       TEST(a_law_that_is_made_anew_goes_on_from_the_old), TEST(cloth_that_is_knocked_out_of_shape_stays_stable),
       TEST(regular_meshes_fill_the_lattice), TEST(a_strained_mesh_pulls_by_its_area),
       TEST(tiles_and_rings_change_no_bit))

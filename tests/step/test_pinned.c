@@ -40,23 +40,23 @@ static void draped_cloth(void) {
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0x02bc21c0fe1519c0, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0xb5a492813b38cd81, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0xfe06f873110b345c, 2,
+    expect_hash(0xb1c26c70682d6d39, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0x902f8af3ba233924, 2,
+    expect_hash(0xf728e259eb61c2e3, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }
 
 static void agents_who_brush(void) {
-    expect_hash(0x0bb71a46b63cb326, 6,
+    expect_hash(0xe49857e43addc40e, 6,
                 scratch_text("frames: 6\npreroll: 0.25\n%s\ncrowds: [{name: street, character: dressed, clip: walk, "
                              "speed: 1.1, agents: [{position: [0, 0, -0.2]}, {position: [0.42, 0, 0.2], heading: "
                              "180}]}]\n",

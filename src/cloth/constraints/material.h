@@ -7,13 +7,11 @@
 #include "cloth/constraints/site_laws.h"
 #include "cloth/state/state.h"
 
-/* Ropes that may reach their limit in this step, and share no vertex. One that starts beyond it is drawn in over half
- * of the step. In one pass it would fling its ends fast enough to overstretch others, and so on without end. */
+/* Ropes that may reach their limit in this step, and share no vertex. */
 typedef struct {
     int32_t offset[2][BATCH];
     Lanes3 edge;          /* at the start of the step */
     float longest[BATCH]; /* in this step */
-    float excess[BATCH];  /* over that, at the start */
 } WatchedBatch;
 
 /* Offsets are from `stretch_at`, in its units. */
@@ -80,6 +78,7 @@ void material_release(MaterialSolve *solve);
 
 /* Finds the acceleration, with the air's drag and lift, and leaves the expected motion in `move`. */
 SIMD_DECLARE(void, material_begin, const MaterialSolve *solve);
+/* After that. The ghost rows of `move` must be there. */
 SIMD_DECLARE(void, material_watch_ropes, MaterialSolve *solve);
 /* Sets the scratch's loads, and its positions for the first pass. */
 SIMD_DECLARE(void, material_locate, const MaterialSolve *solve);
@@ -106,7 +105,7 @@ SIMD_DECLARE(void, stretch_iterate, const MaterialSolve *solve, const LatticeTil
 SIMD_DECLARE(void, sites_give, Row *rows, const LatticeTile *tile, const Lanes3 *sites);
 
 /* The rest of a pass. The ghost rows of `move` must be there for the border. */
-SIMD_DECLARE(void, material_limit, const MaterialSolve *solve, Part part, int pass);
+SIMD_DECLARE(void, material_limit, const MaterialSolve *solve, Part part);
 /* Moving solids act before contacts between cloth, and still ones after them. So cloth that is pinched keeps its order,
  * and lets what moves overlap it. */
 SIMD_DECLARE(void, material_meet_moving_solids, const MaterialSolve *solve, int pass);

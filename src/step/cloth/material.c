@@ -66,7 +66,6 @@ static void begin_garment(StepContext *context, const IslandGarment *garment, St
     renew_solve(context, garment, step, &each->solve);
     pins_begin(context->layout.simd, &each->solve, garment->model, aim_pins(context, garment, step), &each->soft_pins);
     SIMD_PICK(context->layout.simd, material_begin)(&each->solve);
-    SIMD_PICK(context->layout.simd, material_watch_ropes)(&each->solve);
 }
 
 void phase_forces(StepContext *context, Step step) {
@@ -74,6 +73,8 @@ void phase_forces(StepContext *context, Step step) {
     context->state.masses_split = false;
     ARRAY_EACH (garment, context->layout.garments)
         if (garment->local) begin_garment(context, garment, step);
+    exchange_rows(&context->exchange, &context->exchange.stretch_ghosts, context->state.move.items);
+    ARRAY_EACH (each, context->material.garments) SIMD_PICK(context->layout.simd, material_watch_ropes)(&each->solve);
 }
 
 static void pull_stitches(StepContext *context) {
@@ -87,10 +88,10 @@ void phase_constrain(StepContext *context, int pass) {
     Exchange *exchange = &context->exchange;
     pull_stitches(context);
     exchange_begin(exchange, &exchange->stretch_ghosts, context->state.move.items);
-    ARRAY_EACH (each, context->material.garments) SIMD_PICK(simd, material_limit)(&each->solve, PART_INNER, pass);
+    ARRAY_EACH (each, context->material.garments) SIMD_PICK(simd, material_limit)(&each->solve, PART_INNER);
     exchange_end(exchange, &exchange->stretch_ghosts, context->state.move.items);
     ARRAY_EACH (each, context->material.garments) {
-        SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER, pass);
+        SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER);
         pins_pull(&each->solve, &each->soft_pins, pass);
         SIMD_PICK(simd, material_meet_moving_solids)(&each->solve, pass);
     }

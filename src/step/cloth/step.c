@@ -30,7 +30,7 @@ void cloth_step(StepContext *context, Step step, StepOutcome *outcome) {
     int substeps = collision_substeps(context->layout.settings);
     exchange_deal_pairs(&context->exchange, &context->collision.broad, &context->layout, context->owner);
     phase_inertia(context, step);
-    phase_forces(context, step);
+    phase_forces(context, step); /* expected moves */
     phase_find_solids(context, step);
     phase_find_face_contacts(context, step);                /* corners */
     phase_untangle(context, step, outcome->tangles);        /* sums back, marks out; only while there are marks */
