@@ -1,8 +1,6 @@
 #include "partition/launcher.h"
 
 #include <glib.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,14 +61,6 @@ void launcher_prepare_mpi(void) {
     tune_open_mpi();
     g_autofree char *marker = marker_path();
     if (marker) g_file_set_contents_full(marker, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-}
-
-/* MPI_Finalize sends the launcher several short messages in a row over TCP, and Nagle's algorithm holds the last back
- * for 40 ms. The socket is among the first files that MPI opens; on other files the call fails and does nothing. */
-void launcher_quicken_exit(void) {
-    enum { FIRST_FILES = 64 };
-    for (int file = STDERR_FILENO + 1; file < FIRST_FILES; file++)
-        setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 }
 
 bool launcher_forbids_binding(void) {

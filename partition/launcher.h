@@ -16,7 +16,5 @@ Launcher launcher_detect(void);
 /* Sets defaults for Open MPI in the environment, and tells later commands of a Slurm step. Only for a program that
  * starts MPI itself. */
 void launcher_prepare_mpi(void);
-/* For the same program, once MPI has started. */
-void launcher_quicken_exit(void);
 /* Whether the user asked the launcher to leave the ranks unbound. */
 bool launcher_forbids_binding(void);

@@ -51,7 +51,6 @@ Ranks *ranks_launch(Error *error) {
     }
     launcher_prepare_mpi();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0}); /* frames are written by a thread of their own */
-    launcher_quicken_exit();
     Ranks *ranks = open_on(MPI_COMM_WORLD, !launcher_forbids_binding());
     ranks->started_mpi = true;
     if (ranks->count >= launcher.count) return ranks;
