@@ -185,13 +185,13 @@ static void pressure_swells_a_closed_mesh_however_it_is_wound(void) {
 }
 
 static void work_follows_stiffness(void) {
-    Schedule soft = schedule_for((Vibrations){1e6, 0}, (Vibrations){1e4, 0}, 1, 1.0 / 120);
+    Schedule soft = schedule_for((Vibrations){1e6, 0}, (Vibrations){1e4, 0}, 1, 1.0 / 120, false);
     CU_ASSERT(soft.iterations == 1 && soft.passes_per_bend == MATERIAL_PASSES / 2);
-    Schedule stiff = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e9, 0}, 1, 1.0 / 120);
+    Schedule stiff = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e9, 0}, 1, 1.0 / 120, false);
     CU_ASSERT(stiff.passes_per_bend == 0 && stiff.stretch_frequency2 >= 1e9f && stiff.bend_frequency2 >= 1e9f);
-    Schedule shorter = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e9, 0}, 1, 1.0 / 480);
+    Schedule shorter = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e9, 0}, 1, 1.0 / 480, false);
     CU_ASSERT(4 * (shorter.iterations - 1) <= stiff.iterations);
-    Schedule absurd = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e20, 0}, 1, 1.0 / 120);
+    Schedule absurd = schedule_for((Vibrations){1e9, 0}, (Vibrations){1e20, 0}, 1, 1.0 / 120, false);
     CU_ASSERT(absurd.iterations < 200 && absurd.stretch_frequency2 >= 1e9f);
     CU_ASSERT(absurd.softened && !stiff.softened && !soft.softened);
 }
@@ -219,7 +219,7 @@ static void every_fast_vibration_dies_within_a_few_steps(void) {
     int with_memory = 0;
     for (int k = 0; k < 80; k++) {
         double elastic = 4e6 * pow(1.07, k);
-        Schedule schedule = schedule_for((Vibrations){elastic, 0}, (Vibrations){0, 0}, 1, 1.0 / 120);
+        Schedule schedule = schedule_for((Vibrations){elastic, 0}, (Vibrations){0, 0}, 1, 1.0 / 120, true);
         with_memory += schedule.memory > 0;
         CU_ASSERT(schedule.stretch_frequency2 >= elastic);
         for (int j = 0; pow(0.97, j) * schedule.stretch_frequency2 > 2e6; j++)

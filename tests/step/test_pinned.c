@@ -34,23 +34,23 @@ static const char *sheets_on_solids(const char *self_collision, const char *uppe
 }
 
 static void draped_cloth(void) {
-    expect_hash(0xae3002092ed90c70, 6,
+    expect_hash(0x857a2e7ab12d4df3, 6,
                 sheets_on_solids("{friction: 0.3, mode: advanced, collision_substeps: 2, layer_ordering: true}",
                                  "position: [0, 0.02, 0], rotation: [0, 30, 0]"));
 }
 
 static void cloth_that_starts_crossed(void) {
-    expect_hash(0xb5a492813b38cd81, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
+    expect_hash(0x75a819995d9b028f, 3, sheets_on_solids("{}", "rotation: [25, 30, 0]"));
 }
 
 static void impact_with_the_guard(void) {
-    expect_hash(0xb1c26c70682d6d39, 2,
+    expect_hash(0xf649c3dbcfca0ebf, 2,
                 sheets_on_solids("{passes: 1, mode: basic}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -12, 0]"));
 }
 
 static void impact_without_the_guard(void) {
-    expect_hash(0xf728e259eb61c2e3, 2,
+    expect_hash(0x4561f5242f2bb388, 2,
                 sheets_on_solids("{passes: 1, guard: false}",
                                  "position: [0, 0.1, 0], rotation: [9, 30, 0], velocity: [0, -9, 0]"));
 }

@@ -37,7 +37,8 @@ static void renew_site_scratch(PassScratch *scratch, SiteScratch *sites, Lattice
 
 void material_prepare(MaterialSolve *solve, const ClothModel *model) {
     const LocalPartition *local = solve->local;
-    solve->schedule = schedule_for(model->lattice.stretch, model->lattice.bend, solve->scale, solve->step_seconds);
+    solve->schedule =
+        schedule_for(model->lattice.stretch, model->lattice.bend, solve->scale, solve->step_seconds, solve->worn);
     solve->finer_bits = model->coarsest * solve->scale < 1 ? FINER_BITS : 0;
     solve->spacing = (float)model->spacing * solve->scale;
     solve->pressure = (float)model->garment->pressure;

@@ -57,7 +57,7 @@ typedef struct {
     float slack;    /* the share of its strain that cloth may keep in this step: 0, unless it is still
                      * being sewn or shrunk */
     float heaviest; /* the largest mass of a vertex, without loads */
-    bool has_moving_planes;
+    bool worn, has_moving_planes;
 } MaterialSolve;
 
 /* Whether bending acts as a load in a pass. It does so in the middle of the passes that it stands for. */
@@ -71,8 +71,8 @@ static inline int material_depth(const MaterialSolve *solve) {
     return solve->schedule.passes_per_bend ? MIN(solve->local->depth, solve->schedule.iterations) : 1;
 }
 
-/* Sets the garment's constants and its schedule, given `local`, `sites`, `scale` and `step_seconds`, and sizes its
- * scratch. */
+/* Sets the garment's constants and its schedule, given `local`, `sites`, `scale`, `worn` and `step_seconds`, and sizes
+ * its scratch. */
 void material_prepare(MaterialSolve *solve, const ClothModel *model);
 void material_release(MaterialSolve *solve);
 

@@ -5,7 +5,8 @@
 /* The square of the most radians through which a vibration may turn between two measurements. Leapfrog is stable up to
  * 4 / (1 + 2 x the look ahead x (1 - memory) / (1 + memory)). */
 static const double PASS_BOUND = 2.05, BEND_BOUND = 2.5;
-/* At twice this, cloth that is stretched over a standing body trembles a fifth more. */
+/* At twice this, cloth that is stretched over a standing body trembles a fifth more. Free cloth gets none: it would
+ * settle less calmly, and spend on searches what it spared. */
 static const double MOST_MEMORY = 0.2;
 /* How much the iterations are damped. With much less of this or of the look ahead, cloth that is knocked hard can gain
  * energy. */
@@ -51,8 +52,8 @@ static double memory_for(double gain) {
 }
 
 /* Returns what the fewest iterations that take `wanted` squared radians, or the most that are allowed, can take. */
-static double choose_iterations(Schedule *schedule, double wanted, double bound, double pass_seconds) {
-    double most = ceil(MOST_ITERATIONS_PER_SECOND * pass_seconds), most_gain = gain_with(MOST_MEMORY);
+static double choose_iterations(Schedule *schedule, double wanted, double bound, double pass_seconds, bool worn) {
+    double most = ceil(MOST_ITERATIONS_PER_SECOND * pass_seconds), most_gain = worn ? gain_with(MOST_MEMORY) : 1;
     schedule->iterations = (int)clamp(sqrt(wanted / (most_gain * bound)), 1, most);
     while (most_gain * fit_polynomial(schedule, bound) < wanted && schedule->iterations < most) schedule->iterations++;
     double gain = wanted / fit_polynomial(schedule, bound);
@@ -63,7 +64,7 @@ static double choose_iterations(Schedule *schedule, double wanted, double bound,
 }
 
 /* Frequencies of stretch fall with the scale, and those of bending with its square. */
-Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double step_seconds) {
+Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double step_seconds, bool worn) {
     double seconds = step_seconds / MATERIAL_PASSES, per_stretch = seconds * seconds / (scale * scale),
            per_bend = per_stretch / (scale * scale);
     double stretching = per_stretch * damped_frequency2(stretch, LEAST_STRETCH_DAMPING, step_seconds),
@@ -76,10 +77,10 @@ Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double 
         schedule.passes_per_bend /= 2;
     if (schedule.passes_per_bend) {
         bending = fmin(BEND_BOUND / (schedule.passes_per_bend * schedule.passes_per_bend), fmax(1.2 * bending, 0.1));
-        stretching = choose_iterations(&schedule, stretching, PASS_BOUND - LOAD_SHARE * bending, seconds);
+        stretching = choose_iterations(&schedule, stretching, PASS_BOUND - LOAD_SHARE * bending, seconds, worn);
     } else {
         /* Where there is too little room, bending must not crowd out the stretch that holds the triangles' shapes. */
-        double room = choose_iterations(&schedule, stretching + bending, PASS_BOUND, seconds);
+        double room = choose_iterations(&schedule, stretching + bending, PASS_BOUND, seconds, worn);
         stretching = fmax(stretching * room / (stretching + bending), fmin(stretching, room / 2));
         bending = room - stretching;
     }

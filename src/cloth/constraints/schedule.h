@@ -30,7 +30,7 @@ typedef struct {
     double centre, slope; /* the polynomial's argument is `centre` less `slope` times the squared radians in a pass */
 } Schedule;
 
-Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double step_seconds);
+Schedule schedule_for(Vibrations stretch, Vibrations bend, double scale, double step_seconds, bool worn);
 
 /* How many iterations ranks and tiles should take between exchanges. Each costs a ring of vertices that is repeated. */
 int schedule_depth(const Schedule *schedule);

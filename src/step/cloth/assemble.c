@@ -17,8 +17,8 @@ static const LocalPartition *local_partition_for(const Cloth *cloth, GarmentInst
     int32_t *patches = NEW(int32_t, owned.count);
     for (int64_t i = 0; i < owned.count; i++) patches[i] = owned.items[i].index;
     const ClothModel *model = instance_model(instance);
-    Schedule schedule =
-        schedule_for(model->lattice.stretch, model->lattice.bend, instance_scale(instance), cloth_step_seconds(cloth));
+    Schedule schedule = schedule_for(model->lattice.stretch, model->lattice.bend, instance_scale(instance),
+                                     cloth_step_seconds(cloth), instance->agent != NULL);
     *local = local_partition_create(model, patches, (int32_t)owned.count, schedule_depth(&schedule));
     free(patches);
     return *local;

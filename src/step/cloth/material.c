@@ -43,6 +43,7 @@ static void renew_solve(StepContext *context, const IslandGarment *garment, Step
                              .scratch = solve->scratch,
                              .sites = &context->material.sites,
                              .scale = garment->scale,
+                             .worn = garment->agent != NONE,
                              .step_seconds = step.seconds,
                              .slack = fitting_slack(context, garment, step),
                              .air_density = (float)context->world->scene->air.density};

@@ -30,7 +30,7 @@ void cloth_report_tangles(const Cloth *cloth, GarmentPairs *tangles) {
 
 void cloth_report_softening(const Cloth *cloth, const ClothModel *model) {
     if (ranks_self(cloth->world->ranks) != 0) return;
-    if (schedule_for(model->lattice.stretch, model->lattice.bend, 1, cloth_step_seconds(cloth)).softened)
+    if (schedule_for(model->lattice.stretch, model->lattice.bend, 1, cloth_step_seconds(cloth), false).softened)
         world_warn(cloth->world,
                    "garment \"%s\" is too stiff for a mesh so fine, and is softened; give it a coarser `resolution`",
                    model->garment->name);
