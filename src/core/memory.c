@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 1 << 12, VAST = 1 << 24, MOST_MAPPED_BLOCKS = 1 << 16 };
+enum { CACHE_LINE = 64, PAGE = 1 << 12, VAST = 1 << 24, FIRST_HEAP = 1 << 26, MOST_MAPPED_BLOCKS = 1 << 16 };
 
 static void *granted(void *block, size_t bytes) {
     if (block) return block;
@@ -67,6 +67,7 @@ char *memory_format(const char *format, ...) {
 void memory_reuse_large_blocks(void) {
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
+    free(memory_resize(NULL, FIRST_HEAP, 1)); /* the heap keeps the advice, and only what is touched takes memory */
 }
 
 void memory_keep_large_blocks_apart(void) {
