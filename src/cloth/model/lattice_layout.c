@@ -10,12 +10,12 @@ enum {
     CANVAS_MIDDLE = 2 * (MOST_ROWS + 4) * LATTICE_WIDTH,
     /* A piece may fill gaps this many sites before the end of the lattice. */
     LOOK_BACK = 5 * LATTICE_WIDTH,
-    MOST_TRIES = 8,
+    MOST_TRIES = 12,
     MOST_FACETS_TRIED = 200000
 };
 
 /* In sites: the work of joining one to the others of its vertex, and all the work for a cell of a regular grid. */
-static const double JOIN_WORK = 0.5, REGULAR_WORK = 1.37;
+static const double JOIN_WORK = 0.7, REGULAR_WORK = 1.43;
 
 typedef struct {
     FacetPair pair;
