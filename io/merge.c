@@ -2,6 +2,7 @@
 
 #include "io/convert.h"
 #include "io/names.h"
+#include "io/report.h"
 #include "io/shot/retake.h"
 
 #include <inttypes.h>
@@ -177,6 +178,9 @@ bool merge_shot(Ranks *ranks, const Merge *merge, int64_t *garments, Error *erro
     *garments = 0;
     for (int64_t g = 0; ok && g < merger.shot.cloth.parts.count; g++) *garments += merger.sources[0][g].retake != NULL;
     ok = ok && shot_agree(ranks, &merger.shot, error) && convert_shot(ranks, &merger.shot, &conversion, error);
+    for (int64_t r = 0; ok && r < merge->retake_count; r++)
+        ok = ranks_agree(ranks, ranks_self(ranks) || report_add_incidents(merge->folder, merge->retakes[r], error),
+                         error);
     merger_free(&merger);
     return ok;
 }

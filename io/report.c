@@ -68,17 +68,51 @@ static json_t *report_json(const Report *report) {
     return root;
 }
 
-bool report_write(const char *folder, const Report *report, Error *error) {
-    char *path = memory_format("%s/run.json", folder);
+static char *report_path(const char *folder) { return memory_format("%s/run.json", folder); }
+
+/* Takes over `root`. */
+static bool write_json(const char *folder, json_t *root, Error *error) {
+    char *path = report_path(folder);
     FileDraft draft;
     bool ok = file_begin(&draft, path, error);
     free(path);
-    if (!ok) return false;
-    json_t *root = report_json(report);
-    json_dumpf(root, draft.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    fputc('\n', draft.stream);
+    if (ok) {
+        json_dumpf(root, draft.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+        fputc('\n', draft.stream);
+    }
     json_decref(root);
-    return file_commit(&draft, error);
+    return ok && file_commit(&draft, error);
+}
+
+bool report_write(const char *folder, const Report *report, Error *error) {
+    return write_json(folder, report_json(report), error);
+}
+
+/* NULL if it has none. */
+static json_t *read_json(const char *folder) {
+    char *path = report_path(folder);
+    json_t *root = json_load_file(path, 0, NULL);
+    free(path);
+    return root;
+}
+
+static void add_new_items(json_t *root, const json_t *other, const char *key) {
+    if (!json_is_array(json_object_get(root, key))) json_object_set_new(root, key, json_array());
+    json_t *items = json_object_get(root, key), *more = json_object_get(other, key);
+    size_t known = json_array_size(items);
+    for (size_t i = 0; i < json_array_size(more); i++) {
+        size_t same = 0;
+        while (same < known && !json_equal(json_array_get(items, same), json_array_get(more, i))) same++;
+        if (same == known) json_array_append(items, json_array_get(more, i));
+    }
+}
+
+bool report_add_incidents(const char *folder, const char *other_folder, Error *error) {
+    json_t *root = read_json(folder), *other = read_json(other_folder);
+    if (root) add_new_items(root, other, "overlaps");
+    if (root) add_new_items(root, other, "rescued");
+    json_decref(other);
+    return !root || write_json(folder, root, error);
 }
 
 static void append_phases(GString *text, const Report *report) {

@@ -5,6 +5,7 @@
 #include "support/sheets.h"
 #include "support/suite.h"
 
+#include <jansson.h>
 #include <math.h>
 
 enum { SIDE = 9, SHEET = 3 * SIDE * SIDE };
@@ -43,7 +44,11 @@ static void a_retake_rests_on_the_stored_cloth_and_merges_back(void) {
     CU_ASSERT(ended_with(THRONG(1, "run", scene, "--set", change, "--only", "top", "--against", shot, "-o", fix), 0));
     CU_ASSERT(ended_with(THRONG(2, "run", scene, "--set", change, "--only", "top", "--against", shot, "-o", again), 0));
     CU_ASSERT(same_frames(fix, again));
+    scratch_write("fix/run.json", "{\"overlaps\": [{\"agents\": [\"c/0\", \"c/1\"], \"frames\": [2, 3]}]}");
     CU_ASSERT(ended_with(THRONG(2, "merge", shot, fix, "-o", merged), 0));
+    json_t *report = json_load_file(scratch_path("merged/run.json"), 0, NULL);
+    CU_ASSERT(json_array_size(json_object_get(report, "overlaps")) == 1 && json_object_get(report, "per_rank"));
+    json_decref(report);
     CU_ASSERT_EQUAL(difference(merged, shot, 0, SHEET), 0);
     CU_ASSERT_EQUAL(difference(merged, fix, SHEET, SHEET), 0);
     double moved = difference(merged, shot, SHEET, SHEET);
