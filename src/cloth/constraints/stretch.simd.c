@@ -145,7 +145,7 @@ WIDE_INLINE void sweep_site(const Sweep *sweep, int32_t site, int at, bool first
 
 /* In a run of this many sites, the compiler knows their places in the trail, and keeps the latest in registers. A
  * longer one would not fit the processor's cache of instructions. */
-enum { RUN = WIDE_LANES };
+enum { RUN = WIDE_LANES == 16 ? 16 : 4 };
 
 WIDE_INLINE void sweep_sites(const Sweep *sweep, int32_t length, bool first) {
     Trail trails[VECTORS];
