@@ -64,10 +64,6 @@ static double share_of_angle(const ElementSource *source, const double *complian
     return own / (own + compliances[other - source->facets.items]);
 }
 
-static bool is_wound_alike(const Facet *facet, int side, const Facet *other) {
-    return other->slot[(facet->across[side] + 1) % 3] != facet->slot[(side + 1) % 3];
-}
-
 static void unfold_side(const ElementSource *source, const double *compliances, const Facet *facet, int side,
                         Unfolded *flat) {
     Vec3 from = flat->point[(side + 1) % 3], along = vec_sub(flat->point[(side + 2) % 3], from);
@@ -78,7 +74,7 @@ static void unfold_side(const ElementSource *source, const double *compliances, 
     flat->point[3 + side] = flat->point[side];
     const Facet *other = facet->across[side] == NONE ? NULL : &source->facets.items[facet->across[side] / 3];
     if (!other || compliances[other - source->facets.items] == 0) return;
-    int far = facet->across[side] % 3, start = (far + 1 + is_wound_alike(facet, side, other)) % 3;
+    int far = facet->across[side] % 3, start = (far + 1 + facet_is_wound_like(facet, side, other)) % 3;
     Vec3 base = facet_side(other, start, 3 - far - start);
     double per_base = 1 / vec_length(base), foot = vec_dot(facet_side(other, start, far), base) * per_base * per_base;
     flat->point[3 + side] = vec_along(vec_along(from, along, foot), out, 2 * other->area * per_base);
@@ -211,8 +207,8 @@ LinearElement bend_element(Bender *bender, const Facet *facet) {
 RestAngle rest_angle(Facets facets, const Facet *facet, int side) {
     const Facet *other = &facets.items[facet->across[side] / 3];
     if (facet->sewn && other->sewn) return (RestAngle){1, 0}; /* a seam lies flat, however its panels were placed */
-    Vec3 own = facet_normal(facet),
-         beyond = vec_scale(facet_normal(other), is_wound_alike(facet, side, other) ? 1 : -1);
+    Vec3 own = floats_vec(facet->normal),
+         beyond = vec_scale(floats_vec(other->normal), facet_is_wound_like(facet, side, other) ? 1 : -1);
     Vec3 turn = vec_cross(beyond, own),
          along = facet_direction(facet, facet_side(facet, (side + 1) % 3, (side + 2) % 3));
     return (RestAngle){(float)vec_dot(own, beyond), (float)copysign(vec_length(turn), vec_dot(turn, along))};

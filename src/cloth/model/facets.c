@@ -144,9 +144,9 @@ static void set_rest_shape(Facet *facet, const Vec3 rest[3], Vec3 warp) {
     for (int k = 0; k < 3; k++) {
         Vec3 side = vec_sub(rest[(k + 1) % 3], rest[k]);
         longest2 = MAX(longest2, vec_dot(side, side));
-        facet->warp[k] = (float)vec_axis(warp, k);
-        facet->normal[k] = (float)vec_axis(normal, k);
     }
+    floats_set(facet->warp, warp);
+    floats_set(facet->normal, normal);
     for (int k = 0; k < 2; k++) {
         facet->flat[k][0] = (float)vec_dot(vec_sub(rest[k + 1], rest[0]), warp);
         facet->flat[k][1] = (float)vec_dot(vec_sub(rest[k + 1], rest[0]), weft);
@@ -242,8 +242,7 @@ static void wind_outward(const Cutter *cutter, Facets facets) {
         const Facet *facet = &facets.items[side / 3];
         int32_t far = facet->across[side % 3];
         if (far != NONE)
-            parities_join(windings, side / 3, far / 3,
-                          facet->slot[(side + 1) % 3] == facets.items[far / 3].slot[(far + 1) % 3]);
+            parities_join(windings, side / 3, far / 3, !facet_is_wound_like(facet, side % 3, &facets.items[far / 3]));
     }
     double *volume = NEW(double, facets.count);
     bool differs;
@@ -282,8 +281,8 @@ Facets facets_create(const Garment *garment, const Topology *topology) {
 }
 
 Vec3 facet_direction(const Facet *facet, Vec3 flat) {
-    Vec3 warp = {facet->warp[0], facet->warp[1], facet->warp[2]};
-    return vec_along(vec_scale(warp, flat.x), vec_cross(facet_normal(facet), warp), flat.y);
+    Vec3 warp = floats_vec(facet->warp);
+    return vec_along(vec_scale(warp, flat.x), vec_cross(floats_vec(facet->normal), warp), flat.y);
 }
 
 /* Voronoi areas, or a half and two quarters in an obtuse triangle (Meyer et al. 2003). A grid then has the same mass at

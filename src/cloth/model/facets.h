@@ -40,8 +40,9 @@ static inline Vec3 facet_side(const Facet *facet, int from, int to) {
     return vec_sub(facet_point(facet, to), facet_point(facet, from));
 }
 
-static inline Vec3 facet_normal(const Facet *facet) {
-    return (Vec3){facet->normal[0], facet->normal[1], facet->normal[2]};
+/* Whether the facet across a side runs along that side the other way, as in a mesh that is wound one way. */
+static inline bool facet_is_wound_like(const Facet *facet, int side, const Facet *other) {
+    return other->slot[(facet->across[side] + 1) % 3] != facet->slot[(side + 1) % 3];
 }
 
 /* A direction in the flat shape, as the facet is placed. */

@@ -48,7 +48,7 @@ static CellBending *bending_at(const Lattice *lattice, int32_t site) {
 static bool agrees_with_neighbour(const Filler *filler, int32_t index, int corner) {
     const Facet *facet = &filler->facets.items[index];
     int32_t across = facet->across[corner];
-    bool wound_alike = facet->slot[(corner + 1) % 3] != filler->facets.items[across / 3].slot[(across + 1) % 3];
+    bool wound_alike = facet_is_wound_like(facet, corner, &filler->facets.items[across / 3]);
     return wound_alike == (filler->places[index].turned == filler->places[across / 3].turned);
 }
 
