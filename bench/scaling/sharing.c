@@ -33,13 +33,13 @@ WRAPS(Topology, topology_create, const Mesh *mesh, GraphCutter *cut, void *conte
 }
 
 WRAPS(ClothModel, model_create, const Garment *garment, const Topology *topology, const SelfCollision *settings,
-      double gravity) {
+      double gravity, Simd simd) {
     ARRAY_EACH (model, models)
         if (model->garment == garment) {
             ClothModel copy = *model;
             copy.topology = topology;
             return copy;
         }
-    ARRAY_PUSH(models, real_model_create(garment, topology, settings, gravity));
+    ARRAY_PUSH(models, real_model_create(garment, topology, settings, gravity, simd));
     return models.items[models.count - 1];
 }

@@ -56,6 +56,7 @@ static inline int emulated_saturated(int sum) {
 
 #define _mm512_set1_ps(value) FLOATS(value)
 #define _mm512_set1_epi32(value) INTEGERS(value)
+#define _mm512_sqrt_pd(a) EMULATED(__m512d, 8, __builtin_sqrt((a)[i]))
 #define _mm512_broadcast_i32x4(four) INTEGERS(((__v4si)(four))[i % 4])
 #define _mm512_loadu_ps emulated_load
 #define _mm512_storeu_ps emulated_store

@@ -68,7 +68,7 @@ static Sheet *sheet_of(Mesh mesh, double edge, Simd simd) {
         .materials = {&sheet->material, 1, 1}, .placement = placement_identity(), .thickness = edge / 10, .shrink = 1};
     sheet->settings = (SelfCollision){.enabled = true, .edge_edge = true, .query_diameter = 2};
     sheet->topology = topology_create(&sheet->mesh, cut_graph, NULL);
-    sheet->model = model_create(&sheet->garment, &sheet->topology, &sheet->settings, 9.81);
+    sheet->model = model_create(&sheet->garment, &sheet->topology, &sheet->settings, 9.81, simd_best());
     sheet->layout = (IslandLayout){.settings = &sheet->settings, .simd = simd};
     make_island(sheet);
     return sheet;

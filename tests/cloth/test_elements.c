@@ -1,5 +1,7 @@
 /* Stretch, bending, the weave, damping and pressure against closed forms, on meshes of every kind. */
+#define WIDE_LANES 1
 #include "cloth/constraints/schedule.h"
+#include "cloth/model/matrix_wide.h"
 #include "core/hash.h"
 #include "core/trig.h"
 #include "support/scenes.h"
@@ -242,16 +244,27 @@ static void stiffness_that_does_not_count_is_named(void) {
     }
 }
 
+static Matrix matrix_of(const double entries[3][3]) {
+    Matrix made;
+    EACH_ENTRY(i, j) made.at[i][j] = doubles_all(entries[i][j]);
+    return made;
+}
+
+static Matrix matrix_product(Matrix a, Matrix b) {
+    Matrix product;
+    EACH_ENTRY(i, j) product.at[i][j] = a.at[i][0] * b.at[0][j] + a.at[i][1] * b.at[1][j] + a.at[i][2] * b.at[2][j];
+    return product;
+}
+
 /* Triangular matrices have their eigenvalues on the diagonal, and products with a shear and its inverse keep them. */
 static void the_largest_eigenvalue_is_found_within_two_per_cent(void) {
-    const Matrix shear = {{{1, 0, 0}, {2, 1, 0}, {-1, 3, 1}}};
-    Matrix back;
-    CU_ASSERT(matrix_invert(&shear, &back));
+    Matrix shear = matrix_of((const double[3][3]){{1, 0, 0}, {2, 1, 0}, {-1, 3, 1}}), back;
+    CU_ASSERT(matrix_invert(&shear, &back)[0] != 0);
     for (int i = 0; i < 21 * 21; i++) {
         int second = i % 21, third = i / 21;
-        Matrix upper = {{{5e4 * second, 3e5, -2e5}, {0, 1e6, 7e5}, {0, 0, 5e4 * third}}};
-        Matrix half = matrix_product(&shear, &upper), full = matrix_product(&half, &back);
-        CU_ASSERT_DOUBLE_EQUAL(matrix_largest_eigenvalue(&full), 0.99e6, 0.0101e6);
+        Matrix upper = matrix_of((const double[3][3]){{5e4 * second, 3e5, -2e5}, {0, 1e6, 7e5}, {0, 0, 5e4 * third}});
+        Matrix full = matrix_product(matrix_product(shear, upper), back);
+        CU_ASSERT_DOUBLE_EQUAL(matrix_largest_eigenvalue(&full)[0], 0.99e6, 0.0101e6);
     }
 }
 

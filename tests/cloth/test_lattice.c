@@ -64,7 +64,7 @@ static Piece *make_piece(Kind kind, int32_t side, double stretch) {
                                  .stretch_limit = 0.1};
     piece->garment = (Garment){.materials = {&piece->material, 1, 1}, .placement = placement_identity(), .shrink = 1};
     piece->topology = topology_create(mesh, cut_in_order, NULL);
-    piece->model = model_create(&piece->garment, &piece->topology, &(SelfCollision){0}, 9.81);
+    piece->model = model_create(&piece->garment, &piece->topology, &(SelfCollision){0}, 9.81, simd_best());
     return piece;
 }
 

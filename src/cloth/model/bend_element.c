@@ -1,11 +1,7 @@
-/* A triangle's curvature is the sum over its sides of its share of the angle there, times the side's length over its
- * area, across that side (Grinspun et al. 2006). */
 #include "cloth/model/bend_element.h"
 
 /* The softer direction has at least this share of the other's stiffness, which keeps the matrices invertible. */
 static const double LEAST_STIFFNESS_RATIO = 1e-4;
-/* The most of its stiffness, in any one shape, that correct_for_mesh may take from an element. */
-static const double MOST_CORRECTION = 0.8;
 /* Radians a second. Slower modes than this are damped less than the material says. */
 static const double SLOWEST_MODE = 3;
 /* A cantilever's lowest frequency is this times sqrt(bend / density) / length^2. */
@@ -13,15 +9,6 @@ static const double CANTILEVER_MODE = 3.516;
 
 /* N·m that `keep_shape` adds at 1, as of thin card. It goes by the fourth power, so that a half gives leather. */
 static const double FIRMEST_BEND = 0.01;
-
-/* A facet and its neighbours, unfolded into the plane of its weave. */
-typedef struct {
-    Vec3 point[6];
-    const Facet *neighbour[3]; /* NULL at a free edge */
-    double share[3];           /* of each side's angle */
-    Vec3 moment[3];            /* by side: what it carries when the cloth has each of the three unit curvatures */
-    Vec3 root_moduli;          /* the roots of the stiffness along the warp, along the weft, and in twist */
-} Unfolded;
 
 static double mean_bend(const Material *material) {
     double floor = LEAST_STIFFNESS_RATIO * fmax(material->bend.warp, material->bend.weft);
@@ -57,102 +44,26 @@ void bender_free(Bender *bender) { free(bender->compliances); }
 
 /* The two facets take the angle as springs in series would. One that the pins hold flat takes none, so a clamp acts at
  * its very edge. */
-static double share_of_angle(const ElementSource *source, const double *compliances, const Facet *facet,
-                             const Facet *other) {
-    if (facet_is_held(source, other)) return 1;
-    double own = compliances[facet - source->facets.items];
-    return own / (own + compliances[other - source->facets.items]);
+static double share_of_angle(const Bender *bender, const Facet *facet, const Facet *other) {
+    if (facet_is_held(bender->source, other)) return 1;
+    double own = bender->compliances[facet - bender->source->facets.items];
+    return own / (own + bender->compliances[other - bender->source->facets.items]);
 }
 
-static void unfold_side(const ElementSource *source, const double *compliances, const Facet *facet, int side,
-                        Unfolded *flat) {
-    Vec3 from = flat->point[(side + 1) % 3], along = vec_sub(flat->point[(side + 2) % 3], from);
-    double length = vec_length(along);
-    Vec3 out = vec_scale((Vec3){along.y, -along.x, 0}, 1 / length);
-    flat->moment[side] =
-        vec_scale(vec_mul((Vec3){out.x * out.x, out.y * out.y, out.x * out.y}, flat->root_moduli), length);
-    flat->point[3 + side] = flat->point[side];
-    const Facet *other = facet->across[side] == NONE ? NULL : &source->facets.items[facet->across[side] / 3];
-    if (!other || compliances[other - source->facets.items] == 0) return;
-    int far = facet->across[side] % 3, start = (far + 1 + facet_is_wound_like(facet, side, other)) % 3;
-    Vec3 base = facet_side(other, start, 3 - far - start);
-    double per_base = 1 / vec_length(base), foot = vec_dot(facet_side(other, start, far), base) * per_base * per_base;
-    flat->point[3 + side] = vec_along(vec_along(from, along, foot), out, 2 * other->area * per_base);
-    flat->neighbour[side] = other;
-    flat->share[side] = share_of_angle(source, compliances, facet, other);
-}
-
-static Vec3 root_moduli_of(const Material *material) {
-    double floor = LEAST_STIFFNESS_RATIO * fmax(material->bend.warp, material->bend.weft);
-    return (Vec3){sqrt(fmax(material->bend.warp, floor)), sqrt(fmax(material->bend.weft, floor)),
-                  sqrt(2 * mean_bend(material))};
-}
-
-static Unfolded unfold(const ElementSource *source, const double *compliances, const Facet *facet, Vec3 root_moduli) {
-    Unfolded flat = {.root_moduli = root_moduli};
-    for (int corner = 0; corner < 3; corner++) flat.point[corner] = facet_point(facet, corner);
-    for (int side = 0; side < 3; side++) unfold_side(source, compliances, facet, side, &flat);
-    return flat;
-}
-
-/* How each corner's height counts in the angle at a side. */
-static void angle_weights(const Unfolded *flat, int side, float weights[MOST_CORNERS]) {
-    int from = (side + 1) % 3, to = (side + 2) % 3;
-    Vec3 along = vec_sub(flat->point[to], flat->point[from]);
-    double length = vec_length(along), per_length2 = 1 / vec_dot(along, along);
-    for (int far = side; far < 6; far += 3) {
-        Vec3 arm = vec_sub(flat->point[far], flat->point[from]);
-        double lever = length / fabs(vec_cross(along, arm).z), foot = vec_dot(arm, along) * per_length2;
-        weights[far] = (float)lever;
-        weights[from] -= (float)(lever * (1 - foot));
-        weights[to] -= (float)(lever * foot);
+/* Returns the slot of the far corner. */
+static int32_t set_neighbour(const Bender *bender, const Facet *facet, int side, Neighbours *beyond, int lane) {
+    int32_t across = facet->across[side];
+    if (across == NONE || !resists_bending(bender, across / 3)) return facet->slot[side];
+    const Facet *other = &bender->source->facets.items[across / 3];
+    int far = across % 3, start = (far + 1 + facet_is_wound_like(facet, side, other)) % 3;
+    Vec3 base = facet_side(other, start, 3 - far - start), arm = facet_side(other, start, far);
+    for (int axis = 0; axis < 2; axis++) {
+        beyond->base[axis][lane] = vec_axis(base, axis);
+        beyond->arm[axis][lane] = vec_axis(arm, axis);
     }
-}
-
-/* A free edge carries no moment, so its angle is whatever costs least. */
-static Matrix angle_stiffness(const Unfolded *flat, double area) {
-    Matrix stiffness;
-    double per_area = 1 / area;
-    EACH_ENTRY(i, j) stiffness.at[i][j] = vec_dot(flat->moment[i], flat->moment[j]) * per_area;
-    for (int side = 0; side < 3; side++) {
-        if (flat->neighbour[side] || !(stiffness.at[side][side] > 0)) continue;
-        Matrix was = stiffness;
-        EACH_ENTRY(i, j) stiffness.at[i][j] -= was.at[i][side] * was.at[side][j] / was.at[side][side];
-    }
-    EACH_ENTRY(i, j) stiffness.at[i][j] *= flat->share[i] * flat->share[j];
-    return stiffness;
-}
-
-/* The angle at a side when the cloth has each of the three unit curvatures. */
-static Vec3 angles_when_curved(const Unfolded *flat, const float weights[MOST_CORNERS]) {
-    Vec3 sum = {0}, roots = flat->root_moduli;
-    for (int k = 0; k < 6; k++) {
-        Vec3 at = flat->point[k];
-        sum = vec_along(sum, (Vec3){at.x * at.x, at.y * at.y, at.x * at.y}, weights[k]);
-    }
-    return (Vec3){sum.x / (2 * roots.x), sum.y / (2 * roots.y), sum.z / roots.z};
-}
-
-/* Sharing out the angles is exact only where neighbours make parallelograms; other meshes come out up to 40 % too
- * stiff. So each side's own stiffness is lowered by what best gives its true moment under uniform curvature. */
-static void correct_for_mesh(const Unfolded *flat, const LinearElement *linear, Matrix *stiffness) {
-    Matrix compliance;
-    for (int side = 0; side < 3; side++)
-        if (!flat->neighbour[side] || flat->share[side] == 1) return;
-    if (!matrix_invert(stiffness, &compliance)) return;
-    Vec3 angles[3];
-    double excess[3];
-    for (int side = 0; side < 3; side++) angles[side] = angles_when_curved(flat, linear->weights[side]);
-    for (int side = 0; side < 3; side++) {
-        Vec3 error = vec_scale(flat->moment[side], -flat->share[side]);
-        for (int k = 0; k < 3; k++) error = vec_along(error, angles[k], stiffness->at[side][k]);
-        double wanted = vec_dot(error, angles[side]) / vec_dot(angles[side], angles[side]);
-        excess[side] = MAX(wanted, 0);
-    }
-    EACH_ENTRY(i, j) compliance.at[i][j] *= excess[j];
-    bool is_slight = matrix_trace(&compliance) <= MOST_CORRECTION; /* which no eigenvalue exceeds */
-    double taken = is_slight ? 1 : MOST_CORRECTION / fmax(matrix_largest_eigenvalue(&compliance), MOST_CORRECTION);
-    for (int side = 0; side < 3; side++) stiffness->at[side][side] -= taken * excess[side];
+    beyond->share[lane] = share_of_angle(bender, facet, other);
+    beyond->area[lane] = other->area;
+    return other->slot[far];
 }
 
 /* The C library's would differ from processor to processor. */
@@ -175,33 +86,36 @@ static float relaxation_of(const ElementSource *source, const Material *material
     return (float)(2 * material->damping / slow_frequency(source, material));
 }
 
-static LinearElement linear_form(const ElementSource *source, const Facet *facet, const Unfolded *flat) {
-    LinearElement linear = {.area = facet->area,
-                            .material = 2 * source->materials[facet->region] + (facet->keep_shape > 0)};
-    for (int side = 0; side < 3; side++) {
-        const Facet *other = flat->neighbour[side];
-        linear.slot[side] = facet->slot[side];
-        linear.slot[3 + side] = other ? other->slot[facet->across[side] % 3] : facet->slot[side];
-        if (other) angle_weights(flat, side, linear.weights[side]);
-    }
-    Matrix stiffness = angle_stiffness(flat, facet->area);
-    correct_for_mesh(flat, &linear, &stiffness);
-    EACH_ENTRY(i, j) linear.stiffness[i][j] = (float)stiffness.at[i][j];
-    return linear;
+static void take_material(Bender *bender, const Facet *facet) {
+    const ElementSource *source = bender->source;
+    Material material = stiffened_material(source, facet);
+    double floor = LEAST_STIFFNESS_RATIO * fmax(material.bend.warp, material.bend.weft);
+    bender->root_moduli[WARP] = sqrt(fmax(material.bend.warp, floor));
+    bender->root_moduli[WEFT] = sqrt(fmax(material.bend.weft, floor));
+    bender->root_moduli[SHEAR] = sqrt(2 * mean_bend(&material));
+    bender->relaxation = relaxation_of(source, facet->keep_shape > 0 ? &material : facet_material(source, facet));
+    bender->last = facet;
 }
 
-LinearElement bend_element(Bender *bender, const Facet *facet) {
-    const ElementSource *source = bender->source;
-    if (!bender->last || !has_same_material(facet, bender->last)) {
-        Material material = stiffened_material(source, facet);
-        bender->root_moduli = root_moduli_of(&material);
-        bender->relaxation = relaxation_of(source, facet->keep_shape > 0 ? &material : facet_material(source, facet));
+static void set_lane(Bender *bender, const Facet *facet, BendShapes *shapes, Oscillators *batch, int lane) {
+    if (!bender->last || !has_same_material(facet, bender->last)) take_material(bender, facet);
+    for (int k = 0; k < 4; k++) shapes->flat[k / 2][k % 2][lane] = facet->flat[k / 2][k % 2];
+    for (int k = 0; k < 3; k++) {
+        shapes->root_moduli[k][lane] = bender->root_moduli[k];
+        batch->slot[k][lane] = facet->slot[k];
+        batch->slot[3 + k][lane] = set_neighbour(bender, facet, k, &shapes->beyond[k], lane);
     }
-    bender->last = facet;
-    Unfolded flat = unfold(source, bender->compliances, facet, bender->root_moduli);
-    LinearElement element = linear_form(source, facet, &flat);
-    element.relaxation = bender->relaxation;
-    return element;
+    shapes->area[lane] = batch->area[lane] = facet->area;
+    batch->relaxation[lane] = bender->relaxation;
+    batch->material[lane] = 2 * bender->source->materials[facet->region] + (facet->keep_shape > 0);
+}
+
+void bend_elements(Bender *bender, Indices facets, LinearElements *elements, Oscillators *batch) {
+    BendShapes shapes = {0};
+    for (int lane = 0; lane < facets.count; lane++)
+        set_lane(bender, &bender->source->facets.items[facets.items[lane]], &shapes, batch, lane);
+    SIMD_PICK(bender->source->simd, bend_elements_of)(&shapes, elements);
+    SIMD_PICK(bender->source->simd, oscillators_set_weights)(batch, elements);
 }
 
 RestAngle rest_angle(Facets facets, const Facet *facet, int side) {

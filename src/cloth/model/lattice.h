@@ -41,7 +41,7 @@ typedef struct {
     float axis[2][2]
               [2]; /* [half][warp or weft][level or upright]: the weights that make a unit vector of that thread */
     float own[2][STRAINS], shared[STRAINS]; /* moduli times areas: for each half's strain, and for the other's */
-    float frequency2;                       /* see Oscillator; while the cell is flat */
+    float frequency2;                       /* see Oscillators; while the cell is flat */
     float relaxation, limit;
 } CellMaterial;
 
@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
     float stiffness[SIDES], coupling[SIDES]; /* the second is between the other two sides */
     float inverse_area2;                     /* 0 unless it resists bending */
-    float frequency2, relaxation;            /* see Oscillator */
+    float frequency2, relaxation;            /* see Oscillators */
 } HalfBending;
 
 /* All floats too. */

@@ -1,5 +1,6 @@
 /* Fills the cells of a lattice with their bending, and lists the hinges that its cuts run through. */
 #include "cloth/model/bend_element.h"
+#include "core/sort.h"
 
 /* A facet as a half of its cell. */
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     Bender bender;
     FacetPlace *places; /* by facet */
     ARRAY(CutHinge) cut_hinges;
-    ARRAY(Oscillator) oscillators;
+    Indices pending; /* facets whose elements are yet to be made */
+    VibratingMesh mesh;
 } Filler;
 
 static FacetPlace place_of_half(const Facet *facet, const FacetPair *pair, int32_t site, int half) {
@@ -72,16 +74,25 @@ static void add_hinge(Filler *filler, int32_t index, int corner) {
                           agrees_with_neighbour(filler, index, corner) ? 1 : -1});
 }
 
-static void add_element(Filler *filler, int32_t index) {
-    const FacetPlace *place = &filler->places[index];
-    HalfBending *half = &bending_at(filler->lattice, place->site)->half[place->half];
-    LinearElement element = bend_element(&filler->bender, &filler->facets.items[index]);
-    for (int k = 0; k < 3; k++) {
-        half->stiffness[place->side_facing[k]] = element.stiffness[k][k];
-        half->coupling[place->side_facing[k]] = element.stiffness[(k + 1) % 3][(k + 2) % 3];
+static HalfBending *half_of(const Filler *filler, int32_t index) {
+    return &bending_at(filler->lattice, filler->places[index].site)->half[filler->places[index].half];
+}
+
+static void add_pending_elements(Filler *filler) {
+    Oscillators *batch = &filler->mesh.batches[filler->mesh.count / BATCH];
+    LinearElements elements;
+    bend_elements(&filler->bender, filler->pending, &elements, batch);
+    for (int lane = 0; lane < filler->pending.count; lane++) {
+        const uint8_t *side_facing = filler->places[filler->pending.items[lane]].side_facing;
+        HalfBending *half = half_of(filler, filler->pending.items[lane]);
+        for (int k = 0; k < 3; k++) {
+            half->stiffness[side_facing[k]] = elements.stiffness[k][k][lane];
+            half->coupling[side_facing[k]] = elements.stiffness[(k + 1) % 3][(k + 2) % 3][lane];
+        }
+        half->relaxation = batch->relaxation[lane];
     }
-    half->relaxation = element.relaxation;
-    ARRAY_PUSH(filler->oscillators, oscillator_of(&element));
+    filler->mesh.count += filler->pending.count;
+    filler->pending.count = 0;
 }
 
 static bool has_element(const Filler *filler, int32_t index) {
@@ -91,14 +102,14 @@ static bool has_element(const Filler *filler, int32_t index) {
 
 static void add_facet(Filler *filler, int32_t index) {
     const Facet *facet = &filler->facets.items[index];
-    const FacetPlace *place = &filler->places[index];
     if (!resists_bending(&filler->bender, index)) return;
-    bending_at(filler->lattice, place->site)->half[place->half].inverse_area2 = inverse_area2(facet);
-    if (has_element(filler, index)) add_element(filler, index);
+    half_of(filler, index)->inverse_area2 = inverse_area2(facet);
+    bool own = has_element(filler, index);
+    if (own) ARRAY_PUSH(filler->pending, index);
+    if (filler->pending.count == BATCH) add_pending_elements(filler);
     for (int corner = 0; corner < 3; corner++) {
         int32_t other = facet->across[corner] == NONE ? NONE : facet->across[corner] / 3;
-        if (other > index && resists_bending(&filler->bender, other) &&
-            (has_element(filler, index) || has_element(filler, other)))
+        if (other > index && resists_bending(&filler->bender, other) && (own || has_element(filler, other)))
             add_hinge(filler, index, corner);
     }
 }
@@ -115,32 +126,37 @@ static FacetPlace *place_facets(const Lattice *lattice, Facets facets, FacetPair
 }
 
 static void note_frequencies(const Filler *filler) {
-    const Oscillator *next = filler->oscillators.items;
-    for (int32_t index = 0; index < filler->facets.count; index++) {
-        const FacetPlace *place = &filler->places[index];
-        if (has_element(filler, index))
-            bending_at(filler->lattice, place->site)->half[place->half].frequency2 = next++->frequency2;
+    for (int32_t index = 0, next = 0; index < filler->facets.count; index++) {
+        if (!has_element(filler, index)) continue;
+        half_of(filler, index)->frequency2 = filler->mesh.batches[next / BATCH].frequency2[next % BATCH];
+        next++;
     }
 }
 
-static int by_first_site(const void *a, const void *b) {
-    const SiteEdge *one = ((const CutHinge *)a)->edge, *other = ((const CutHinge *)b)->edge;
-    return one->site != other->site ? one->site - other->site : one->side - other->side;
+static void list_cut_hinges(const Filler *filler) {
+    int64_t count = filler->cut_hinges.count;
+    Keyed *order = NEW(Keyed, count);
+    for (int64_t i = 0; i < count; i++) {
+        SiteEdge first = filler->cut_hinges.items[i].edge[0];
+        order[i] = (Keyed){(uint64_t)first.site * SIDES + (uint64_t)first.side, i};
+    }
+    sort_keyed(order, count);
+    filler->lattice->cut_hinges = NEW(CutHinge, count);
+    filler->lattice->cut_hinge_count = (int32_t)count;
+    for (int64_t i = 0; i < count; i++) filler->lattice->cut_hinges[i] = filler->cut_hinges.items[order[i].value];
+    free(order);
 }
 
 void lattice_add_bending(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
-    Filler filler = {lattice, source->facets, bender_create(source),
-                     .places = place_facets(lattice, source->facets, pairs)};
-    ARRAY_RESERVE(filler.oscillators, source->facets.count);
-    ARRAY_RESERVE(filler.cut_hinges, 1);
+    Filler filler = {lattice, source->facets, bender_create(source), place_facets(lattice, source->facets, pairs),
+                     .mesh = vibrating_mesh(source, source->facets.count, MOST_CORNERS)};
+    filler.mesh.count = 0;
     for (int32_t index = 0; index < source->facets.count; index++) add_facet(&filler, index);
-    lattice->bend = vibrations_bound(filler.oscillators.items, filler.oscillators.count, MOST_CORNERS, source->mass,
-                                     source->topology->slot_count);
+    if (filler.pending.count) add_pending_elements(&filler);
+    lattice->bend = vibrations_bound(filler.mesh, source->simd);
     note_frequencies(&filler);
-    qsort(filler.cut_hinges.items, (size_t)filler.cut_hinges.count, sizeof(CutHinge), by_first_site);
-    lattice->cut_hinges = filler.cut_hinges.items;
-    lattice->cut_hinge_count = (int32_t)filler.cut_hinges.count;
-    ARRAY_FREE(filler.oscillators);
-    free(filler.places);
+    list_cut_hinges(&filler);
+    void *blocks[] = {filler.places, filler.cut_hinges.items, filler.pending.items, filler.mesh.batches};
+    for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     bender_free(&filler.bender);
 }

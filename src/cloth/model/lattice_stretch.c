@@ -77,30 +77,36 @@ static double shared_stiffness(double one, double other, bool runs_on) {
 
 /* However a flat cell is turned or strained, it is no stiffer than if its threads were springs of no length. The three
  * strains of this form are the other corners' moves from the first. */
-static void add_thread_springs(const Half half[2], bool runs_on, int thread, LinearElement *element) {
+static void add_thread_springs(const Half half[2], bool runs_on, int thread, LinearElements *elements, int lane) {
     double modulus[2];
     for (int k = 0; k < 2; k++) modulus[k] = fmax(half[k].moduli[thread], 2 * half[k].moduli[SHEAR]);
     const double *a = half[0].weights[thread] + 1, *b = half[1].weights[thread] + 1;
     double shared = shared_stiffness(modulus[0], modulus[1], runs_on);
     EACH_ENTRY(i, j)
-    element->stiffness[i][j] +=
+    elements->stiffness[i][j][lane] +=
         (float)(modulus[0] * a[i] * a[j] + modulus[1] * b[i] * b[j] - shared * (a[i] - b[i]) * (a[j] - b[j]));
 }
 
-static LinearElement stiffest_form(const ElementSource *source, const FacetPair *pair, const Half half[2],
-                                   bool runs_on) {
-    LinearElement element = {.weights = {{-1, 1}, {-1, 0, 1}, {-1, 0, 0, 1}}};
-    COPY(element.slot, pair->slot, CELL_CORNERS);
-    for (int thread = WARP; thread <= WEFT; thread++) add_thread_springs(half, runs_on, thread, &element);
+static void set_stiffest_form(const Half half[2], bool runs_on, LinearElements *elements, int lane) {
+    for (int strain = 0; strain < 3; strain++) {
+        elements->weights[strain][0][lane] = -1;
+        elements->weights[strain][1 + strain][lane] = 1;
+    }
+    for (int thread = WARP; thread <= WEFT; thread++) add_thread_springs(half, runs_on, thread, elements, lane);
+}
+
+/* All but its weights. */
+static void set_oscillator(const ElementSource *source, const FacetPair *pair, const Half half[2], Oscillators *batch,
+                           int lane) {
+    for (int k = 0; k < CELL_CORNERS; k++) batch->slot[k][lane] = pair->slot[k];
     double span = source->garment->pins.count ? source->span : fmin(source->span, LONGEST_UNPINNED);
     const Facet *stiffer = half[!half[0].facet || half[1].moduli[WARP] > half[0].moduli[WARP]].facet;
     const Material *material = facet_material(source, stiffer);
     double bounce = bounce_frequency(span, material);
-    element.relaxation = bounce < SLOW_BOUNCE ? (float)(2 * material->damping / bounce) : 0;
-    element.material = source->materials[stiffer->region];
+    batch->relaxation[lane] = bounce < SLOW_BOUNCE ? (float)(2 * material->damping / bounce) : 0;
+    batch->material[lane] = source->materials[stiffer->region];
     for (int k = 0; k < 2; k++)
-        element.area += half[k].facet && !facet_is_held(source, half[k].facet) ? half[k].facet->area : 0;
-    return element;
+        batch->area[lane] += half[k].facet && !facet_is_held(source, half[k].facet) ? half[k].facet->area : 0;
 }
 
 /* Its `frequency2` is only the factor by which its triangles may stiffen. */
@@ -126,21 +132,28 @@ static CellMaterial make_cell(const ElementSource *source, bool rising, const Ha
     return made;
 }
 
-void lattice_add_stretch(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
-    Oscillator *oscillators = NEW(Oscillator, pairs.count);
-    for (int64_t i = 0; i < pairs.count; i++) {
-        const FacetPair *pair = &pairs.items[i];
+/* For the batch of pairs from `first` on. */
+static void fill_cells(Lattice *lattice, const ElementSource *source, FacetPairs pairs, int64_t first,
+                       Oscillators *batch) {
+    LinearElements elements = {0};
+    for (int lane = 0; lane < MIN(pairs.count - first, BATCH); lane++) {
+        const FacetPair *pair = &pairs.items[first + lane];
         const Half half[2] = {make_half(source, pair, 0), make_half(source, pair, 1)};
         bool runs_on = weave_runs_on(source, half);
-        LinearElement form = stiffest_form(source, pair, half, runs_on);
-        oscillators[i] = oscillator_of(&form);
-        lattice->cells[i].material = make_cell(source, pair->rising, half, runs_on);
+        set_stiffest_form(half, runs_on, &elements, lane);
+        set_oscillator(source, pair, half, batch, lane);
+        lattice->cells[first + lane].material = make_cell(source, pair->rising, half, runs_on);
     }
-    lattice->stretch =
-        vibrations_bound(oscillators, pairs.count, CELL_CORNERS, source->mass, source->topology->slot_count);
+    SIMD_PICK(source->simd, oscillators_set_weights)(batch, &elements);
+}
+
+void lattice_add_stretch(Lattice *lattice, const ElementSource *source, FacetPairs pairs) {
+    VibratingMesh mesh = vibrating_mesh(source, pairs.count, CELL_CORNERS);
+    for (int64_t i = 0; i < pairs.count; i += BATCH) fill_cells(lattice, source, pairs, i, &mesh.batches[i / BATCH]);
+    lattice->stretch = vibrations_bound(mesh, source->simd);
     for (int64_t i = 0; i < pairs.count; i++) {
         float *frequency2 = &lattice->cells[i].material.frequency2;
-        *frequency2 = (float)fmin((double)*frequency2 * oscillators[i].frequency2, 1e30);
+        *frequency2 = (float)fmin((double)*frequency2 * mesh.batches[i / BATCH].frequency2[i % BATCH], 1e30);
     }
-    free(oscillators);
+    free(mesh.batches);
 }

@@ -115,11 +115,11 @@ static double free_length(const ClothModel *model) {
     return fmax(from_pins > 0 ? from_pins : 0.8 * from_centre, 1e-6);
 }
 
-static void make_elements(ClothModel *model, Facets facets, double gravity) {
+static void make_elements(ClothModel *model, Facets facets, double gravity, Simd simd) {
     bool *held = find_held(model);
     int32_t *materials = number_materials(model->garment);
-    ElementSource source = {model->garment, model->topology,    facets, model->mass, held,
-                            materials,      free_length(model), gravity};
+    ElementSource source = {model->garment, model->topology,    facets,  model->mass, held,
+                            materials,      free_length(model), gravity, simd};
     FacetPairs pairs = lattice_lay_out(&model->lattice, facets, model->topology->slot_count);
     lattice_add_stretch(&model->lattice, &source, pairs);
     lattice_add_bending(&model->lattice, &source, pairs);
@@ -128,8 +128,8 @@ static void make_elements(ClothModel *model, Facets facets, double gravity) {
     free(materials);
 }
 
-ClothModel model_create(const Garment *garment, const Topology *topology, const SelfCollision *settings,
-                        double gravity) {
+ClothModel model_create(const Garment *garment, const Topology *topology, const SelfCollision *settings, double gravity,
+                        Simd simd) {
     int32_t count = topology->slot_count;
     ClothModel model = {.garment = garment,
                         .topology = topology,
@@ -145,7 +145,7 @@ ClothModel model_create(const Garment *garment, const Topology *topology, const 
     weigh_down_slivers(&model);
     measure_edges(&model);
     model_find_pins(&model);
-    make_elements(&model, facets, gravity);
+    make_elements(&model, facets, gravity, simd);
     ARRAY_FREE(facets);
     return model;
 }

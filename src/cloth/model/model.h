@@ -35,8 +35,8 @@ typedef struct {
 } ClothModel;
 
 /* `gravity` is its size, in m/s². */
-ClothModel model_create(const Garment *garment, const Topology *topology, const SelfCollision *settings,
-                        double gravity);
+ClothModel model_create(const Garment *garment, const Topology *topology, const SelfCollision *settings, double gravity,
+                        Simd simd);
 Tables model_tables(ClothModel *model);
 /* Before its topology. */
 void model_free(ClothModel *model);

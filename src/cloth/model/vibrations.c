@@ -8,43 +8,6 @@ static const double LOST_STIFFNESS = 0.04, LOST_VISCOSITY = 0.15;
 /* A material counts as covering at least this share of the garment, so that buttons do not set the cost. */
 static const double LEAST_COVER = 0.1;
 
-/* Of an element's stiffness. A strain that has less of its own is a mix of the others, but for rounding. */
-static const double LEAST_PIVOT = 1e-7;
-
-/* By Cholesky's method. */
-Oscillator oscillator_of(const LinearElement *element) {
-    Oscillator made = {.area = element->area, .relaxation = element->relaxation, .material = element->material};
-    COPY(made.slot, element->slot, MOST_CORNERS);
-    Matrix left;
-    EACH_ENTRY(i, j) left.at[i][j] = element->stiffness[i][j];
-    double least = LEAST_PIVOT * matrix_trace(&left);
-    for (int strain = 0; strain < 3; strain++) {
-        if (!(left.at[strain][strain] > least)) continue;
-        double mix[3] = {0}, per_root = 1 / sqrt(left.at[strain][strain]);
-        for (int i = strain; i < 3; i++) mix[i] = left.at[strain][i] * per_root;
-        EACH_ENTRY(i, j) left.at[i][j] -= mix[i] * mix[j];
-        for (int k = 0; k < MOST_CORNERS; k++)
-            made.weights[k][strain] = (float)(mix[0] * element->weights[0][k] + mix[1] * element->weights[1][k] +
-                                              mix[2] * element->weights[2][k]);
-    }
-    return made;
-}
-
-static double corner_stiffness(const Oscillator *element, int corner) {
-    const float *weights = element->weights[corner];
-    return weights[0] * weights[0] + weights[1] * weights[1] + weights[2] * weights[2];
-}
-
-static double frequency2_with(const Oscillator *element, int corners, const double *inverse_masses) {
-    Matrix mobility = {0};
-    for (int k = 0; k < corners; k++) {
-        const float *weights = element->weights[k];
-        EACH_ENTRY(i, j) if (i <= j) mobility.at[i][j] += weights[i] * inverse_masses[k] * weights[j];
-    }
-    EACH_ENTRY(i, j) if (i > j) mobility.at[i][j] = mobility.at[j][i];
-    return matrix_largest_eigenvalue(&mobility);
-}
-
 /* What one element needs resolved. */
 typedef struct {
     float demand, area;
@@ -52,46 +15,31 @@ typedef struct {
 
 typedef ARRAY(Demand) Demands;
 
+/* By material. */
 typedef struct {
-    Oscillator *elements;
-    int64_t count;
-    int corners;
-    const float *mass;
-    int32_t slot_count, materials;
-    Demands *elastic, *viscous; /* by material */
-} Vibrating;
+    Demands *elastic, *viscous;
+    int32_t materials;
+} Needs;
 
-/* An element claims a corner's mass by its stiffness there, once it is softened to the frequency `most`. Before that
- * frequency is known, it claims by its area. */
-static inline void claims_of(const Oscillator *element, int corners, double most, double *claims) {
-    double softening = MIN(most / (element->frequency2 + 1e-30), 1);
-    for (int k = 0; k < corners; k++) {
-        double stiffness = corner_stiffness(element, k);
-        claims[k] = most > 0 ? stiffness * softening : stiffness > 0 ? element->area + 1e-12 : 0;
+static void list_demands(const Oscillators *batch, int64_t lanes, bool viscous, Needs needs) {
+    for (int lane = 0; lane < lanes; lane++) {
+        float frequency2 = batch->frequency2[lane], area = batch->area[lane];
+        ARRAY_PUSH(needs.elastic[batch->material[lane]], (Demand){frequency2, area});
+        if (viscous)
+            ARRAY_PUSH(needs.viscous[batch->material[lane]], (Demand){frequency2 * batch->relaxation[lane], area});
     }
 }
 
-/* Finds each element's frequency, and lists the demands. */
-static void share_out_masses(const Vibrating *mesh, double most) {
-    double *per_mass = NEW(double, mesh->slot_count), claims[MOST_CORNERS];
-    for (const Oscillator *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
-        claims_of(element, mesh->corners, most, claims);
-        for (int k = 0; k < mesh->corners; k++) per_mass[element->slot[k]] += claims[k];
-    }
-    for (int32_t slot = 0; slot < mesh->slot_count; slot++) per_mass[slot] /= mesh->mass[slot];
-    for (int32_t material = 0; material < mesh->materials; material++)
-        mesh->elastic[material].count = mesh->viscous[material].count = 0;
-    for (Oscillator *element = mesh->elements; element < mesh->elements + mesh->count; element++) {
-        double inverse_masses[MOST_CORNERS];
-        claims_of(element, mesh->corners, most, claims);
-        for (int k = 0; k < mesh->corners; k++)
-            inverse_masses[k] = claims[k] > 0 ? per_mass[element->slot[k]] / claims[k] : 0;
-        double frequency2 = frequency2_with(element, mesh->corners, inverse_masses);
-        element->frequency2 = (float)MIN(frequency2, 1e30);
-        ARRAY_PUSH(mesh->elastic[element->material], (Demand){element->frequency2, element->area});
-        if (most > 0)
-            ARRAY_PUSH(mesh->viscous[element->material],
-                       (Demand){element->frequency2 * element->relaxation, element->area});
+/* Finds each element's frequency, and lists the demands. `most` is the highest that is resolved, or 0 if not known. */
+static void share_out_masses(VibratingMesh mesh, Simd simd, double most, Needs needs) {
+    double *per_mass = NEW(double, mesh.slot_count);
+    for (int64_t i = 0; i * BATCH < mesh.count; i++)
+        SIMD_PICK(simd, oscillators_add_claims)(&mesh.batches[i], mesh.corners, most, per_mass);
+    for (int32_t slot = 0; slot < mesh.slot_count; slot++) per_mass[slot] /= mesh.mass[slot];
+    for (int32_t material = 0; material < needs.materials; material++) needs.elastic[material].count = 0;
+    for (int64_t i = 0; i * BATCH < mesh.count; i++) {
+        SIMD_PICK(simd, oscillators_find_frequencies)(&mesh.batches[i], mesh.corners, most, per_mass);
+        list_demands(&mesh.batches[i], MIN(mesh.count - i * BATCH, BATCH), most > 0, needs);
     }
     free(per_mass);
 }
@@ -142,15 +90,16 @@ static double resolved_limit(const Demands *by_material, int32_t materials, doub
     return limit;
 }
 
-Vibrations vibrations_bound(Oscillator *elements, int64_t count, int corners, const float *mass, int32_t slot_count) {
+Vibrations vibrations_bound(VibratingMesh mesh, Simd simd) {
     int32_t materials = 0;
-    for (int64_t i = 0; i < count; i++) materials = MAX(materials, elements[i].material + 1);
+    for (int64_t i = 0; i < mesh.count; i++)
+        materials = MAX(materials, mesh.batches[i / BATCH].material[i % BATCH] + 1);
     Demands *demands = NEW(Demands, 2L * materials);
-    const Vibrating mesh = {elements, count, corners, mass, slot_count, materials, demands, demands + materials};
-    share_out_masses(&mesh, 0);
-    share_out_masses(&mesh, resolved_limit(mesh.elastic, materials, LOST_STIFFNESS) + 1);
-    Vibrations vibrations = {resolved_limit(mesh.elastic, materials, LOST_STIFFNESS),
-                             resolved_limit(mesh.viscous, materials, LOST_VISCOSITY)};
+    const Needs needs = {demands, demands + materials, materials};
+    share_out_masses(mesh, simd, 0, needs);
+    share_out_masses(mesh, simd, resolved_limit(needs.elastic, materials, LOST_STIFFNESS) + 1, needs);
+    Vibrations vibrations = {resolved_limit(needs.elastic, materials, LOST_STIFFNESS),
+                             resolved_limit(needs.viscous, materials, LOST_VISCOSITY)};
     for (int32_t i = 0; i < 2 * materials; i++) ARRAY_FREE(demands[i]);
     free(demands);
     return vibrations;

@@ -25,7 +25,8 @@ static void make_topology(Cloth *cloth, const Mesh *mesh, Topology *topology) {
 
 static void build_model(const Cloth *cloth, const GarmentUse *use, const Topology *topology, ClothModel *model) {
     const Scene *scene = cloth->world->scene;
-    *model = model_create(use->garment, topology, &scene->self_collision, vec_length(scene->gravity));
+    *model =
+        model_create(use->garment, topology, &scene->self_collision, vec_length(scene->gravity), cloth->world->simd);
     if (!use->agent) return;
     int64_t agent = use->wearer;
     model_turn_normals_outward(model, cast_body(cloth->world->cast, agent),
