@@ -125,23 +125,25 @@ Messages ranks_exchange(Ranks *ranks, const Messages *outgoing) {
     return incoming;
 }
 
-void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *incoming) {
+void ranks_exchange_expected(Ranks *ranks, const Messages *outgoing, Messages *incoming) {
     Requests requests = {0};
+    ARRAY_EACH (message, *incoming) message->bytes.count = 0;
     ARRAY_EACH (message, *outgoing) {
-        if (message->rank != ranks->self) send_message(ranks, message, TAG_MUTUAL, &requests);
-    }
-    for (; incoming->count > outgoing->count; incoming->count--) free(incoming->items[incoming->count - 1].bytes.items);
-    while (incoming->count < outgoing->count) ARRAY_PUSH(*incoming, (Message){0});
-    for (int64_t i = 0; i < outgoing->count; i++) {
-        const Message *sent = &outgoing->items[i];
-        Message *received = &incoming->items[i];
-        received->rank = sent->rank;
-        received->bytes.count = 0;
-        if (sent->rank == ranks->self) bytes_append(&received->bytes, sent->bytes.items, (size_t)sent->bytes.count);
+        if (message->rank == ranks->self)
+            bytes_append(messages_to(incoming, ranks->self), message->bytes.items, (size_t)message->bytes.count);
+        else
+            send_message(ranks, message, TAG_EXPECTED, &requests);
     }
     for (int64_t first = 0; first < incoming->count; first += MOST_AWAITED)
-        receive_messages(ranks, incoming->items + first, MIN(incoming->count - first, MOST_AWAITED), TAG_MUTUAL);
+        receive_messages(ranks, incoming->items + first, MIN(incoming->count - first, MOST_AWAITED), TAG_EXPECTED);
     finish_sending(&requests);
+}
+
+void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *incoming) {
+    for (; incoming->count > outgoing->count; incoming->count--) free(incoming->items[incoming->count - 1].bytes.items);
+    while (incoming->count < outgoing->count) ARRAY_PUSH(*incoming, (Message){0});
+    for (int64_t i = 0; i < outgoing->count; i++) incoming->items[i].rank = outgoing->items[i].rank;
+    ranks_exchange_expected(ranks, outgoing, incoming);
 }
 
 void ranks_join_at_first(Ranks *ranks, Bytes *bytes) {

@@ -104,15 +104,21 @@ void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count
 }
 
 /* Open MPI's own scan passes the sum from each rank to the next, which takes as many latencies as there are ranks. */
-int64_t ranks_sum_before_and_all(Ranks *ranks, int64_t value, int64_t *total) {
-    int64_t *values = ranks_gather_each(ranks, &value, sizeof value), before = 0;
-    *total = 0;
-    for (int rank = 0; rank < ranks->count; *total += values[rank++]) before += rank < ranks->self ? values[rank] : 0;
-    free(values);
-    return before;
+void ranks_sum_up(Ranks *ranks, const int64_t *values, int count, int64_t *before, int64_t *total) {
+    int64_t *all = ranks_gather_each(ranks, values, (size_t)count * sizeof *values);
+    CLEAR(total, count);
+    for (int rank = 0; rank < ranks->count; rank++) {
+        if (rank == ranks->self) COPY(before, total, count);
+        for (int i = 0; i < count; i++) total[i] += all[(int64_t)rank * count + i];
+    }
+    free(all);
 }
 
-int64_t ranks_sum_before(Ranks *ranks, int64_t value) { return ranks_sum_before_and_all(ranks, value, &(int64_t){0}); }
+int64_t ranks_sum_before(Ranks *ranks, int64_t value) {
+    int64_t before = 0, total;
+    ranks_sum_up(ranks, &value, 1, &before, &total);
+    return before;
+}
 
 void ranks_broadcast(Ranks *ranks, void *data, size_t size) {
     for (size_t at = 0; ranks->count > 1 && at < size; at += INT_MAX)

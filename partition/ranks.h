@@ -43,7 +43,8 @@ void ranks_reduce_doubles(Ranks *ranks, Reduction how, double *values, int count
 
 /* Collective. The sum of `value` over the lower ranks. */
 int64_t ranks_sum_before(Ranks *ranks, int64_t value);
-int64_t ranks_sum_before_and_all(Ranks *ranks, int64_t value, int64_t *total);
+/* Collective. For each of `count` values, that sum and the one over all ranks. */
+void ranks_sum_up(Ranks *ranks, const int64_t *values, int count, int64_t *before, int64_t *total);
 /* Collective. Copies rank 0's bytes to all. */
 void ranks_broadcast(Ranks *ranks, void *data, size_t size);
 
@@ -80,6 +81,9 @@ Messages ranks_exchange(Ranks *ranks, const Messages *outgoing);
  * a tree, so no rank takes a message from each. */
 void ranks_join_at_first(Ranks *ranks, Bytes *bytes);
 
-/* Among neighbours only: every rank in `outgoing` must name this one in its own, if only with an empty message.
+/* Without a meeting of all ranks: `incoming` has a message for each rank whose `outgoing` names this one, and its bytes
+ * are replaced. */
+void ranks_exchange_expected(Ranks *ranks, const Messages *outgoing, Messages *incoming);
+/* The same among neighbours: every rank in `outgoing` must name this one in its own, if only with an empty message.
  * `incoming` gets one message from each; its memory is reused from call to call. */
 void ranks_exchange_mutual(Ranks *ranks, const Messages *outgoing, Messages *incoming);

@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-enum { TAG_EXCHANGE, TAG_MUTUAL, TAG_TO_FIRST, TAG_LATER_PIECE, TAG_HALO };
+enum { TAG_EXCHANGE, TAG_EXPECTED, TAG_TO_FIRST, TAG_LATER_PIECE, TAG_HALO };
 
 /* Where a rank runs. A node is named by its lowest rank. */
 typedef struct {

@@ -85,14 +85,25 @@ WRAPS(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes, 
     return EAGAIN;
 }
 
+/* The calls that may start a job. */
 WRAPS(bool, queue_add, WriteQueue *queue, FileParts file, Error *error) {
-    Writer *writer = own_writer();
     stopwatch_wait_until(0);
-    writer->in_thread = true;
+    own_writer()->in_thread = true;
     bool ok = real_queue_add(queue, file, error);
-    writer->in_thread = false;
-    ARRAY_PUSH(writer->done_at, writer->busy_until);
+    own_writer()->in_thread = false;
     return ok;
+}
+
+WRAPS(void, queue_make_room, WriteQueue *queue) {
+    own_writer()->in_thread = true;
+    real_queue_make_room(queue);
+    own_writer()->in_thread = false;
+}
+
+WRAPS(void, g_async_queue_push, GAsyncQueue *done, gpointer job) {
+    Writer *writer = own_writer();
+    ARRAY_PUSH(writer->done_at, writer->busy_until);
+    real_g_async_queue_push(done, job);
 }
 
 WRAPS(gint, g_async_queue_length, GAsyncQueue *done) {

@@ -95,10 +95,12 @@ void frame_coder_write_constants(FrameCoder *coder, Store *store) {
     ARRAY_FREE(rows);
 }
 
+const int64_t *frame_coder_garment_borders(const FrameCoder *coder) { return coder->garments.first_row; }
+
 void frame_coder_set_active(FrameCoder *coder, const Order *order, const uint8_t *active) {
     Ranks *ranks = coder->target->ranks;
     free(coder->active);
-    coder->active = slabs_move(ranks, order->slab, coder->garments.first_part, order_slab(ranks, order, active, 1), 1);
+    coder->active = slabs_move(ranks, order, coder->garments.first_part, order_slab(ranks, order, active, 1), 1);
 }
 
 /* Fills in how many times each vertex's grid must be halved for rounding to make no crossing. While that is so for
@@ -136,9 +138,10 @@ typedef struct {
     ARRAY(BlockEnd) ends; /* their bytes count from this rank's first */
 } Coded;
 
-static Coded code_parts(FrameCoder *coder, const PartShares *parts, const DatasetInfo *info, Rows slab, void *rows) {
+static Coded code_parts(FrameCoder *coder, const PartShares *parts, const DatasetInfo *info, const Order *order,
+                        void *rows) {
     size_t size = row_size(info->given);
-    rows = slabs_move(coder->target->ranks, slab, parts->first_row, rows, size);
+    rows = slabs_move(coder->target->ranks, order, parts->first_row, rows, size);
     double *clearance = info == &DATASETS[DATA_CLOTH_POSITION] ? gaps_measure(&coder->gaps, rows, coder->active) : NULL;
     Bytes levels = {0};
     Coded coded = {0};
@@ -164,7 +167,7 @@ static Coded code_rows(FrameCoder *coder, const DatasetInfo *info, const Order *
     for (int rank = 0; rank <= ranks_count(ranks); rank++)
         firsts[rank] = MIN((blocks * rank + ranks_count(ranks) - 1) / ranks_count(ranks) * BLOCK_ROWS, order->total);
     size_t size = row_size(info->given);
-    rows = slabs_move(ranks, order->slab, firsts, rows, size);
+    rows = slabs_move(ranks, order, firsts, rows, size);
     Coded coded = {0};
     const int64_t *own = firsts + ranks_self(ranks);
     for (int64_t first = own[0]; first < own[1]; first += BLOCK_ROWS) {
@@ -178,27 +181,31 @@ static Coded code_rows(FrameCoder *coder, const DatasetInfo *info, const Order *
     return coded;
 }
 
-/* Takes over the rows. Returns the first of them in the file. */
-static int64_t write_in_turn(Ranks *ranks, Store *store, const char *name, const char *suffix, RowShape shape,
-                             int64_t count, void *rows) {
-    Order order = order_create(ranks, rows_by_rank(count));
+static void write_part(Store *store, const char *name, const char *suffix, RowShape shape, Rows slab, int64_t total,
+                       void *rows) {
     char *whole = memory_format("%s%s", name, suffix);
-    store_write_slab(store, whole, shape, order.slab, order.total, rows);
+    store_write_slab(store, whole, shape, slab, total, rows);
     free(whole);
-    return order.slab.first;
+}
+
+/* Takes over what is coded, and puts it after that of the lower ranks. */
+static void write_in_turn(Ranks *ranks, Store *store, const char *name, Coded coded) {
+    enum { BYTES, ENDS, PARTS };
+    int64_t own[PARTS] = {coded.bytes.count, coded.ends.count}, first[PARTS], total[PARTS];
+    ranks_sum_up(ranks, own, PARTS, first, total);
+    ARRAY_EACH (end, coded.ends) end->byte += first[BYTES];
+    write_part(store, name, CODED_SUFFIX, (RowShape){STORE_UINT8, 1}, (Rows){first[BYTES], own[BYTES]}, total[BYTES],
+               coded.bytes.items);
+    write_part(store, name, BLOCKS_SUFFIX, (RowShape){STORE_INT64, 2}, (Rows){first[ENDS], own[ENDS]}, total[ENDS],
+               coded.ends.items);
 }
 
 void frame_coder_write(FrameCoder *coder, Store *store, const DatasetInfo *info, const Order *order, void *slab) {
-    Ranks *ranks = coder->target->ranks;
     double unit = info->meaning == MEANS_NUMBER ? 1 : coder->target->unit;
     for (int64_t i = 0; unit != 1 && i < order->slab.count * info->given.columns; i++) ((double *)slab)[i] /= unit;
     Blocking blocking = dataset_blocking(info);
     Coded coded = blocking == BY_ROWS ? code_rows(coder, info, order, slab)
                                       : code_parts(coder, blocking == BY_GARMENT ? &coder->garments : &coder->bodies,
-                                                   info, order->slab, slab);
-    int64_t first = write_in_turn(ranks, store, info->name, CODED_SUFFIX, (RowShape){STORE_UINT8, 1}, coded.bytes.count,
-                                  coded.bytes.items);
-    ARRAY_EACH (end, coded.ends) end->byte += first;
-    write_in_turn(ranks, store, info->name, BLOCKS_SUFFIX, (RowShape){STORE_INT64, 2}, coded.ends.count,
-                  coded.ends.items);
+                                                   info, order, slab);
+    write_in_turn(coder->target->ranks, store, info->name, coded);
 }

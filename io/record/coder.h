@@ -14,6 +14,9 @@ void frame_coder_destroy(FrameCoder *coder);
 /* Collective. Adds to scene.h5 what it takes to decode the frames. */
 void frame_coder_write_constants(FrameCoder *coder, Store *store);
 
+/* The first vertex of the garments that each rank codes, and last the total. */
+const int64_t *frame_coder_garment_borders(const FrameCoder *coder);
+
 /* Collective. Garments that are off stage may lie anywhere, so nothing is done to keep them apart. */
 void frame_coder_set_active(FrameCoder *coder, const Order *order, const uint8_t *active);
 

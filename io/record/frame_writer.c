@@ -15,6 +15,8 @@ void target_close(ShotTarget *target) {
 
 static void set_order(FrameSink *sink, RowOrder order) {
     FrameWriter *writer = (FrameWriter *)sink;
+    const FrameCoder *coder = writer->target->coder;
+    if (coder && order.kind == ROWS_BY_VERTEX) order.borders = frame_coder_garment_borders(coder);
     writer->order = store_order(writer->store, order);
 }
 

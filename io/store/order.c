@@ -42,14 +42,19 @@ static void choose_slabs(Ranks *ranks, Order *order, const Keyed *sorted) {
     free(samples);
 }
 
+/* Once the order has its places, each rank knows who sends to it. */
 static Messages send_rows(Ranks *ranks, const Order *order, void *rows, size_t size) {
-    Messages outgoing = {0};
+    Messages outgoing = {0}, incoming = {0};
     unsigned char *next = rows;
     ARRAY_EACH (transfer, order->sent) {
         ARRAY_PUSH(outgoing, (Message){transfer->rank, {next, transfer->count * (int64_t)size, 0}});
         next += (size_t)transfer->count * size;
     }
-    Messages incoming = ranks_exchange(ranks, &outgoing);
+    ARRAY_EACH (transfer, order->received) messages_to(&incoming, transfer->rank);
+    if (order->places)
+        ranks_exchange_expected(ranks, &outgoing, &incoming);
+    else
+        incoming = ranks_exchange(ranks, &outgoing);
     ARRAY_FREE(outgoing);
     return incoming;
 }
@@ -71,7 +76,7 @@ static void find_places(Ranks *ranks, Order *order, const Keyed *sorted) {
     sort_keyed(arrived.items, arrived.count);
     order->places = NEW(int32_t, arrived.count);
     for (int64_t i = 0; i < arrived.count; i++) order->places[arrived.items[i].value] = (int32_t)i;
-    order->slab = (Rows){ranks_sum_before(ranks, arrived.count), arrived.count};
+    order->slab.count = arrived.count;
     ARRAY_FREE(arrived);
 }
 
@@ -90,28 +95,50 @@ static bool already_in_slabs(Ranks *ranks, const Order *order, const Keyed *sort
 
 static Order order_by_rank(Ranks *ranks, int64_t count) {
     Order order = {count, .slab.count = count};
-    order.slab.first = ranks_sum_before_and_all(ranks, count, &order.total);
+    ranks_sum_up(ranks, &count, 1, &order.slab.first, &order.total);
     return order;
+}
+
+static int32_t *rows_of_sorted(const Keyed *sorted, int64_t count) {
+    int32_t *rows = NEW(int32_t, count);
+    for (int64_t i = 0; i < count; i++) rows[i] = (int32_t)sorted[i].value;
+    return rows;
 }
 
 /* Takes over `sorted`: the given rows with their ids as keys. */
 static Order order_of_sorted(Ranks *ranks, Keyed *sorted, int64_t count) {
     Order order = order_by_rank(ranks, count);
-    order.sorted_rows = NEW(int32_t, count);
-    for (int64_t i = 0; i < count; i++) order.sorted_rows[i] = (int32_t)sorted[i].value;
+    order.sorted_rows = rows_of_sorted(sorted, count);
     if (!already_in_slabs(ranks, &order, sorted)) {
         choose_slabs(ranks, &order, sorted);
         find_places(ranks, &order, sorted);
+        order.slab.first = ranks_sum_before(ranks, order.slab.count);
     }
     free(sorted);
     return order;
 }
 
-static Order order_by_id(Ranks *ranks, const int64_t *ids, int64_t count) {
-    Keyed *sorted = memory_resize(NULL, count, sizeof *sorted);
-    for (int64_t i = 0; i < count; i++) sorted[i] = (Keyed){(uint64_t)ids[i], i};
-    sort_keyed(sorted, count);
-    return order_of_sorted(ranks, sorted, count);
+/* The same with slabs that are given, which takes one meeting of the ranks and not six. */
+static Order order_within(Ranks *ranks, Keyed *sorted, int64_t count, const int64_t *borders) {
+    Order order = {count, borders[ranks_count(ranks)], .slab.first = borders[ranks_self(ranks)],
+                   .sorted_rows = rows_of_sorted(sorted, count), .borders = borders};
+    for (int64_t first = 0, rank = 0; first < count; rank++) {
+        if ((int64_t)sorted[first].key >= borders[rank + 1]) continue;
+        int64_t end = sort_find(sorted, count, (uint64_t)borders[rank + 1]);
+        ARRAY_PUSH(order.sent, (Transfer){(int)rank, end - first});
+        first = end;
+    }
+    find_places(ranks, &order, sorted);
+    free(sorted);
+    return order;
+}
+
+static Order order_by_id(Ranks *ranks, RowOrder rows) {
+    Keyed *sorted = memory_resize(NULL, rows.count, sizeof *sorted);
+    for (int64_t i = 0; i < rows.count; i++) sorted[i] = (Keyed){(uint64_t)rows.ids[i], i};
+    sort_keyed(sorted, rows.count);
+    if (rows.borders && ranks_count(ranks) > 1) return order_within(ranks, sorted, rows.count, rows.borders);
+    return order_of_sorted(ranks, sorted, rows.count);
 }
 
 static Order order_by_range(Ranks *ranks, const Rows *ranges, int64_t range_count) {
@@ -132,7 +159,7 @@ static Order order_by_range(Ranks *ranks, const Rows *ranges, int64_t range_coun
 }
 
 Order order_create(Ranks *ranks, RowOrder rows) {
-    if (rows.kind == ROWS_BY_ID) return order_by_id(ranks, rows.ids, rows.count);
+    if (rows.kind == ROWS_BY_ID || rows.kind == ROWS_BY_VERTEX) return order_by_id(ranks, rows);
     if (rows.kind == ROWS_BY_RANGE) return order_by_range(ranks, rows.ranges, rows.count);
     if (rows.kind == ROWS_BY_RANK) return order_by_rank(ranks, rows.count);
     int64_t given = ranks_self(ranks) == 0 ? rows.count : 0;
@@ -170,11 +197,11 @@ int32_t *order_senders(const Ranks *ranks, const Order *order) {
     return senders;
 }
 
-void *slabs_move(Ranks *ranks, Rows slab, const int64_t *firsts, void *rows, size_t size) {
-    if (ranks_count(ranks) == 1) return rows;
+void *slabs_move(Ranks *ranks, const Order *order, const int64_t *firsts, void *rows, size_t size) {
+    if (ranks_count(ranks) == 1 || order->borders == firsts) return rows;
     Order moves = {0};
     for (int rank = 0; rank < ranks_count(ranks); rank++) {
-        int64_t count = rows_in_both(slab, (Rows){firsts[rank], firsts[rank + 1] - firsts[rank]}).count;
+        int64_t count = rows_in_both(order->slab, (Rows){firsts[rank], firsts[rank + 1] - firsts[rank]}).count;
         if (count > 0) ARRAY_PUSH(moves.sent, (Transfer){rank, count});
     }
     Messages incoming = send_rows(ranks, &moves, rows, size);

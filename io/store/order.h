@@ -16,6 +16,7 @@ typedef struct {
     int32_t *sorted_rows; /* the given rows in the order of the whole; NULL where they are in it already */
     int32_t *places;      /* in the slab, of the rows as they arrive; NULL where no row changes rank */
     ARRAY(Transfer) sent, received;
+    const int64_t *borders; /* the RowOrder's */
 } Order;
 
 /* Collective. */
@@ -35,5 +36,5 @@ void *order_exchange(Ranks *ranks, const Order *order, void *sorted, size_t size
 int32_t *order_senders(const Ranks *ranks, const Order *order);
 
 /* Collective. Moves the borders between slabs, so that rank r gets the rows from firsts[r] up to firsts[r + 1]. It
- * frees `rows`, which are those of `slab`, or returns them. */
-void *slabs_move(Ranks *ranks, Rows slab, const int64_t *firsts, void *rows, size_t size);
+ * frees `rows`, which are those of the order's slab, or returns them. */
+void *slabs_move(Ranks *ranks, const Order *order, const int64_t *firsts, void *rows, size_t size);

@@ -20,15 +20,22 @@ static inline Rows rows_in_both(Rows a, Rows b) {
 }
 
 typedef struct {
-    enum { ROWS_BY_ID, ROWS_BY_RANGE, ROWS_BY_RANK, ROWS_SHARED } kind;
+    enum { ROWS_BY_ID, ROWS_BY_VERTEX, ROWS_BY_RANGE, ROWS_BY_RANK, ROWS_SHARED } kind;
     int64_t count; /* of rows; of ranges for ROWS_BY_RANGE */
     const int64_t *ids;
     const Rows *ranges;
+    const int64_t
+        *borders; /* for ROWS_BY_VERTEX, or NULL: the first row that each rank is to get, and last the total */
 } RowOrder;
 
 /* In ascending order of id (0 or more) over all ranks. Ids may have gaps and may repeat. */
 static inline RowOrder rows_by_id(const int64_t *ids, int64_t count) {
     return (RowOrder){ROWS_BY_ID, count, .ids = ids};
+}
+
+/* The same where the ids are those of the cloth's vertices, each of which one rank has. */
+static inline RowOrder rows_by_vertex(const int64_t *ids, int64_t count) {
+    return (RowOrder){ROWS_BY_VERTEX, count, .ids = ids};
 }
 
 /* This rank's rows, end to end, fill these ranges. All ranks' ranges together cover the array once. */

@@ -10,6 +10,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Many rows are written by several ranks, and few are sent to rank 0. */
@@ -145,7 +146,7 @@ static void check_slabs_stay_put(Ranks *ranks) {
     Order order = order_create(ranks, rows_by_id(ids, count));
     CU_ASSERT(!order.places && order.slab.count == count);
     const int64_t firsts[] = {0, 10, 10, 2L * MANY + 1, 3L * MANY};
-    int64_t *moved = slabs_move(ranks, order.slab, firsts, order_slab(ranks, &order, ids, sizeof *ids), sizeof *ids);
+    int64_t *moved = slabs_move(ranks, &order, firsts, order_slab(ranks, &order, ids, sizeof *ids), sizeof *ids);
     for (int64_t i = firsts[self]; i < firsts[self + 1]; i++) wrong += moved[i - firsts[self]] != i;
     CU_ASSERT_EQUAL(wrong, 0);
     order_free(&order);
@@ -153,11 +154,51 @@ static void check_slabs_stay_put(Ranks *ranks) {
     free(ids);
 }
 
+/* The ranks hold every fourth vertex, in falling order, and the second is to get none. */
+static void check_given_borders(Ranks *ranks) {
+    const int64_t borders[] = {0, 10, 10, 2L * MANY + 1, 4L * MANY};
+    int64_t self = ranks_self(ranks), *ids = NEW(int64_t, MANY), wrong = 0;
+    for (int64_t i = 0; i < MANY; i++) ids[i] = 4 * (MANY - 1 - i) + self;
+    RowOrder rows = rows_by_vertex(ids, MANY);
+    rows.borders = borders;
+    Order order = order_create(ranks, rows);
+    CU_ASSERT(order.total == 4L * MANY && order.slab.first == borders[self] &&
+              order.slab.count == borders[self + 1] - borders[self]);
+    int64_t *slab = order_slab(ranks, &order, ids, sizeof *ids);
+    int32_t *senders = order_senders(ranks, &order);
+    for (int64_t i = 0; i < order.slab.count; i++) wrong += slab[i] != borders[self] + i || senders[i] != slab[i] % 4;
+    CU_ASSERT_EQUAL(wrong, 0);
+    order_free(&order);
+    free(senders);
+    free(slab);
+    free(ids);
+}
+
+/* A folder in its place keeps the second of three files from its name. */
+static void check_failed_naming(Ranks *ranks) {
+    const char *paths[] = {shared_path(ranks, "first.h5"), shared_path(ranks, "blocked.h5"),
+                           shared_path(ranks, "third.h5")};
+    if (ranks_self(ranks) == 0) mkdir(paths[1], 0777);
+    WriteQueue *queue = queue_create(ranks);
+    Error error;
+    bool written = true;
+    for (int i = 0; i < 3 && written; i++) written = write_every_kind(ranks, paths[i], MANY, queue, &error);
+    CU_ASSERT(!(written && queue_drain(queue, &error)) && strstr(error.message, "blocked.h5"));
+    CU_ASSERT_EQUAL(queue_published(queue), 1);
+    queue_destroy(queue);
+    wait_for_all(ranks);
+    CU_ASSERT(access(paths[0], F_OK) == 0 && leaves_no_trace(paths[2]));
+    CU_ASSERT(access(scratch_text("%s" FILE_PARTIAL_SUFFIX, paths[1]), F_OK) != 0);
+    wait_for_all(ranks);
+}
+
 static void four_ranks_write_and_any_may_fail(void) {
     if (relaunched(4, __func__)) return;
     Ranks *ranks = launched_ranks();
     check_round_trips(ranks);
     check_slabs_stay_put(ranks);
+    check_given_borders(ranks);
+    check_failed_naming(ranks);
     for (int way = 0; way < 4; way++) check_failure_of(ranks, way / 2 * 3, way % 2);
 }
 

@@ -63,6 +63,7 @@ static void deal_outfit(Cloth *cloth, Outfit outfit, double share, double *befor
     double middle = *before + outfit_work(outfit) / 2;
     bool whole = stays_whole(cloth, outfit), known = !whole || may_be_stitched_apart(cloth, outfit.items);
     cloth->any_whole |= whole;
+    cloth->any_known |= known;
     ARRAY_EACH (instance, outfit)
         for (int64_t index = 0; index < instance_topology(instance)->patches.count; index++) {
             double work = expected_work(instance) * instance_topology(instance)->patches.items[index].slot_count;

@@ -31,7 +31,7 @@ void cloth_write_frame(const Cloth *cloth, int sample, FrameSink *sink) {
         if (owned_unused_count(patch)) add_unused_vertices(cloth, instance, time, &rows);
     }
     add_delivered_rows(cloth, sample, &rows);
-    sink->order(sink, rows_by_id(rows.ids.items, rows.ids.count));
+    sink->order(sink, rows_by_vertex(rows.ids.items, rows.ids.count));
     sink->put(sink, DATA_CLOTH_POSITION, rows.positions.items);
     sink->put(sink, DATA_CLOTH_VELOCITY, rows.velocities.items);
     ARRAY_FREE(rows.ids);

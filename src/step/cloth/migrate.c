@@ -91,7 +91,7 @@ void cloth_migrate(Cloth *cloth, const int32_t *rank_of_owned) {
     Messages incoming = ranks_exchange(cloth->world->ranks, &outgoing);
     ARRAY_EACH (message, incoming) unpack(cloth, &message->bytes);
     sort_owned(cloth);
-    note_handovers(cloth, handovers.items, handovers.count);
+    if (cloth->any_known) note_handovers(cloth, handovers.items, handovers.count);
     messages_free(&incoming);
     messages_free(&outgoing);
     ARRAY_FREE(handovers);

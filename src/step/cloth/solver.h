@@ -55,6 +55,7 @@ struct Cloth {
     double work_done;      /* on this rank, with all retries */
     double largest_whole;  /* the most work of an outfit that is never split over ranks */
     bool any_whole;        /* there is such an outfit */
+    bool any_known;        /* all ranks know the owners of some patches */
     bool drawn_together;   /* see groups_draw_together */
     bool groups_are_apart; /* each has lain on one rank, so far in this frame */
     bool has_mixed_groups; /* some small one had several levels, at the last count */
