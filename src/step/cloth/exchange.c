@@ -17,8 +17,8 @@ Exchange exchange_create(const World *world) {
 }
 
 void exchange_free_halos(Exchange *exchange) {
-    Halo *halos[] = {&exchange->all_ghosts, &exchange->stretch_ghosts, &exchange->contact_ghosts,
-                     &exchange->face_ghosts};
+    Halo *halos[] = {&exchange->all_ghosts, &exchange->rope_ghosts, &exchange->watched_ghosts,
+                     &exchange->contact_ghosts, &exchange->face_ghosts};
     for (int i = 0; i < COUNT_OF(halos); i++) halo_free(halos[i]);
     ARRAY_EACH (garment, exchange->garments)
         for (int k = 0; k < TRAVELLING_ARRAYS; k++) halo_free(&garment->lattice[k]);
@@ -80,9 +80,9 @@ void exchange_follow_contacts(Exchange *exchange, ContactSet *contacts, bool afr
                                     &exchange->contact_ghosts));
 }
 
-void exchange_follow_faces(Exchange *exchange, uint8_t *wanted) {
-    halo_clear(&exchange->face_ghosts);
-    EXCHANGING(exchange, halo_widen(exchange->world->ranks, &exchange->all_ghosts, wanted, &exchange->face_ghosts));
+void exchange_follow_rows(Exchange *exchange, Halo *halo, uint8_t *wanted) {
+    halo_clear(halo);
+    EXCHANGING(exchange, halo_widen(exchange->world->ranks, &exchange->all_ghosts, wanted, halo));
 }
 
 bool exchange_face_sums(Exchange *exchange, RowSums sums) {

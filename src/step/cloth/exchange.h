@@ -19,7 +19,7 @@ typedef struct {
     const World *world;
     bool shared;         /* the island has ghosts, on this rank or another */
     bool marks_anywhere; /* some vertex of the island, on any rank, may have a mark */
-    Halo all_ghosts, stretch_ghosts, contact_ghosts, face_ghosts;
+    Halo all_ghosts, rope_ghosts, watched_ghosts, contact_ghosts, face_ghosts;
     ARRAY(GarmentHalos) garments; /* of the layout */
     NeighbourComm connected;      /* the ranks whose cloth may touch this one's, directly or through others */
     int32_t *extra_share; /* by rank: of the pairs between it and this one, how many more than half this one takes */
@@ -46,8 +46,9 @@ bool exchange_sums_end(Exchange *exchange, RowSums sums);
 /* After a search: gives contact_ghosts the ghosts that contacts read, in place of those it had if `afresh`. */
 void exchange_follow_contacts(Exchange *exchange, ContactSet *contacts, bool afresh);
 
-/* The same for the contacts of faces with solids: `wanted` has ROW_WANTED for their corners. */
-void exchange_follow_faces(Exchange *exchange, uint8_t *wanted);
+/* Gives any other halo the ghosts for whose rows `wanted` has ROW_WANTED, in place of those it had. */
+void exchange_follow_rows(Exchange *exchange, Halo *halo, uint8_t *wanted);
+/* For face_ghosts, what the two calls on sums are for contact_ghosts. */
 bool exchange_face_sums(Exchange *exchange, RowSums sums);
 
 /* Before and after a step. The neighbour that spends less time on pairs takes more of theirs in the next. */

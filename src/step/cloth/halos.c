@@ -62,7 +62,7 @@ static void divide_by_garment(Exchange *exchange, const IslandLayout *layout, co
 
 static void make_material_halos(Exchange *exchange, const IslandLayout *layout) {
     Halo lattice_ghosts = {0};
-    narrow_to_material(exchange, layout, FOR_ROPES, &exchange->stretch_ghosts);
+    narrow_to_material(exchange, layout, FOR_ROPES, &exchange->rope_ghosts);
     narrow_to_material(exchange, layout, FOR_LATTICE, &lattice_ghosts);
     ARRAY_RESIZE(exchange->garments, layout->garments.count);
     CLEAR(exchange->garments.items, exchange->garments.count);

@@ -69,13 +69,28 @@ static void begin_garment(StepContext *context, const IslandGarment *garment, St
     SIMD_PICK(context->layout.simd, material_begin)(&each->solve);
 }
 
+/* Most ropes are slack, so in most passes a rank need not wait for most of its neighbours. */
+static void follow_watched_ropes(StepContext *context) {
+    uint8_t *wanted = NEW(uint8_t, context->layout.slot.count);
+    ARRAY_EACH (each, context->material.garments) {
+        const PassScratch *scratch = &each->solve.scratch;
+        for (int64_t i = scratch->first_watched[PART_BORDER]; i < scratch->watched.count; i++)
+            for (int k = 0; k < 2 * BATCH; k++)
+                wanted[each->garment->first_row +
+                       row_at_offset(scratch->watched.items[i].offset[k / BATCH][k % BATCH])] = ROW_WANTED;
+    }
+    exchange_follow_rows(&context->exchange, &context->exchange.watched_ghosts, wanted);
+    free(wanted);
+}
+
 void phase_forces(StepContext *context, Step step) {
     context->material.garments.count = 0;
     context->state.masses_split = false;
     ARRAY_EACH (garment, context->layout.garments)
         if (garment->local) begin_garment(context, garment, step);
-    exchange_rows(&context->exchange, &context->exchange.stretch_ghosts, context->state.move.items);
+    exchange_rows(&context->exchange, &context->exchange.rope_ghosts, context->state.move.items);
     ARRAY_EACH (each, context->material.garments) SIMD_PICK(context->layout.simd, material_watch_ropes)(&each->solve);
+    if (context->exchange.shared) follow_watched_ropes(context);
 }
 
 static void pull_stitches(StepContext *context) {
@@ -88,9 +103,9 @@ void phase_constrain(StepContext *context, int pass) {
     Simd simd = context->layout.simd;
     Exchange *exchange = &context->exchange;
     pull_stitches(context);
-    exchange_begin(exchange, &exchange->stretch_ghosts, context->state.move.items);
+    exchange_begin(exchange, &exchange->watched_ghosts, context->state.move.items);
     ARRAY_EACH (each, context->material.garments) SIMD_PICK(simd, material_limit)(&each->solve, PART_INNER);
-    exchange_end(exchange, &exchange->stretch_ghosts, context->state.move.items);
+    exchange_end(exchange, &exchange->watched_ghosts, context->state.move.items);
     ARRAY_EACH (each, context->material.garments) {
         SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER);
         pins_pull(&each->solve, &each->soft_pins, pass);

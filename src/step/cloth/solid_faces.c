@@ -26,7 +26,7 @@ static void ask_colliders(StepContext *context, const IslandPatch *patch) {
 }
 
 static void share_corners(StepContext *context, FaceCorner *corners) {
-    exchange_records(&context->exchange, &context->exchange.stretch_ghosts, corners, sizeof *corners);
+    exchange_records(&context->exchange, &context->exchange.rope_ghosts, corners, sizeof *corners);
 }
 
 /* Those with a corner of a contact; in a shared island all, since other ranks' contacts push too. */
@@ -50,7 +50,8 @@ static void finish_contacts(StepContext *context) {
     face_contacts_want_rows(&solids->skin_contacts, solids->wanted_rows.items);
     face_contacts_want_rows(&solids->collider_contacts, solids->wanted_rows.items);
     list_pushed_batches(context);
-    if (context->exchange.shared) exchange_follow_faces(&context->exchange, solids->wanted_rows.items);
+    if (context->exchange.shared)
+        exchange_follow_rows(&context->exchange, &context->exchange.face_ghosts, solids->wanted_rows.items);
 }
 
 void phase_find_face_contacts(StepContext *context, Step step) {
