@@ -15,6 +15,14 @@ static const double HALF_DIAGONAL = 0.8660255;
 /* Of two pieces of cloth, each may move this share of their distance, which leaves some over for export as floats. */
 static const double SAFE_SHARE = 0.45;
 
+/* This rank's part of a dataset. */
+typedef struct {
+    Bytes bytes;
+    ARRAY(BlockEnd) ends; /* their bytes count from this rank's first */
+    Store *store;
+    const char *name;
+} Coded;
+
 struct FrameCoder {
     const ShotTarget *target;
     const Catalogue *catalogue;
@@ -25,6 +33,7 @@ struct FrameCoder {
     GapSearch gaps;
     uint8_t *active; /* of this rank's garments, or NULL */
     BlockCoder *blocks;
+    ARRAY(Coded) held;
 };
 
 /* On a grid near to the size of the triangles, every vertex would have hundreds of others within reach. */
@@ -68,6 +77,7 @@ void frame_coder_destroy(FrameCoder *coder) {
     free(coder->gaps.reaches);
     free(coder->gaps.trees);
     free(coder->active);
+    ARRAY_FREE(coder->held);
     part_shares_free(&coder->garments);
     part_shares_free(&coder->bodies);
     block_coder_destroy(coder->blocks);
@@ -133,11 +143,6 @@ static int exponent_of(const FrameCoder *coder, const DatasetInfo *info) {
                                                               : 0);
 }
 
-typedef struct {
-    Bytes bytes;
-    ARRAY(BlockEnd) ends; /* their bytes count from this rank's first */
-} Coded;
-
 static Coded code_parts(FrameCoder *coder, const PartShares *parts, const DatasetInfo *info, const Order *order,
                         void *rows) {
     size_t size = row_size(info->given);
@@ -181,31 +186,41 @@ static Coded code_rows(FrameCoder *coder, const DatasetInfo *info, const Order *
     return coded;
 }
 
-static void write_part(Store *store, const char *name, const char *suffix, RowShape shape, Rows slab, int64_t total,
-                       void *rows) {
-    char *whole = memory_format("%s%s", name, suffix);
-    store_write_slab(store, whole, shape, slab, total, rows);
-    free(whole);
-}
-
-/* Takes over what is coded, and puts it after that of the lower ranks. */
-static void write_in_turn(Ranks *ranks, Store *store, const char *name, Coded coded) {
-    enum { BYTES, ENDS, PARTS };
-    int64_t own[PARTS] = {coded.bytes.count, coded.ends.count}, first[PARTS], total[PARTS];
-    ranks_sum_up(ranks, own, PARTS, first, total);
-    ARRAY_EACH (end, coded.ends) end->byte += first[BYTES];
-    write_part(store, name, CODED_SUFFIX, (RowShape){STORE_UINT8, 1}, (Rows){first[BYTES], own[BYTES]}, total[BYTES],
-               coded.bytes.items);
-    write_part(store, name, BLOCKS_SUFFIX, (RowShape){STORE_INT64, 2}, (Rows){first[ENDS], own[ENDS]}, total[ENDS],
-               coded.ends.items);
-}
-
-void frame_coder_write(FrameCoder *coder, Store *store, const DatasetInfo *info, const Order *order, void *slab) {
+void frame_coder_add(FrameCoder *coder, Store *store, const DatasetInfo *info, const Order *order, void *slab) {
     double unit = info->meaning == MEANS_NUMBER ? 1 : coder->target->unit;
     for (int64_t i = 0; unit != 1 && i < order->slab.count * info->given.columns; i++) ((double *)slab)[i] /= unit;
     Blocking blocking = dataset_blocking(info);
     Coded coded = blocking == BY_ROWS ? code_rows(coder, info, order, slab)
                                       : code_parts(coder, blocking == BY_GARMENT ? &coder->garments : &coder->bodies,
                                                    info, order, slab);
-    write_in_turn(coder->target->ranks, store, info->name, coded);
+    coded.store = store;
+    coded.name = info->name;
+    ARRAY_PUSH(coder->held, coded);
+}
+
+static void write_part(const Coded *coded, const char *suffix, RowShape shape, Rows slab, int64_t total, void *rows) {
+    char *name = memory_format("%s%s", coded->name, suffix);
+    store_write_slab(coded->store, name, shape, slab, total, rows);
+    free(name);
+}
+
+void frame_coder_flush(FrameCoder *coder) {
+    int count = 2 * (int)coder->held.count;
+    if (!count) return;
+    int64_t *own = NEW(int64_t, 3L * count), *first = own + count, *total = first + count;
+    for (int i = 0; i < count; i += 2) {
+        own[i] = coder->held.items[i / 2].bytes.count;
+        own[i + 1] = coder->held.items[i / 2].ends.count;
+    }
+    ranks_sum_up(coder->target->ranks, own, count, first, total);
+    for (int i = 0; i < count; i += 2) {
+        const Coded *coded = &coder->held.items[i / 2];
+        ARRAY_EACH (end, coded->ends) end->byte += first[i];
+        write_part(coded, CODED_SUFFIX, (RowShape){STORE_UINT8, 1}, (Rows){first[i], own[i]}, total[i],
+                   coded->bytes.items);
+        write_part(coded, BLOCKS_SUFFIX, (RowShape){STORE_INT64, 2}, (Rows){first[i + 1], own[i + 1]}, total[i + 1],
+                   coded->ends.items);
+    }
+    coder->held.count = 0;
+    free(own);
 }

@@ -21,4 +21,6 @@ const int64_t *frame_coder_garment_borders(const FrameCoder *coder);
 void frame_coder_set_active(FrameCoder *coder, const Order *order, const uint8_t *active);
 
 /* Collective. Takes over this rank's slab of a dataset, in the shape that the table gives. */
-void frame_coder_write(FrameCoder *coder, Store *store, const DatasetInfo *info, const Order *order, void *slab);
+void frame_coder_add(FrameCoder *coder, Store *store, const DatasetInfo *info, const Order *order, void *slab);
+/* Collective. Writes all that has been added to its stores. The ranks wait for each other's coding only here. */
+void frame_coder_flush(FrameCoder *coder);

@@ -46,7 +46,7 @@ static void put_owners(const FrameWriter *writer, const DatasetInfo *info) {
     const Order *order = writer->order;
     int32_t *senders = order_senders(writer->target->ranks, order);
     if (writer->target->coder)
-        frame_coder_write(writer->target->coder, writer->owners, info, order, senders);
+        frame_coder_add(writer->target->coder, writer->owners, info, order, senders);
     else
         store_write_slab(writer->owners, info->name, info->given, order->slab, order->total, senders);
 }
@@ -59,8 +59,8 @@ static void put(FrameSink *sink, Dataset dataset, const void *rows) {
     if (!target->coder) writer->contents.present |= dataset_bit(dataset);
     if (target->coder && dataset == DATA_GARMENT_ACTIVE) frame_coder_set_active(target->coder, writer->order, rows);
     if (target->coder && dataset_blocking(info) != NOT_CODED)
-        frame_coder_write(target->coder, writer->store, info, writer->order,
-                          order_slab(target->ranks, writer->order, rows, row_size(info->given)));
+        frame_coder_add(target->coder, writer->store, info, writer->order,
+                        order_slab(target->ranks, writer->order, rows, row_size(info->given)));
     else
         put_plain(writer, dataset, rows);
     if (dataset == DATA_PARTICLE_POSITION) writer->contents.particles = writer->order->total;
@@ -85,6 +85,7 @@ FrameWriter frame_writer_begin(const ShotTarget *target, int64_t frame, int samp
 }
 
 bool frame_writer_end(FrameWriter *writer, Error *error) {
+    if (writer->target->coder) frame_coder_flush(writer->target->coder);
     if (writer->owners && !store_close(writer->owners, error)) store_fail(writer->store, error);
     return store_close(writer->store, error);
 }

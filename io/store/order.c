@@ -42,8 +42,8 @@ static void choose_slabs(Ranks *ranks, Order *order, const Keyed *sorted) {
     free(samples);
 }
 
-/* Once the order has its places, each rank knows who sends to it. */
-static Messages send_rows(Ranks *ranks, const Order *order, void *rows, size_t size) {
+/* Ranks that do not yet know who sends to them have to meet. */
+static Messages send_rows(Ranks *ranks, const Order *order, bool senders_known, void *rows, size_t size) {
     Messages outgoing = {0}, incoming = {0};
     unsigned char *next = rows;
     ARRAY_EACH (transfer, order->sent) {
@@ -51,7 +51,7 @@ static Messages send_rows(Ranks *ranks, const Order *order, void *rows, size_t s
         next += (size_t)transfer->count * size;
     }
     ARRAY_EACH (transfer, order->received) messages_to(&incoming, transfer->rank);
-    if (order->places)
+    if (senders_known)
         ranks_exchange_expected(ranks, &outgoing, &incoming);
     else
         incoming = ranks_exchange(ranks, &outgoing);
@@ -62,7 +62,7 @@ static Messages send_rows(Ranks *ranks, const Order *order, void *rows, size_t s
 static void find_places(Ranks *ranks, Order *order, const Keyed *sorted) {
     uint64_t *ids = NEW(uint64_t, order->given);
     for (int64_t i = 0; i < order->given; i++) ids[i] = sorted[i].key;
-    Messages incoming = send_rows(ranks, order, ids, sizeof *ids);
+    Messages incoming = send_rows(ranks, order, false, ids, sizeof *ids);
     free(ids);
     ARRAY(Keyed) arrived = {0};
     ARRAY_EACH (message, incoming) {
@@ -168,7 +168,7 @@ Order order_create(Ranks *ranks, RowOrder rows) {
 
 void *order_exchange(Ranks *ranks, const Order *order, void *sorted, size_t size) {
     if (!order->places) return sorted;
-    Messages incoming = send_rows(ranks, order, sorted, size);
+    Messages incoming = send_rows(ranks, order, true, sorted, size);
     free(sorted);
     unsigned char *slab = memory_resize(NULL, order->slab.count, size);
     const int32_t *place = order->places;
@@ -197,18 +197,26 @@ int32_t *order_senders(const Ranks *ranks, const Order *order) {
     return senders;
 }
 
+/* How many of some rows lie in each rank's slab. */
+static Transfers shares_of(const Ranks *ranks, Rows rows, const int64_t *firsts) {
+    Transfers shares = {0};
+    for (int rank = 0; rank < ranks_count(ranks); rank++) {
+        int64_t count = rows_in_both(rows, (Rows){firsts[rank], firsts[rank + 1] - firsts[rank]}).count;
+        if (count > 0) ARRAY_PUSH(shares, (Transfer){rank, count});
+    }
+    return shares;
+}
+
 void *slabs_move(Ranks *ranks, const Order *order, const int64_t *firsts, void *rows, size_t size) {
     if (ranks_count(ranks) == 1 || order->borders == firsts) return rows;
-    Order moves = {0};
-    for (int rank = 0; rank < ranks_count(ranks); rank++) {
-        int64_t count = rows_in_both(order->slab, (Rows){firsts[rank], firsts[rank + 1] - firsts[rank]}).count;
-        if (count > 0) ARRAY_PUSH(moves.sent, (Transfer){rank, count});
-    }
-    Messages incoming = send_rows(ranks, &moves, rows, size);
+    Rows wanted = {firsts[ranks_self(ranks)], firsts[ranks_self(ranks) + 1] - firsts[ranks_self(ranks)]};
+    Order moves = {.sent = shares_of(ranks, order->slab, firsts)};
+    if (order->borders) moves.received = shares_of(ranks, wanted, order->borders);
+    Messages incoming = send_rows(ranks, &moves, order->borders, rows, size);
     free(rows);
     order_free(&moves);
     Bytes joined = {0};
-    ARRAY_RESERVE(joined, (firsts[ranks_self(ranks) + 1] - firsts[ranks_self(ranks)]) * (int64_t)size);
+    ARRAY_RESERVE(joined, wanted.count * (int64_t)size);
     ARRAY_EACH (message, incoming) bytes_append(&joined, message->bytes.items, (size_t)message->bytes.count);
     messages_free(&incoming);
     return joined.items;

@@ -10,12 +10,14 @@ typedef struct {
     int64_t count;
 } Transfer;
 
+typedef ARRAY(Transfer) Transfers;
+
 typedef struct {
     int64_t given, total; /* this rank's rows, and all */
     Rows slab;
     int32_t *sorted_rows; /* the given rows in the order of the whole; NULL where they are in it already */
     int32_t *places;      /* in the slab, of the rows as they arrive; NULL where no row changes rank */
-    ARRAY(Transfer) sent, received;
+    Transfers sent, received;
     const int64_t *borders; /* the RowOrder's */
 } Order;
 

@@ -167,6 +167,9 @@ static void check_given_borders(Ranks *ranks) {
     int64_t *slab = order_slab(ranks, &order, ids, sizeof *ids);
     int32_t *senders = order_senders(ranks, &order);
     for (int64_t i = 0; i < order.slab.count; i++) wrong += slab[i] != borders[self] + i || senders[i] != slab[i] % 4;
+    const int64_t firsts[] = {0, MANY, 3L * MANY, 3L * MANY, 4L * MANY};
+    slab = slabs_move(ranks, &order, firsts, slab, sizeof *slab);
+    for (int64_t i = firsts[self]; i < firsts[self + 1]; i++) wrong += slab[i - firsts[self]] != i;
     CU_ASSERT_EQUAL(wrong, 0);
     order_free(&order);
     free(senders);
