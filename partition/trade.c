@@ -5,7 +5,8 @@
 #include "core/sort.h"
 #include "core/vec.h"
 
-enum { MOST_PASSES = 3 };
+/* A third seldom helps, and each takes two meetings of all ranks. */
+enum { MOST_PASSES = 2 };
 /* Of the mean load: what a rank may have beyond it, and what a move must gain. */
 static const double TOLERATED_EXCESS = 0.03, LEAST_GAIN = 0.01;
 
