@@ -5,6 +5,7 @@
 #include "io/record/constants.h"
 #include "io/record/frame_writer.h"
 #include "io/record/xdmf.h"
+#include "io/report.h"
 #include "io/shot/retake.h"
 
 /* The context of a list of parts. */
@@ -151,14 +152,8 @@ static bool convert_moment(Converter *converter, const Moment *moment, Error *er
 static bool write_index(const Converter *converter, Error *error) {
     const Shot *shot = converter->shot;
     const char *folder = converter->target.folder;
-    char *from = memory_format("%s/run.json", shot->folder), *to = memory_format("%s/run.json", folder);
-    Bytes report;
-    bool ok =
-        !file_read(from, INT32_MAX, &report, &(Error){0}) || file_write(to, report.items, (size_t)report.count, error);
-    ARRAY_FREE(report);
-    free(from);
-    free(to);
-    return ok && xdmf_write(folder, shot->fps, shot->samples, &converter->catalogue, &converter->contents, error) &&
+    return report_copy(folder, shot->folder, error) &&
+           xdmf_write(folder, shot->fps, shot->samples, &converter->catalogue, &converter->contents, error) &&
            folder_sync(folder, error);
 }
 

@@ -96,15 +96,22 @@ static json_t *read_json(const char *folder) {
     return root;
 }
 
+bool report_copy(const char *folder, const char *other_folder, Error *error) {
+    json_t *root = read_json(other_folder);
+    return !root || write_json(folder, root, error);
+}
+
+static char *text_of(const json_t *item) { return json_dumps(item, JSON_SORT_KEYS | JSON_ENCODE_ANY); }
+
 static void add_new_items(json_t *root, const json_t *other, const char *key) {
     if (!json_is_array(json_object_get(root, key))) json_object_set_new(root, key, json_array());
     json_t *items = json_object_get(root, key), *more = json_object_get(other, key);
-    size_t known = json_array_size(items);
-    for (size_t i = 0; i < json_array_size(more); i++) {
-        size_t same = 0;
-        while (same < known && !json_equal(json_array_get(items, same), json_array_get(more, i))) same++;
-        if (same == known) json_array_append(items, json_array_get(more, i));
-    }
+    GHashTable *known = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    for (size_t i = 0; i < json_array_size(items); i++) g_hash_table_add(known, text_of(json_array_get(items, i)));
+    for (size_t i = 0; i < json_array_size(more); i++)
+        if (g_hash_table_add(known, text_of(json_array_get(more, i))))
+            json_array_append(items, json_array_get(more, i));
+    g_hash_table_destroy(known);
 }
 
 bool report_add_incidents(const char *folder, const char *other_folder, Error *error) {

@@ -27,6 +27,8 @@ typedef struct {
 } Report;
 
 bool report_write(const char *folder, const Report *report, Error *error);
+/* Gives a folder the run.json of another, if that has one. */
+bool report_copy(const char *folder, const char *other_folder, Error *error);
 /* Adds the overlaps and rescues of another run to those in a folder's run.json, if it has one. */
 bool report_add_incidents(const char *folder, const char *other_folder, Error *error);
 /* Lines of text in a new block. */

@@ -19,12 +19,8 @@ NeighbourComm neighbour_comm_create(Ranks *ranks, const Halo *halo) {
         if (link->rank > ranks->self) ARRAY_PUSH(own, (RankLink){ranks->self, link->rank});
     int64_t count;
     RankLink *links = ranks_gather_all(ranks, own.items, own.count, sizeof *links, &count);
-    int32_t *root = NEW(int32_t, ranks->count);
-    for (int32_t rank = 0; rank < ranks->count; rank++) root[rank] = rank;
-    for (int64_t i = 0; i < count; i++) {
-        int32_t low = set_root(root, links[i].low);
-        root[set_root(root, links[i].high)] = low;
-    }
+    int32_t *root = sets_create(ranks->count);
+    for (int64_t i = 0; i < count; i++) sets_join(root, links[i].low, links[i].high);
     NeighbourComm comm = {0};
     for (int32_t rank = 0, own_root = set_root(root, ranks->self); rank < ranks->count; rank++)
         if (set_root(root, rank) == own_root) ARRAY_PUSH(comm.members, rank);
@@ -56,8 +52,7 @@ bool neighbour_comm_covers(const NeighbourComm *comm, const GhostRequest *reques
     return true;
 }
 
-uint8_t neighbour_comm_any(Ranks *ranks, const NeighbourComm *comm, uint8_t bits) {
-    (void)ranks;
+uint8_t neighbour_comm_any(const NeighbourComm *comm, uint8_t bits) {
     if (comm->communicator)
         MPI_Allreduce(MPI_IN_PLACE, &bits, 1, MPI_UINT8_T, MPI_BOR, *(MPI_Comm *)comm->communicator);
     return bits;

@@ -18,4 +18,4 @@ void neighbour_comm_free(NeighbourComm *comm);
 bool neighbour_comm_covers(const NeighbourComm *comm, const GhostRequest *requests, int64_t count);
 
 /* Collective among the members. The bits that any of them has set. */
-uint8_t neighbour_comm_any(Ranks *ranks, const NeighbourComm *comm, uint8_t bits);
+uint8_t neighbour_comm_any(const NeighbourComm *comm, uint8_t bits);

@@ -28,8 +28,7 @@ static bool asked_to_stop(void) {
 }
 
 typedef struct {
-    bool speaks, on_terminal, bar_shown;
-    int64_t reports;
+    bool on_terminal, bar_shown;
 } Display;
 
 static void clear_bar(Display *display) {
@@ -53,20 +52,28 @@ static void print_state(const ThrongProgress *progress) {
     printf(", %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
 }
 
-static bool show_progress(void *context, const ThrongProgress *progress) {
-    Display *display = context;
-    if (++display->reports == 2) memory_keep_large_blocks_apart(); /* the first frame has made its scratch memory */
-    if (display->speaks && display->on_terminal) {
+static void show_progress(Display *display, const ThrongProgress *progress) {
+    if (display->on_terminal) {
         fputs("\r\033[K[", stdout);
         for (int i = 1; i <= BAR_WIDTH; i++) putchar(i <= progress->share_done * BAR_WIDTH ? '#' : '.');
         fputs("] ", stdout);
         display->bar_shown = true;
     }
-    if (display->speaks) {
-        print_state(progress);
-        if (!display->on_terminal) putchar('\n');
-        fflush(stdout);
-    }
+    print_state(progress);
+    if (!display->on_terminal) putchar('\n');
+    fflush(stdout);
+}
+
+typedef struct {
+    Display display;
+    bool speaks;
+    int64_t reports;
+} Watcher;
+
+static bool between_frames(void *context, const ThrongProgress *progress) {
+    Watcher *watcher = context;
+    if (++watcher->reports == 2) memory_keep_large_blocks_apart(); /* the first frame has made its scratch memory */
+    if (watcher->speaks) show_progress(&watcher->display, progress);
     return !asked_to_stop();
 }
 
@@ -83,7 +90,8 @@ static bool run(const Arguments *arguments, Ranks *ranks, Error *error) {
     bool resume = arguments_flag(arguments, "--resume"), force = arguments_flag(arguments, "--force");
     if (resume && force)
         return error_set(error, STATUS_BAD_INPUT, "--resume goes on with a run and --force replaces it; give one");
-    Display display = {ranks_self(ranks) == 0, isatty(STDOUT_FILENO) && !launcher_detect().fakes_terminal, false, 0};
+    Watcher watcher = {.display.on_terminal = isatty(STDOUT_FILENO) && !launcher_detect().fakes_terminal,
+                       .speaks = ranks_self(ranks) == 0};
     const Words *sets = arguments_all(arguments, "--set"), *only = arguments_all(arguments, "--only");
     ThrongOptions options = {ranks_communicator(ranks),
                              NULL,
@@ -92,17 +100,17 @@ static bool run(const Arguments *arguments, Ranks *ranks, Error *error) {
                              only->items,
                              (int)only->count,
                              print_warning,
-                             &display,
+                             &watcher.display,
                              arguments_text(arguments, "--against")};
     ThrongStart start = resume ? THRONG_RESUME : force ? THRONG_REPLACE : THRONG_NEW;
-    ThrongRun shot = {arguments_text(arguments, "--output"), start, show_progress, &display,
+    ThrongRun shot = {arguments_text(arguments, "--output"), start, between_frames, &watcher,
                       arguments_flag(arguments, "--anyway")};
     ThrongError failure;
     memory_reuse_large_blocks();
     Throng *throng = throng_open(arguments->operands[0], &options, &failure);
     if (throng) warn_of_crowding(ranks);
     bool ok = throng && throng_run(throng, &shot, &failure);
-    clear_bar(&display);
+    clear_bar(&watcher.display);
     if (throng) fputs(throng_summary(throng), stdout);
     throng_close(throng);
     return ok || error_set(error, (Status)failure.status, "%s", failure.message);

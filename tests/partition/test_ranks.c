@@ -155,7 +155,7 @@ static void check_neighbour_comm(Ranks *ranks) {
     Halo halo = ring_of_ghosts(ranks, self < 2 ? 2 * self + 1 : self);
     NeighbourComm neighbour_comm = neighbour_comm_create(ranks, &halo);
     CU_ASSERT_EQUAL(neighbour_comm.members.count, self == 2 ? 1 : 3);
-    if (self != 2) CU_ASSERT_EQUAL(neighbour_comm_any(ranks, &neighbour_comm, (uint8_t)(1 << self)), 1 | 2 | 8);
+    if (self != 2) CU_ASSERT_EQUAL(neighbour_comm_any(&neighbour_comm, (uint8_t)(1 << self)), 1 | 2 | 8);
     const GhostRequest wishes[] = {{.owner = 3}, {.owner = 0}, {.owner = 2}};
     CU_ASSERT_EQUAL(neighbour_comm_covers(&neighbour_comm, wishes, 2), self != 2);
     CU_ASSERT_FALSE(neighbour_comm_covers(&neighbour_comm, wishes, 3));

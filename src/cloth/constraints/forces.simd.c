@@ -5,6 +5,10 @@ static const float PRESSURE_DRAG = 1.2f, SKIN_DRAG = 0.02f;
 /* Metres a second. In slower flow, drag goes with the speed and not with its square, so that swaying dies down. */
 static const float STILL_AIR_SPEED = 0.2f;
 
+WIDE_INLINE Wide3 between_rows(const MaterialSolve *solve, const int32_t *to, const int32_t *from) {
+    return wide_fixed_difference(wide_gather_at(solve->start, to), wide_gather_at(solve->start, from));
+}
+
 /* The air presses along the normal, which gives both drag and lift. It is implicit, so no wind overshoots. */
 WIDE_INLINE Wide3 air_acceleration(const MaterialSolve *solve, const VertexBatch *batch, const StencilBatch *stencil,
                                    int at) {

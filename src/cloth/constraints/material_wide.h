@@ -6,10 +6,6 @@
 
 WIDE_INLINE int batch_count(const MaterialSolve *solve) { return solve->local->first_ghost / BATCH; }
 
-WIDE_INLINE Wide3 between_rows(const MaterialSolve *solve, const int32_t *to, const int32_t *from) {
-    return wide_fixed_difference(wide_gather_at(solve->start, to), wide_gather_at(solve->start, from));
-}
-
 /* The units of the scratch's positions in a metre. */
 WIDE_INLINE float units_per_metre(const MaterialSolve *solve) {
     return FIXED_PER_METRE * (float)(1 << solve->finer_bits);

@@ -123,6 +123,6 @@ void exchange_pair_times(Exchange *exchange) {
 }
 
 uint8_t exchange_any(Exchange *exchange, uint8_t bits) {
-    EXCHANGING(exchange, bits = neighbour_comm_any(exchange->world->ranks, &exchange->connected, bits));
+    EXCHANGING(exchange, bits = neighbour_comm_any(&exchange->connected, bits));
     return bits;
 }
