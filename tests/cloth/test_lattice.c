@@ -222,7 +222,7 @@ static int64_t differences(const Piece *piece, const Row *whole, Row *part) {
 
 /* The larger mesh has two tiles, which take turns unless their rings are deep enough. */
 static void tiles_and_rings_change_no_bit(void) {
-    for (int32_t side = 40; side <= 100; side += 60) {
+    for (int32_t side = 40; side <= 130; side += 90) {
         Piece *piece = make_piece(CRUMPLED, side, 100);
         Row *whole = filtered_forces(piece, 1, 8, 0.002);
         CU_ASSERT(vec_length(row_vec(whole[side + 5])) > 0);

@@ -3,8 +3,9 @@
 #include "core/place_order.h"
 #include "core/sort.h"
 
-/* A vertex takes about 140 bytes while it is iterated. Smaller tiles would spend more on their rings. */
-enum { MOST_TILE_VERTICES = 8192 };
+/* A vertex takes about 140 bytes while it is iterated. Tiles that fitted the second cache would spend on their rings
+ * more than that spares. */
+enum { MOST_TILE_VERTICES = 16384 };
 
 /* A tile has all cells around a vertex that is SURROUNDED, or more. */
 typedef enum { UNUSED, READ, SURROUNDED, ITERATED, OWN } Role;
