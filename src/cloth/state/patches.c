@@ -6,7 +6,7 @@
 static const double UNFORESEEN_ACCELERATION = 25, UNFORESEEN_SHARE = 0.25;
 
 OwnedPatch owned_create(GarmentInstances instances, int64_t id) {
-    OwnedPatch patch = {id, instance_of_patch(instances, id), .index = 0};
+    OwnedPatch patch = {id, instance_of_patch(instances, id), .pace = 1};
     patch.index = (int32_t)(id - patch.instance->first_patch);
     patch.vertex_count = instance_topology(patch.instance)->patches.items[patch.index].slot_count;
     patch.vertices = NEW(ClothVertex, patch.vertex_count);

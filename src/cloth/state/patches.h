@@ -41,6 +41,7 @@ typedef struct {
     double stopped_in;       /* the start of the step in which that island stopped for a failure, if it did */
     double failed_at;        /* when its own garment failed, if it did */
     double work;
+    int32_t pace;      /* the multiple of the base count of steps that `work` is for */
     MoveTotals totals; /* of the slice: an even part of its island's */
 } OwnedPatch;
 

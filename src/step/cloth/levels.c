@@ -62,16 +62,19 @@ static void choose_for_frame(Cloth *cloth, const Staging *staging, int64_t frame
     free(wild);
 }
 
-/* Multiplies or divides each patch's work by its wanted level's steps. */
-static void scale_work(Cloth *cloth, bool up) {
-    ARRAY_EACH (patch, cloth->owned) {
-        double multiple = level_multiple(cloth->wanted_level[patch->instance->outfit]);
-        patch->work = up ? patch->work * multiple : patch->work / multiple;
-    }
+static int wanted_pace(const Cloth *cloth, const OwnedPatch *patch) {
+    return level_multiple(cloth->wanted_level[patch->instance->outfit]);
 }
 
+static void set_pace(OwnedPatch *patch, int pace) {
+    patch->work *= (double)pace / patch->pace;
+    patch->pace = pace;
+}
+
+/* A patch that a touch has raised is expected to keep that pace. */
 void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
-    scale_work(cloth, false);
+    ARRAY_EACH (patch, cloth->owned)
+        if (patch->pace == wanted_pace(cloth, patch)) set_pace(patch, 1);
     double length = ceil(LEVEL_SECONDS * cloth->world->scene->fps);
     int64_t last = (int64_t)(ceil((double)frame / length) * length),
             first = MAX(last + 1 - (int64_t)length, cloth->first_slice.frame);
@@ -81,7 +84,7 @@ void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
         choose_for_frame(cloth, staging, frame);
     else
         COPY(cloth->wanted_level, cloth->steady_level, cloth->instances.count);
-    scale_work(cloth, true);
+    ARRAY_EACH (patch, cloth->owned) set_pace(patch, MAX(patch->pace, wanted_pace(cloth, patch)));
 }
 
 unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t *levels) {

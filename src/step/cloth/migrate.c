@@ -6,6 +6,7 @@
 typedef struct {
     int64_t id, loaded;
     double work;
+    int64_t pace;
     int32_t wanted_level, steady_level;
 } PatchHeader;
 
@@ -15,8 +16,8 @@ typedef struct {
 
 static void pack(const Cloth *cloth, Bytes *bytes, const OwnedPatch *patch) {
     int64_t outfit = patch->instance->outfit;
-    PatchHeader header = {patch->id, patch->loads != NULL, patch->work, cloth->wanted_level[outfit],
-                          cloth->steady_level[outfit]};
+    PatchHeader header = {patch->id,   patch->loads != NULL,        patch->work,
+                          patch->pace, cloth->wanted_level[outfit], cloth->steady_level[outfit]};
     bytes_append(bytes, &header, sizeof header);
     bytes_append(bytes, patch->vertices, (size_t)patch->vertex_count * sizeof *patch->vertices);
     if (patch->loads) bytes_append(bytes, patch->loads, (size_t)patch->vertex_count * sizeof *patch->loads);
@@ -33,6 +34,7 @@ static void unpack(Cloth *cloth, const Bytes *bytes) {
         at = take(&header, at, sizeof header);
         OwnedPatch patch = owned_create(cloth->instances, header.id);
         patch.work = header.work;
+        patch.pace = (int32_t)header.pace;
         cloth->wanted_level[patch.instance->outfit] = (uint8_t)header.wanted_level;
         cloth->steady_level[patch.instance->outfit] = (uint8_t)header.steady_level;
         cloth->owner[patch.id] = ranks_self(cloth->world->ranks);

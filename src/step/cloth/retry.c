@@ -6,7 +6,7 @@
 double retry_most_work(const Cloth *cloth, const OwnedPatch *patch, unsigned levels) {
     if (__builtin_popcount(levels) == 1) return patch->work;
     double highest = level_multiple(31 - __builtin_clz(levels));
-    return patch->work * (1 + highest / level_multiple(cloth->wanted_level[patch->instance->outfit]));
+    return patch->work / patch->pace * (level_multiple(cloth->wanted_level[patch->instance->outfit]) + highest);
 }
 
 bool retry_pays(const Cloth *cloth, const SliceJob *job) {

@@ -8,7 +8,8 @@
 /* In place of a level, so that no plan is for the outfit. */
 enum { LEVEL_SETTLED = LEVEL_ASLEEP + 1 };
 
-/* The work of a patch whose group wants these levels, a bit for each, if it is stepped again at the highest. */
+/* The work of a patch whose group wants these levels, a bit for each, if it is stepped at its own and then
+ * again at the highest. */
 double retry_most_work(const Cloth *cloth, const OwnedPatch *patch, unsigned levels);
 
 /* Whether it is worth the messages. The same on all ranks. */

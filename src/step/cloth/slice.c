@@ -37,7 +37,10 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
     timers_enter(cloth->world->timers, PHASE_MATERIAL);
     if (!outcome.stopped) phase_find_tears(context, step, CHECK_END, &outcome);
     island_unload(cloth, island, slice, step, &outcome);
-    ARRAY_EACH (owned, island->owned) cloth->work_done += cloth->owned.items[*owned].work;
+    ARRAY_EACH (owned, island->owned) {
+        cloth->owned.items[*owned].pace = level_multiple(level);
+        cloth->work_done += cloth->owned.items[*owned].work;
+    }
     touches_keep(cloth, island, &touches);
     rank_speed_end(&cloth->rank_speed, cloth->world);
     ARRAY_FREE(outcome.failed);
