@@ -1,6 +1,7 @@
 #include "io/compact/clearance.h"
 
 #include "core/closest.h"
+#include "io/compact/stars.h"
 
 static Box *triangle_boxes(const Vec3 *points, const Triangles *triangles) {
     Box *boxes = memory_resize(NULL, triangles->count, sizeof *boxes);
@@ -32,12 +33,11 @@ static inline Corners corners_of(const Sheet *sheet, Triangle triangle) {
         {sheet->points[triangle.corner[0]], sheet->points[triangle.corner[1]], sheet->points[triangle.corner[2]]}};
 }
 
-/* The allowance keeps rounding from deciding which pairs are measured. */
 static inline bool parted_along(Vec3 axis, const Corners *one, const Corners *other, double reach) {
     double a0 = vec_dot(axis, one->at[0]), a1 = vec_dot(axis, one->at[1]), a2 = vec_dot(axis, one->at[2]);
     double b0 = vec_dot(axis, other->at[0]), b1 = vec_dot(axis, other->at[1]), b2 = vec_dot(axis, other->at[2]);
     double gap = MAX(MIN(MIN(a0, a1), a2) - MAX(MAX(b0, b1), b2), MIN(MIN(b0, b1), b2) - MAX(MAX(a0, a1), a2));
-    return gap > 0 && gap * gap > 1.1 * reach * reach * vec_dot(axis, axis);
+    return gap > 0 && gap * gap > REACH_ALLOWANCE * reach * reach * vec_dot(axis, axis);
 }
 
 static inline Vec3 sum_of(const Corners *corners) {
@@ -84,27 +84,50 @@ static void measure_edge(const Sheet *one, Triangle triangle, int opposite, cons
     lower(other, face, distance);
 }
 
-static void measure_pair(const Sheet *one, Triangle a, const Sheet *other, Triangle b, double reach) {
-    int shared = 0, in_a = 0, in_b = 0;
-    for (int i = 0; one == other && i < 3; i++)
-        for (int k = 0; k < 3; k++)
-            if (one->twin[a.corner[i]] == one->twin[b.corner[k]]) shared++, in_a = i, in_b = k;
-    if (shared > 1) return;
+static void measure_apart(const Sheet *one, Triangle a, const Sheet *other, Triangle b, double reach) {
     Corners a_at = corners_of(one, a), b_at = corners_of(other, b);
-    if (!shared && (parted_along(vec_sub(sum_of(&a_at), sum_of(&b_at)), &a_at, &b_at, reach) ||
-                    parted_by_face(&a_at, &b_at, reach) || parted_by_face(&b_at, &a_at, reach)))
+    if (parted_along(vec_sub(sum_of(&a_at), sum_of(&b_at)), &a_at, &b_at, reach) ||
+        parted_by_face(&a_at, &b_at, reach) || parted_by_face(&b_at, &a_at, reach))
         return;
     for (int k = 0; k < 3; k++) {
-        if (!shared || k == in_a) measure_edge(one, a, k, other, b, &b_at, reach);
-        if (!shared || k == in_b) measure_edge(other, b, k, one, a, &a_at, reach);
+        measure_edge(one, a, k, other, b, &b_at, reach);
+        measure_edge(other, b, k, one, a, &a_at, reach);
     }
+}
+
+/* Bit 3 i + k says that corner i of the first is corner k of the second. */
+static unsigned shared_corners(const int32_t *twin, Triangle a, Triangle b) {
+    unsigned shared = 0;
+#pragma GCC unroll 9
+    for (int i = 0; i < 9; i++) shared |= (unsigned)(twin[a.corner[i / 3]] == twin[b.corner[i % 3]]) << i;
+    return shared;
+}
+
+static void measure_within(const Sheet *sheet, const bool *open, Triangle a, Triangle b, double reach) {
+    unsigned shared = shared_corners(sheet->twin, a, b);
+    if (!shared) {
+        measure_apart(sheet, a, sheet, b, reach);
+        return;
+    }
+    int in_a = __builtin_ctz(shared) / 3, in_b = __builtin_ctz(shared) % 3;
+    if ((shared & (shared - 1)) | open[sheet->twin[a.corner[in_a]]]) return;
+    Corners a_at = corners_of(sheet, a), b_at = corners_of(sheet, b);
+    measure_edge(sheet, a, in_a, sheet, b, &b_at, reach);
+    measure_edge(sheet, b, in_b, sheet, a, &a_at, reach);
 }
 
 void sheets_measure(const Sheet *one, const Sheet *other, double reach) {
     BvhPairs pairs = {0};
     ARRAY_RESERVE(pairs, one == other ? 8 * one->triangles->count : 0);
     bvh_pairs(&one->tree, &other->tree, reach, &pairs);
-    ARRAY_EACH (pair, pairs)
-        measure_pair(one, one->triangles->items[pair->a], other, other->triangles->items[pair->b], reach);
+    bool *open = one == other ? find_open_stars(one, reach) : NULL;
+    ARRAY_EACH (pair, pairs) {
+        Triangle a = one->triangles->items[pair->a], b = other->triangles->items[pair->b];
+        if (open)
+            measure_within(one, open, a, b, reach);
+        else
+            measure_apart(one, a, other, b, reach);
+    }
+    free(open);
     ARRAY_FREE(pairs);
 }

@@ -8,12 +8,16 @@
 typedef struct {
     const Triangles *triangles;
     const Vec3 *points;
-    const int32_t
-        *twin; /* for a sheet against itself: vertices with one twin count as one, and must be rounded alike */
+    /* For a sheet against itself. Vertices with one twin count as one, and must be rounded alike. */
+    const int32_t *twin;
+    int64_t point_count;
     Bvh tree;
     /* For each vertex, or NULL. It falls to the distance of the nearest such pair that the vertex is in. */
     double *clearance;
 } Sheet;
+
+/* On the square of a reach. It keeps rounding from deciding which pairs are measured. */
+#define REACH_ALLOWANCE 1.1
 
 Bvh tree_at_rest(const Points *rest, const Triangles *triangles);
 /* Gives the sheet a copy of its mesh's tree, fitted to its points. */

@@ -125,6 +125,7 @@ static void measure_garment(const Neighbourhood *hood, const GarmentBox *own, co
     int32_t *twin = NEW(int32_t, count);
     find_twins(sheet.points, count, twin);
     sheet.twin = twin;
+    sheet.point_count = count;
     sheets_measure(&sheet, &sheet, reaches[own->mesh]);
     ARRAY_EACH (place, *neighbours) {
         const GarmentBox *near = &hood->near.items[*place];

@@ -137,22 +137,32 @@ typedef struct {
     BvhPairs *found;
 } PairSearch;
 
+/* box_overlaps with no branch, since near boxes fail now one of its tests and now another. */
+static inline bool near_boxes_overlap(const Box *a, const Box *b) {
+    return (a->low.x <= b->high.x) & (b->low.x <= a->high.x) & (a->low.y <= b->high.y) & (b->low.y <= a->high.y) &
+           (a->low.z <= b->high.z) & (b->low.z <= a->high.z);
+}
+
 static void pair_leaves(const PairSearch *search, const BvhNode *a, const BvhNode *b) {
-    for (int32_t i = a->first; i < a->first + a->count; i++) {
+    BvhPairs *found = search->found;
+    BvhPair *first = ARRAY_RESERVE(*found, found->count + (int64_t)LEAF_SIZE * LEAF_SIZE), *next = first + found->count;
+    bool sorts = search->a == search->b;
+    for (int32_t i = a->first, end = b->first + b->count; i < a->first + a->count; i++) {
         Box grown = box_grown(search->a->boxes[i], search->margin);
-        for (int32_t j = a == b ? i + 1 : b->first; j < b->first + b->count; j++) {
-            if (!box_overlaps(grown, search->b->boxes[j])) continue;
-            BvhPair pair = {search->a->items[i], search->b->items[j]};
-            if (search->a == search->b && pair.a > pair.b) pair = (BvhPair){pair.b, pair.a};
-            ARRAY_PUSH(*search->found, pair);
+        for (int32_t j = a == b ? i + 1 : b->first, own = search->a->items[i]; j < end; j++) {
+            int32_t other = search->b->items[j];
+            *next = sorts ? (BvhPair){MIN(own, other), MAX(own, other)} : (BvhPair){own, other};
+            next += near_boxes_overlap(&grown, &search->b->boxes[j]);
         }
     }
+    found->count = next - first;
 }
 
 static double girth(Box box) { return vec_dot(box_size(box), vec_all(1)); }
 
 static void pair_nodes(const PairSearch *search, const BvhNode *a, const BvhNode *b) {
-    if (!box_overlaps(box_grown(a->box, search->margin), b->box)) return;
+    Box grown = box_grown(a->box, search->margin);
+    if (!near_boxes_overlap(&grown, &b->box)) return;
     if (a->count && b->count) {
         pair_leaves(search, a, b);
     } else if (a == b) {
