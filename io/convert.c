@@ -1,6 +1,5 @@
 #include "io/convert.h"
 
-#include "io/file.h"
 #include "io/folder.h"
 #include "io/record/constants.h"
 #include "io/record/frame_writer.h"

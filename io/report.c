@@ -97,8 +97,13 @@ static json_t *read_json(const char *folder) {
 }
 
 bool report_copy(const char *folder, const char *other_folder, Error *error) {
-    json_t *root = read_json(other_folder);
-    return !root || write_json(folder, root, error);
+    char *from = report_path(other_folder), *to = report_path(folder);
+    Bytes text;
+    bool ok = !file_read(from, INT32_MAX, &text, &(Error){0}) || file_write(to, text.items, (size_t)text.count, error);
+    ARRAY_FREE(text);
+    free(from);
+    free(to);
+    return ok;
 }
 
 static char *text_of(const json_t *item) { return json_dumps(item, JSON_SORT_KEYS | JSON_ENCODE_ANY); }
