@@ -50,11 +50,12 @@ static Messages send_rows(Ranks *ranks, const Order *order, bool senders_known, 
         ARRAY_PUSH(outgoing, (Message){transfer->rank, {next, transfer->count * (int64_t)size, 0}});
         next += (size_t)transfer->count * size;
     }
-    ARRAY_EACH (transfer, order->received) messages_to(&incoming, transfer->rank);
-    if (senders_known)
+    if (senders_known) {
+        ARRAY_EACH (transfer, order->received) messages_to(&incoming, transfer->rank);
         ranks_exchange_expected(ranks, &outgoing, &incoming);
-    else
+    } else {
         incoming = ranks_exchange(ranks, &outgoing);
+    }
     ARRAY_FREE(outgoing);
     return incoming;
 }

@@ -26,7 +26,6 @@ struct WriteQueue {
     GAsyncQueue *to_do, *done;
     pthread_t thread;
     bool has_thread;
-    bool is_first;                          /* rank 0, which the thread may not ask MPI */
     bool writing_failed, publishing_failed; /* these belong to the thread */
 };
 
@@ -43,7 +42,7 @@ static void do_job(WriteQueue *queue, Job *job) {
         job->ok = job->ok && !queue->writing_failed && write_file(&job->file, &job->error);
         queue->writing_failed = !job->ok;
     }
-    if (job->ok && job->publishes && queue->is_first) {
+    if (job->ok && job->publishes && ranks_self(queue->ranks) == 0) {
         job->ok = draft_publish(job->file.path, &job->error);
         queue->publishing_failed = !job->ok;
     }
@@ -60,8 +59,7 @@ static void *work(void *context) {
 
 WriteQueue *queue_create(Ranks *ranks) {
     WriteQueue *queue = NEW(WriteQueue, 1);
-    *queue = (WriteQueue){ranks, .to_do = g_async_queue_new(), .done = g_async_queue_new(),
-                          .is_first = ranks_self(ranks) == 0};
+    *queue = (WriteQueue){ranks, .to_do = g_async_queue_new(), .done = g_async_queue_new()};
     /* Under a limit on threads, the files are written on the spot. */
     queue->has_thread = pthread_create(&queue->thread, NULL, work, queue) == 0;
     return queue;
@@ -95,7 +93,7 @@ static void close_oldest(WriteQueue *queue, bool ok) {
     }
     if (ok && job->publishes)
         queue->published++;
-    else if (queue->is_first)
+    else if (ranks_self(queue->ranks) == 0)
         draft_discard(job->file.path);
     free(job->file.path);
     free(job);

@@ -24,8 +24,8 @@ typedef struct {
     int64_t count; /* of rows; of ranges for ROWS_BY_RANGE */
     const int64_t *ids;
     const Rows *ranges;
-    const int64_t
-        *borders; /* for ROWS_BY_VERTEX, or NULL: the first row that each rank is to get, and last the total */
+    /* For ROWS_BY_VERTEX, or NULL: the first row that each rank is to get, and last the total. */
+    const int64_t *borders;
 } RowOrder;
 
 /* In ascending order of id (0 or more) over all ranks. Ids may have gaps and may repeat. */

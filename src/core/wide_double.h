@@ -19,7 +19,6 @@ WIDE_INLINE Singles singles_load(const float *from) { return *(const Singles *)f
 WIDE_INLINE void singles_store(float *to, Singles a) { *(Singles *)to = a; }
 WIDE_INLINE Doubles doubles_load_floats(const float *from) { return doubles_of(singles_load(from)); }
 WIDE_INLINE void doubles_store_floats(float *to, Doubles a) { singles_store(to, singles_of(a)); }
-WIDE_INLINE void doubles_store(double *to, Doubles a) { memcpy(to, &a, sizeof a); }
 
 WIDE_INLINE Doubles doubles_load(const double *from) {
     Doubles value;
