@@ -31,6 +31,13 @@ NeighbourComm neighbour_comm_create(Ranks *ranks, const Halo *halo) {
     return comm;
 }
 
+NeighbourComm neighbour_comm_of_all(Ranks *ranks) {
+    NeighbourComm comm = {0};
+    for (int32_t rank = 0; rank < ranks->count; rank++) ARRAY_PUSH(comm.members, rank);
+    comm.communicator = split_off(ranks, comm.members);
+    return comm;
+}
+
 void neighbour_comm_free(NeighbourComm *comm) {
     if (comm->communicator) MPI_Comm_free(comm->communicator);
     free(comm->communicator);

@@ -9,8 +9,9 @@ typedef struct {
     void *communicator; /* an MPI_Comm; NULL for a rank with no neighbours */
 } NeighbourComm;
 
-/* Both are collective. */
+/* These are collective. */
 NeighbourComm neighbour_comm_create(Ranks *ranks, const Halo *halo);
+NeighbourComm neighbour_comm_of_all(Ranks *ranks);
 void neighbour_comm_free(NeighbourComm *comm);
 
 /* Whether, for all this rank knows, it may be kept for a halo made from these requests: it holds their owners, and

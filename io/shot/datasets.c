@@ -29,6 +29,7 @@ const DatasetInfo DATASETS[DATASET_COUNT] = {
     [SAVED_FRAME] = {.name = "frame"},
     [SAVED_CLOTH_VERTICES] = {.name = "cloth/vertices"},
     [SAVED_CLOTH_LOADS] = {.name = "cloth/loads"},
+    [SAVED_CLOTH_BURDENS] = {.name = "cloth/burdens", .optional = true},
     [SAVED_CLOTH_RESCUES] = {.name = "cloth/rescues", .optional = true},
     [SAVED_CLOTH_OVERLAPS] = {.name = "cloth/overlaps", .optional = true},
     [SAVED_CLOTH_PAST_OVERLAPS] = {.name = "cloth/past_overlaps", .optional = true},

@@ -72,3 +72,17 @@ int64_t sort_distinct(int32_t *numbers, int64_t count) {
         if (numbers[i] != numbers[kept - 1]) numbers[kept++] = numbers[i];
     return kept;
 }
+
+int64_t count_below(const void *items, int64_t count, size_t size, size_t offset, int64_t limit) {
+    int64_t low = 0, high = count;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        int64_t member;
+        memcpy(&member, (const char *)items + (size_t)middle * size + offset, sizeof member);
+        if (member < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,6 +1,7 @@
 /* The one sort: stable, by a 64-bit key, in linear time. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -26,3 +27,6 @@ static inline uint64_t sort_key_of(double number) {
     } both = {number};
     return both.bits >> 63 ? ~both.bits : both.bits | UINT64_C(1) << 63;
 }
+
+/* The number of items, in ascending order of the int64_t at `offset`, in which that member is under `limit`. */
+int64_t count_below(const void *items, int64_t count, size_t size, size_t offset, int64_t limit);

@@ -30,8 +30,17 @@ static int compare_nearest(const void *one, const void *other) {
     return face_precedes(b->face, a->face) - face_precedes(a->face, b->face);
 }
 
+/* A boulder's stand-in has met all cloth that could give way. */
+static bool is_left_to_stand_in(const Flight *flight, const Nearest *point) {
+    if (!is_boulder(flight->mass, flight->radius, point->face->longest_edge)) return false;
+    double backed = 0;
+    for (int corner = 0; corner < 3; corner++)
+        backed += corner_is_backed(point->face, corner, point->normal) ? vec_axis(point->weights, corner) : 0;
+    return backed < 0.5;
+}
+
 /* Lists the triangles within the margin of a sphere, nearest first. Returns the distance to the nearest of all. */
-static double list_nearest(ContactSearch *search, const ClothPatches *patches, Vec3 centre, double radius,
+static double list_nearest(ContactSearch *search, const ClothPatches *patches, const Flight *flight, Vec3 centre,
                            double time) {
     double least = INFINITY;
     search->nearest.count = 0;
@@ -39,11 +48,11 @@ static double list_nearest(ContactSearch *search, const ClothPatches *patches, V
         const ClothFace *face = &patches->faces.items[*index];
         TrianglePoint on = closest_on_triangle(centre, face_corner(face, 0, time), face_corner(face, 1, time),
                                                face_corner(face, 2, time));
-        double distance = vec_distance(centre, on.point), gap = distance - radius - face->thickness;
+        double distance = vec_distance(centre, on.point), gap = distance - flight->radius - face->thickness;
         least = MIN(least, distance);
-        if (distance > 0 && gap < CLOTH_MARGIN)
-            ARRAY_PUSH(search->nearest,
-                       (Nearest){face, on.weights, vec_scale(vec_sub(centre, on.point), 1 / distance), gap});
+        if (!(distance > 0 && gap < CLOTH_MARGIN)) continue;
+        Nearest nearest = {face, on.weights, vec_scale(vec_sub(centre, on.point), 1 / distance), gap};
+        if (!is_left_to_stand_in(flight, &nearest)) ARRAY_PUSH(search->nearest, nearest);
     }
     if (search->nearest.count > 1)
         qsort(search->nearest.items, (size_t)search->nearest.count, sizeof(Nearest), compare_nearest);
@@ -203,7 +212,7 @@ void contacts_find(ContactSearch *search, const PatchView *view, const Flight *f
     if (!search->faces.count) return;
 
     CornerMotion motion = corner_motion(search, view->patches, flight);
-    double distance = list_nearest(search, view->patches, flight->position, flight->radius, flight->from);
+    double distance = list_nearest(search, view->patches, flight, flight->position, flight->from);
     contacts->clearance = MIN(room, distance - motion.own);
     if (offer_planes(search, view->patches, flight, 0, contacts) || motion.relative < CLOTH_MARGIN) return;
 
@@ -214,7 +223,7 @@ void contacts_find(ContactSearch *search, const PatchView *view, const Flight *f
         share = MIN(1, share + MAX(distance - depth, distance / 2) / motion.relative);
         Vec3 centre = vec_along(flight->position, flight->move, share);
         double time = flight->from + (flight->to - flight->from) * share;
-        distance = list_nearest(search, view->patches, centre, flight->radius, time);
+        distance = list_nearest(search, view->patches, flight, centre, time);
         if (offer_planes(search, view->patches, flight, share, contacts)) return;
     }
 }

@@ -8,9 +8,11 @@
 typedef struct {
     int64_t vertex[3];
     Vec3 from[3], to[3];
-    float mass[3];    /* with what particles had added; 0 for a vertex that nothing can move */
-    int32_t owner[3]; /* the rank of each vertex, for ClothLoad */
+    float mass[3];       /* with what particles had added; 0 for a vertex that nothing can move */
+    float backing[3][3]; /* the normal of the solid that each vertex ends on, or zero */
+    int32_t owner[3];    /* the rank of each vertex, for ClothLoad */
     float thickness, friction;
+    double longest_edge; /* of its garment */
     uint64_t groups;
 } ClothFace;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/bvh.h"
+#include "coupling/boulder.h"
 #include "coupling/face.h"
 
 /* Space in which there is cloth, or a particle, of some groups. */
@@ -66,6 +67,11 @@ static inline Vec3 face_corner(const ClothFace *face, int corner, double time) {
 }
 
 Vec3 face_point(const ClothFace *face, Vec3 weights, double time);
+/* Whether a corner can give no way to a push against `normal`. */
+static inline bool corner_is_backed(const ClothFace *face, int corner, Vec3 normal) {
+    return face->mass[corner] == 0 || vec_dot(floats_vec(face->backing[corner]), normal) > BACKING_COSINE;
+}
+
 /* How far a point of the triangle can stand in for a wall against a particle of `mass`: 1 if it weighed as much in its
  * last step, or is pinned. */
 double face_firmness(const ClothFace *face, Vec3 weights, double mass);

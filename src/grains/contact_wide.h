@@ -13,9 +13,6 @@
 #define ROLL_SPRING 0.1F
 #define ROLL_DAMPER 0.5F
 
-/* A solid sphere's mass times its radius squared, over its moment of inertia. */
-#define SPIN_GAIN 2.5F
-
 /* Impacts are weighed in these parts of a metre a second. */
 #define IMPACT_SCALE 1024.0F
 

@@ -8,6 +8,8 @@
 #include "scene/scene.h"
 
 #define EARTH_GRAVITY 9.81
+/* A solid sphere's mass times its radius squared, over its moment of inertia. */
+#define SPIN_GAIN 2.5F
 
 /* How the beads of two systems meet. The kernels read it as two rows. */
 typedef struct {

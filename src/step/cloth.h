@@ -1,6 +1,7 @@
 /* All the cloth of a scene, spread over the ranks by patch. Vertex ids are rows of a frame's cloth. */
 #pragma once
 
+#include "coupling/boulder.h"
 #include "coupling/face.h"
 #include "scene/datasets.h"
 #include "scene/incidents.h"
@@ -67,3 +68,10 @@ void cloth_patch_faces(const Cloth *cloth, int64_t index, ClothFaces *faces);
 
 /* Collective. Loads on one vertex add up in fixed point, so their order and the ranks that give them do not matter. */
 void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count);
+
+/* Where a patch is expected to be through the next slice. */
+Box cloth_patch_expected_bounds(const Cloth *cloth, int64_t index);
+/* Before cloth_advance, with the same list on all ranks. It must last until the next call. */
+void cloth_expect_boulders(Cloth *cloth, Boulders boulders);
+/* Collective, after it. A new list with one push for each of those. */
+BoulderPushes cloth_boulder_pushes(const Cloth *cloth);

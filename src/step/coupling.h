@@ -14,5 +14,7 @@ bool coupling_needed(const Scene *scene);
 Coupling *coupling_create(const World *world, Cloth *cloth, Grains *grains);
 void coupling_destroy(Coupling *coupling);
 
+/* Collective, before cloth_advance. */
+void coupling_begin_slice(Coupling *coupling, Slice slice);
 /* Collective. Takes the place of grains_advance, after cloth_advance over the same slice. */
 bool coupling_advance(Coupling *coupling, Air *air, Slice slice, Error *error);

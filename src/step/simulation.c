@@ -24,6 +24,7 @@ static void advance_cloth(Simulation *simulation, Slice slice) {
     AirAtTime middle = {simulation->air, ((double)slice.frame - 0.5) / simulation->world.scene->fps};
     ClothAir air = {.context = &middle};
     if (!air_is_uniform(middle.air, middle.time, &air.uniform)) air.sample = sample_air;
+    if (simulation->coupling) coupling_begin_slice(simulation->coupling, slice);
     cloth_advance(simulation->cloth, slice, &air);
 }
 

@@ -1,48 +1,7 @@
+#include "support/hammock.h"
 #include "support/launch.h"
-#include "support/play.h"
 #include "support/scratch.h"
 #include "support/suite.h"
-
-/* A sheet of 0.4 m and 24 g. */
-static const char *sheet(const char *fields) {
-    scratch_sheet("sheet.obj", 21, 0.4);
-    return scratch_text("air: {density: 0}\nmaterials: {cloth: {density: 0.15, stretch: 1000, bend: 1e-5}}\n"
-                        "garments: [{name: sheet, mesh: sheet.obj, material: cloth%s}]\n",
-                        fields);
-}
-
-static const char *hammock(void) {
-    return sheet(", pins: [{box: [[-1, -1, -1], [-0.19, 1, 1]]}, {box: [[0.19, -1, -1], [1, 1, 1]]},"
-                 " {box: [[-1, -1, -1], [1, 1, -0.19]]}, {box: [[-1, -1, 0.19], [1, 1, 1]]}]");
-}
-
-typedef struct {
-    Box box;
-    Vec3 mean_velocity;
-    double top_speed;
-} Summary;
-
-static Summary summary_of(ThrongPoints points) {
-    Summary summary = {.box = box_empty()};
-    for (int64_t i = 0; i < points.count; i++) {
-        summary.box = box_with(summary.box, position_of(points, i));
-        summary.mean_velocity = vec_along(summary.mean_velocity, velocity_of(points, i), 1 / (double)points.count);
-        summary.top_speed = MAX(summary.top_speed, vec_length(velocity_of(points, i)));
-    }
-    return summary;
-}
-
-static Summary cloth_of(Throng *throng) { return summary_of(throng_cloth(throng)); }
-static Summary beads_of(Throng *throng) { return summary_of(throng_particles(throng)); }
-
-/* Along y; vertices on the rim weigh half. */
-static double sheet_momentum(Throng *throng) {
-    ThrongPoints cloth = throng_cloth(throng);
-    double sum = 0;
-    for (int i = 0; i < 21 * 21; i++)
-        sum += velocity_of(cloth, i).y * (i % 21 % 20 ? 1 : 0.5) * (i / 21 % 20 ? 1 : 0.5);
-    return 0.024 * sum / 400;
-}
 
 static void a_ball_and_a_loose_sheet_share_their_momentum(void) {
     const double densities[] = {2500, 10000, 20000};
@@ -50,7 +9,7 @@ static void a_ball_and_a_loose_sheet_share_their_momentum(void) {
         Throng *throng =
             play("frames: 8\ngravity: [0, 0, 0]\n%sparticles: [{name: ball, size: 0.03, density: %g,"
                  " packing: {enabled: true}, emitters: [{points: [[0.003, 0.07, 0.005]], velocity: [0, -2, 0]}]}]",
-                 sheet(""), densities[i]);
+                 loose_sheet(""), densities[i]);
         play_to(throng, 8);
         double ball = densities[i] * 1.4137e-5,
                momentum = ball * beads_of(throng).mean_velocity.y + sheet_momentum(throng);
@@ -74,24 +33,10 @@ static void a_ball_never_leaves_a_hammock_higher_than_it_fell_from(void) {
     }
 }
 
-static void a_heavy_ball_comes_to_rest_on_a_hammock_and_not_in_it(void) {
-    Throng *throng = play("frames: 1\n%sparticles: [{name: ball, size: 0.14, packing: {enabled: true},"
-                          " emitters: [{points: [[0.01, 0.074, 0]]}]}]",
-                          hammock());
-    play_to(throng, 48);
-    CU_ASSERT(beads_of(throng).top_speed < 0.02);
-    ThrongPoints cloth = throng_cloth(throng);
-    double nearest = INFINITY;
-    for (int64_t i = 0; i < cloth.count; i++)
-        nearest = MIN(nearest, vec_distance(position_of(cloth, i), beads_of(throng).box.low));
-    CU_ASSERT(nearest > 0.07 && nearest < 0.077);
-    throng_close(throng);
-}
-
 static void a_loaded_sheet_falls_as_fast_as_an_empty_one(void) {
     Throng *throng = play("frames: 12\n%sparticles: [{name: ball, size: 0.03, packing: {enabled: true},"
                           " emitters: [{points: [[0.003, 0.0188, 0.005]]}]}]",
-                          sheet(""));
+                          loose_sheet(""));
     play_to(throng, 12);
     CU_ASSERT_DOUBLE_EQUAL(beads_of(throng).mean_velocity.y, -9.81 / 2, 0.3);
     throng_close(throng);
@@ -114,14 +59,14 @@ static void bullets_neither_pass_nor_shred_a_hammock(void) {
     throng_close(throng);
 }
 
-static const char *pile(void) {
-    return scratch_text("%sparticles: [{name: beads, packing: {enabled: true},"
+static const char *pile(double density) {
+    return scratch_text("%sparticles: [{name: beads, density: %g, packing: {enabled: true},"
                         " emitters: [{pulse: 400, box: [[-0.06, 0.03, -0.06], [0.06, 0.2, 0.06]]}]}]\n",
-                        hammock());
+                        hammock(), density);
 }
 
 static void a_hammock_sags_under_a_pile_and_comes_to_rest(void) {
-    Throng *empty = play("frames: 48\n%s", hammock()), *loaded = play("frames: 48\n%s", pile());
+    Throng *empty = play("frames: 48\n%s", hammock()), *loaded = play("frames: 48\n%s", pile(2500));
     play_to(empty, 48);
     play_to(loaded, 48);
     CU_ASSERT_EQUAL(throng_particles(loaded).count, 400);
@@ -130,6 +75,31 @@ static void a_hammock_sags_under_a_pile_and_comes_to_rest(void) {
     CU_ASSERT(beads_of(loaded).top_speed < 0.2);
     throng_close(empty);
     throng_close(loaded);
+}
+
+static void a_pile_of_any_weight_does_not_draw_a_hammock_apart(void) {
+    const double densities[] = {2e4, 1e6};
+    for (int i = 0; i < 2; i++) {
+        Throng *throng =
+            play("frames: 24\n%sparticles: [{name: beads, size: 0.02, density: %g, packing: {enabled: true},"
+                 " emitters: [{pulse: 300, box: [[-0.1, 0.02, -0.1], [0.1, 0.25, 0.1]]}]}]",
+                 hammock(), densities[i]);
+        play_to(throng, 24);
+        CU_ASSERT(sheet_stretch(throng) < 0.3);
+        CU_ASSERT(cloth_of(throng).box.low.y < -0.05);
+        throng_close(throng);
+    }
+}
+
+static void a_garment_that_is_rescued_still_stops_particles(void) {
+    Throng *throng =
+        play("frames: 6\n%sparticles: [{name: dust, emitters: [{points: [[0, 0.15, 0]]}]}]",
+             loose_sheet(", pins: [{vertices: [0]}, {vertices: [440], keys: [{time: 0, position: [0, 0, 0]},"
+                         " {time: 1, position: [0, 0, 5000]}]}]"));
+    play_to(throng, 6);
+    CU_ASSERT_EQUAL(cloth_of(throng).box.low.y, 0);
+    CU_ASSERT_DOUBLE_EQUAL(beads_of(throng).box.low.y, 0.004, 0.002);
+    throng_close(throng);
 }
 
 static const char *volley(double size) {
@@ -165,7 +135,7 @@ static void beads_on_a_floor_stay_under_a_sheet_that_falls_on_them(void) {
     Throng *throng = play("frames: 18\ncolliders: [{name: floor, plane: {}}]\n%s"
                           "particles: [{name: beads, size: 0.02, packing: {enabled: true},"
                           " emitters: [{points: [[0, 0.01, 0], [0.1, 0.01, 0.1], [-0.1, 0.01, 0.06]]}]}]",
-                          sheet(", position: [0, 0.3, 0]"));
+                          loose_sheet(", position: [0, 0.3, 0]"));
     play_to(throng, 18);
     CU_ASSERT(beads_of(throng).box.low.y > 0.009 && beads_of(throng).box.high.y < 0.011);
     CU_ASSERT_DOUBLE_EQUAL(cloth_of(throng).box.high.y, 0.024, 0.006);
@@ -173,8 +143,9 @@ static void beads_on_a_floor_stay_under_a_sheet_that_falls_on_them(void) {
     throng_close(throng);
 }
 
+/* It is so heavy that the cloth takes its most steps, and feels only a share of it. */
 static void ranks_and_a_restart_change_no_bit(void) {
-    const char *scene = scratch_text("%s", pile()), *folder = scratch_path("resumed");
+    const char *scene = scratch_text("%s", pile(1e6)), *folder = scratch_path("resumed");
     const char *file = scratch_write("short.yaml", scratch_text("frames: 5\n%s", scene));
     CU_ASSERT(ended_with(THRONG(3, "run", file, "-o", folder), 0));
     CU_ASSERT(ended_with(THRONG(2, "run", file, "-o", folder, "--resume", "--set", "frames=8"), 0));
@@ -182,8 +153,8 @@ static void ranks_and_a_restart_change_no_bit(void) {
 }
 
 SUITE(TEST(a_ball_never_leaves_a_hammock_higher_than_it_fell_from), TEST(a_loaded_sheet_falls_as_fast_as_an_empty_one),
-      TEST(a_heavy_ball_comes_to_rest_on_a_hammock_and_not_in_it), TEST(bullets_neither_pass_nor_shred_a_hammock),
-      TEST(a_ball_and_a_loose_sheet_share_their_momentum), TEST(a_hammock_sags_under_a_pile_and_comes_to_rest),
-      TEST(points_stop_at_any_speed_and_their_size_moves_nothing),
+      TEST(a_pile_of_any_weight_does_not_draw_a_hammock_apart), TEST(a_garment_that_is_rescued_still_stops_particles),
+      TEST(bullets_neither_pass_nor_shred_a_hammock), TEST(a_ball_and_a_loose_sheet_share_their_momentum),
+      TEST(a_hammock_sags_under_a_pile_and_comes_to_rest), TEST(points_stop_at_any_speed_and_their_size_moves_nothing),
       TEST(cloth_stops_a_move_by_hand_but_not_another_group),
       TEST(beads_on_a_floor_stay_under_a_sheet_that_falls_on_them), TEST(ranks_and_a_restart_change_no_bit))

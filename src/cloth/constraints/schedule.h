@@ -16,6 +16,10 @@ enum { MATERIAL_PASSES = 16 };
 #define STRETCH_LOOK_AHEAD 0.4f
 #define BEND_LOOK_AHEAD 0.2f
 
+/* Where a pass is long for the mesh, tension could outdo any contact. So a triangle is elastic only while its strain
+ * times the squared radians of its vibration in a pass is under this: for cotton on a 5 mm mesh, up to 2 %. */
+#define MOST_TENSION 10.0f
+
 typedef struct {
     int iterations; /* in each pass */
     /* Soft bending acts as a load, once in this many passes. 0 for stiff bending, which acts in every iteration. */

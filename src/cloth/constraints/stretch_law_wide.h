@@ -16,9 +16,6 @@ static const float LOADED_RELAXATION = 0.06f;
  * excess is let go at each step. Otherwise a coarse mesh would lock, and stretch elsewhere. */
 static const float BUCKLING_STRAIN = 0.02f;
 static const float BUCKLED_SHARE = 0.9f;
-/* Where a pass is long for the mesh, tension could outdo any contact. So a triangle is elastic only while its strain
- * times the squared radians of its vibration in a pass is under this: for cotton on a 5 mm mesh, up to 2 %. */
-static const float MOST_TENSION = 10;
 /* The least strain up to which cloth is elastic, whatever its stretch limit. */
 static const float LEAST_ELASTIC = 0.01f;
 

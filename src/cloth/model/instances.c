@@ -1,5 +1,7 @@
 #include "cloth/model/instances.h"
 
+#include "core/sort.h"
+
 #include <stddef.h>
 
 /* The instances that one agent wears, with the agent that they point to. */
@@ -17,18 +19,6 @@ bool instance_active(const GarmentInstance *instance, double time) {
 }
 
 static int64_t id_at(const void *record, size_t offset) { return *(const int64_t *)((const char *)record + offset); }
-
-int64_t count_below(const void *items, int64_t count, size_t size, size_t offset, int64_t limit) {
-    int64_t low = 0, high = count;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (id_at(items, (size_t)middle * size + offset) < limit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static GarmentInstance number_instance(const Scene *scene, SharedModel *shared, const Agent *agent, int64_t outfit,
                                        InstanceIds *next) {

@@ -106,6 +106,3 @@ bool instances_walk(GarmentInstances all, OutfitWalk *walk);
 /* Puts the instance's outfit into `walk`. */
 const GarmentInstance *instance_glance(GarmentInstances all, int64_t id, OutfitWalk *walk);
 Rows instances_of_agent(GarmentInstances all, int64_t agent);
-
-/* The number of items, in ascending order of the int64_t at `offset`, in which that member is under `limit`. */
-int64_t count_below(const void *items, int64_t count, size_t size, size_t offset, int64_t limit);

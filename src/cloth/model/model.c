@@ -61,7 +61,10 @@ static void weigh_down_slivers(ClothModel *model) {
     for (int32_t slot = 0; slot < topology->slot_count; slot++)
         for (int32_t i = topology->first_neighbour[slot]; i < topology->first_neighbour[slot + 1]; i++)
             model->mass[slot] = MAX(model->mass[slot], mass[topology->neighbours[i]] / 8);
-    for (int32_t slot = 0; slot < topology->slot_count; slot++) model->heaviest = MAX(model->heaviest, mass[slot]);
+    for (int32_t slot = 0; slot < topology->slot_count; slot++) {
+        model->heaviest = MAX(model->heaviest, mass[slot]);
+        model->mean_mass += (double)mass[slot] / topology->slot_count;
+    }
     free(mass);
 }
 

@@ -25,7 +25,8 @@ typedef struct {
     Vec3 centre; /* of the rest shape */
     Row *normal; /* at rest; outward, where the garment is worn */
     float *mass, *area, *friction, *drag;
-    float heaviest;      /* the largest of the masses */
+    float heaviest; /* the largest of the masses */
+    double mean_mass;
     float *longest_edge; /* by patch: of those that touch it */
     double spacing;      /* the mean edge length */
     float coarsest;      /* the longest edge of all */

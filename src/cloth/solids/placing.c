@@ -90,6 +90,10 @@ static Affine pins_motion(const ClothModel *model, double from, double to) {
 
 void place_with_pins(OwnedPatch *patch, double from, double to) {
     Affine motion = pins_motion(instance_model(patch->instance), from, to);
+    ARRAY_EACH (swept, patch->swept) {
+        Vec3 start = fixed_vec(fixed_unwrap(swept->to, patch->vertices[0].position));
+        *swept = (SweptVertex){swept->to, fixed_row(fixed_point(affine_point(&motion, start)), 0), .slot = swept->slot};
+    }
     for (ClothVertex *vertex = patch->vertices; vertex < patch->vertices + patch->vertex_count; vertex++) {
         vertex->position = fixed_point(affine_point(&motion, fixed_vec(vertex->position)));
         CLEAR(vertex->velocity, 3);

@@ -1,5 +1,7 @@
 #include "cloth/state/patches.h"
 
+#include "core/sort.h"
+
 #include <stddef.h>
 
 /* Predicted bounds leave room for an acceleration in m/s², and for a share of the motion. */
@@ -17,6 +19,7 @@ void owned_free_outcome(OwnedPatch *patch) {
     free(patch->next);
     free(patch->samples);
     ARRAY_FREE(patch->swept);
+    ARRAY_FREE(patch->pushes);
     ARRAY_FREE(patch->touched);
     ARRAY_FREE(patch->next_skin_pairs);
 }

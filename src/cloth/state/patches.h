@@ -3,12 +3,14 @@
 
 #include "cloth/model/instances.h"
 #include "cloth/state/vertex.h"
+#include "coupling/boulder.h"
 
 /* A vertex's way through the last slice, for particles that meet the cloth. */
 typedef struct {
     FixedRow from, to;
     int32_t slot;
     float inverse_density; /* area over mass, with its load; 0 while pinned */
+    float backing[3];      /* the normal of the solid that it ends on, or zero */
 } SweptVertex;
 
 typedef struct {
@@ -24,6 +26,12 @@ typedef struct {
     double moved, cut;
 } MoveTotals;
 
+/* What particles have lately put on an outfit, in multiples of what its lowest level can carry; see
+ * step/cloth/burden.h. It is a record of checkpoints. */
+typedef struct {
+    float weight, force;
+} Burden;
+
 typedef struct {
     int64_t id;
     const GarmentInstance *instance;
@@ -31,6 +39,8 @@ typedef struct {
     ClothVertex *vertices;
     ClothVertex *next;        /* the end of the slice, until all ranks accept it */
     VertexLoad *loads;        /* or NULL */
+    Burden burden;            /* of its outfit */
+    BoulderPushes pushes;     /* of its garment in the last slice, if it is the first patch */
     ARRAY(SweptVertex) swept; /* its own vertices in order, then its rim */
     VertexSample *samples;    /* of the last frame; see owned_samples */
     Ids touched;              /* outfits that its garment had contacts with in the slice; see step/cloth/touches.h */

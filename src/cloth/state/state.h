@@ -42,6 +42,14 @@ typedef struct {
     uint16_t plane_lanes[2][2]; /* [still or moving][plane]: the lanes that have one */
 } VertexBatch;
 
+/* The normal of the solid that a vertex lies on, or zero. */
+static inline Vec3 batch_backing(const VertexBatch *batch, int lane) {
+    const float widest_gap = 1e-3f;
+    for (int k = 0; k < 2; k++)
+        if (batch->planes[k].gap[lane] < widest_gap) return lanes_get(&batch->planes[k].normal, lane);
+    return vec_all(0);
+}
+
 /* The low and the high halves of a batch's SkinMemory. */
 typedef struct {
     uint32_t base[BATCH], second[BATCH];

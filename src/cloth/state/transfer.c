@@ -57,10 +57,22 @@ void transfer_out(OwnedPatch *owned, const IslandLayout *layout, const IslandSta
     }
 }
 
+void transfer_note_backing(IslandState *state) {
+    ARRAY_EACH (batch, state->batches)
+        for (int lane = 0; lane < BATCH; lane++) {
+            Row *move = &state->move.items[batch->first_row + lane];
+            *move = row_of(batch_backing(batch, lane), move->w);
+        }
+}
+
 /* A step ends with the guard, so the mobility is then the area over the mass. */
 static void add_swept(OwnedPatch *owned, const IslandLayout *layout, const IslandState *state, int32_t row) {
-    ARRAY_PUSH(owned->swept, (SweptVertex){state->slice_start.items[row], state->start.items[row],
-                                           layout->slot.items[row], state_mobility(state, row)});
+    Row move = state->move.items[row];
+    ARRAY_PUSH(owned->swept, (SweptVertex){state->slice_start.items[row],
+                                           state->start.items[row],
+                                           layout->slot.items[row],
+                                           move.w,
+                                           {move.x, move.y, move.z}});
 }
 
 void transfer_sweep(OwnedPatch *owned, const IslandLayout *layout, const IslandState *state, const IslandPatch *patch) {

@@ -21,5 +21,7 @@ void transfer_moves(IslandState *state, const IslandPatch *patch, const OwnedPat
 /* Fills in the patch's `next`. */
 void transfer_out(OwnedPatch *owned, const IslandLayout *layout, const IslandState *state, const IslandPatch *patch,
                   float step_seconds);
-/* Fills in the patch's `swept`. */
+/* Puts each owned vertex's backing into its move row. */
+void transfer_note_backing(IslandState *state);
+/* Fills in the patch's `swept`, once those rows have reached their ghosts. */
 void transfer_sweep(OwnedPatch *owned, const IslandLayout *layout, const IslandState *state, const IslandPatch *patch);

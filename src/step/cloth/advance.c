@@ -4,6 +4,7 @@
 #include "cloth/wearer/carry.h"
 #include "step/cloth/balance.h"
 #include "step/cloth/blends.h"
+#include "step/cloth/boulders.h"
 #include "step/cloth/dress.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/overlaps.h"
@@ -51,10 +52,11 @@ static void finish_slice(Cloth *cloth, Slice slice) {
         free(patch->loads);
         patch->loads = NULL;
         if (cloth->simulated[instance->id]) continue;
-        patch->swept.count = 0;
         patch->work = IDLE_WORK * patch->vertex_count;
         if (!instance->agent && takes_part(cloth, instance, slice.frame))
             place_with_pins(patch, slice_start(slice, scene->fps), cloth->time);
+        else
+            patch->swept.count = 0;
         for (int32_t i = 0; !instance->agent && slice.frame > 0 && i < patch->vertex_count; i++)
             CLEAR(patch->vertices[i].mean_velocity, 3);
     }
@@ -135,6 +137,7 @@ void cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air) {
     stored_begin_slice(cloth, slice);
     if (job.suspect || is_first(cloth, slice)) job.tangles = &tangles;
     timers_enter(timers, PHASE_SEARCH);
+    boulders_find_garments(cloth);
     solve_slice(cloth, &job);
     timers_enter(timers, PHASE_BODIES);
     finish_slice(cloth, slice);

@@ -120,9 +120,19 @@ static void unload_vertices(const Cloth *cloth, OwnedPatch *owned, const IslandP
     const StepContext *context = cloth->context;
     int samples = step_samples(last);
     transfer_out(owned, &context->layout, &context->state, patch, last.seconds);
-    if (cloth->keeps_faces) transfer_sweep(owned, &context->layout, &context->state, patch);
     samples_take(owned, &context->state, patch, samples, first_sample_in(slice.index, slice.count, samples),
                  first_sample_in(slice.index + 1, slice.count, samples));
+}
+
+/* After a failure, the vertices are left where they began: if they are rescued, particles still meet them there. */
+static void keep_faces(const Cloth *cloth, const Island *island, bool stopped) {
+    StepContext *context = cloth->context;
+    if (stopped) COPY(context->state.start.items, context->state.slice_start.items, context->state.start.count);
+    transfer_note_backing(&context->state);
+    exchange_rows(&context->exchange, &context->exchange.all_ghosts, context->state.move.items);
+    const int32_t *index = island->owned.items;
+    ARRAY_EACH (patch, context->layout.patches)
+        if (patch->row_count) transfer_sweep(&cloth->owned.items[*index++], &context->layout, &context->state, patch);
 }
 
 void island_unload(Cloth *cloth, const Island *island, Slice slice, Step last, const StepOutcome *outcome) {
@@ -130,6 +140,7 @@ void island_unload(Cloth *cloth, const Island *island, Slice slice, Step last, c
     const int32_t *index = island->owned.items;
     double level = (double)last.count / cloth->steps_per_frame, steps = (double)cloth->steps_per_frame / slice.count;
     skin_pairs_unload(context, cloth->owned, island->owned, last);
+    if (cloth->keeps_faces) keep_faces(cloth, island, outcome->stopped);
     ARRAY_EACH (patch, context->layout.patches) {
         if (!patch->row_count) continue;
         const PatchBounds *bounds = &context->collision.broad.patches.items[patch - context->layout.patches.items];

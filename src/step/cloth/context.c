@@ -61,6 +61,13 @@ static void solids_free(SolidsScratch *solids) {
     ARRAY_FREE(solids->pushed_batches);
 }
 
+static void boulders_free(BoulderScratch *boulders) {
+    ARRAY_FREE(boulders->stand_ins);
+    ARRAY_FREE(boulders->near);
+    ARRAY_FREE(boulders->contacts);
+    ARRAY_FREE(boulders->sums);
+}
+
 static void collision_free(CollisionScratch *collision) {
     broad_phase_free(&collision->broad);
     pair_lists_free(&collision->pairs);
@@ -75,6 +82,7 @@ void context_destroy(StepContext *context) {
     exchange_free(&context->exchange);
     material_free(&context->material);
     solids_free(&context->solids);
+    boulders_free(&context->boulders);
     collision_free(&context->collision);
     ARRAY_FREE(context->row_of_slot);
     free(context);

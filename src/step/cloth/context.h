@@ -8,6 +8,7 @@
 #include "cloth/constraints/stitches.h"
 #include "cloth/solids/collider_faces.h"
 #include "cloth/solids/posed_skins.h"
+#include "cloth/solids/stand_in.h"
 #include "cloth/state/patches.h"
 #include "collider/walls.h"
 #include "step/cloth/exchange.h"
@@ -76,6 +77,14 @@ typedef struct {
 } SolidsScratch;
 
 typedef struct {
+    StandIns stand_ins;
+    int64_t shared; /* how many of the first are the same on all ranks */
+    BvhPairs near;  /* a stand-in and an owned patch */
+    StandInContacts contacts;
+    ARRAY(StandInSums) sums;
+} BoulderScratch;
+
+typedef struct {
     BroadPhase broad;
     PairLists pairs;
     ContactSet contacts;
@@ -100,6 +109,7 @@ typedef struct StepContext {
     Exchange exchange;
     MaterialScratch material;
     SolidsScratch solids;
+    BoulderScratch boulders;
     CollisionScratch collision;
     Indices row_of_slot; /* see layout_add_patch; zero between garments, so that most of it is never in memory */
 } StepContext;

@@ -52,6 +52,7 @@ void cloth_destroy(Cloth *cloth) {
     model_tables_free(&cloth->tables, cloth->world->scene);
     nearby_destroy(cloth->nearby_ahead);
     bulk_destroy(cloth->bulk);
+    bvh_free(&cloth->boulders.tree);
     void *blocks[] = {cloth->cues.items,
                       cloth->owner,
                       cloth->owned.items,
@@ -63,6 +64,7 @@ void cloth_destroy(Cloth *cloth) {
                       cloth->overlaps.items,
                       cloth->past_overlaps.items,
                       cloth->rescues.items,
+                      cloth->boulders.shared.items,
                       cloth};
     for (int i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }

@@ -126,3 +126,7 @@ uint8_t exchange_any(Exchange *exchange, uint8_t bits) {
     EXCHANGING(exchange, bits = neighbour_comm_any(&exchange->connected, bits));
     return bits;
 }
+
+void exchange_add_up(Exchange *exchange, int64_t *numbers, int64_t count) {
+    EXCHANGING(exchange, ranks_reduce_integers(exchange->world->ranks, REDUCE_SUM, numbers, (int)count));
+}

@@ -57,3 +57,5 @@ void exchange_pair_times(Exchange *exchange);
 
 /* The bits that are set on any connected rank. */
 uint8_t exchange_any(Exchange *exchange, uint8_t bits);
+/* Among all ranks, which must then all be connected. */
+void exchange_add_up(Exchange *exchange, int64_t *numbers, int64_t count);

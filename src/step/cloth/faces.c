@@ -1,6 +1,6 @@
 /* The cloth as particles see it: its triangles' last step, and the loads that they put on its vertices. */
 #include "core/sort.h"
-#include "step/cloth/solver.h"
+#include "step/cloth/burden.h"
 
 /* Loads add up as whole numbers of these, in N s and in kg. */
 static const double LOAD_UNIT = 0x1p-44;
@@ -34,7 +34,8 @@ static const SweptVertex *find_swept(const OwnedPatch *patch, int32_t slot) {
 static ClothFace face_of(const Cloth *cloth, const OwnedPatch *patch, const FeatureBlock *block, int lane) {
     const GarmentInstance *instance = patch->instance;
     const ClothModel *model = instance_model(instance);
-    ClothFace face = {.groups = instance_groups(cloth->world->scene, instance)};
+    ClothFace face = {.longest_edge = model->coarsest * instance_scale(instance),
+                      .groups = instance_groups(cloth->world->scene, instance)};
     for (int k = 0; k < 3; k++) {
         int32_t slot = block->corner[k][lane];
         const SweptVertex *kept = find_swept(patch, slot);
@@ -42,7 +43,9 @@ static ClothFace face_of(const Cloth *cloth, const OwnedPatch *patch, const Feat
         face.from[k] = swept_point(patch, kept->from);
         face.to[k] = swept_point(patch, kept->to);
         double area = model->area[slot] * instance_scale(instance) * instance_scale(instance);
-        face.mass[k] = kept->inverse_density > 0 ? (float)(area / kept->inverse_density) : 0;
+        face.mass[k] =
+            kept->inverse_density > 0 ? (float)(area / kept->inverse_density / burden_felt_share(patch->burden)) : 0;
+        COPY(face.backing[k], kept->backing, 3);
         face.owner[k] = cloth->owner[instance->first_patch + model->topology->patch_of_slot[slot]];
         face.thickness = fmaxf(face.thickness, (float)model->garment->thickness * model_thickness_share(model, slot));
         face.friction += model->friction[slot] / 3;
@@ -141,6 +144,7 @@ void cloth_add_loads(Cloth *cloth, const ClothLoad *loads, int64_t count) {
     Bytes all = {0};
     ARRAY_EACH (message, incoming) bytes_append(&all, message->bytes.items, (size_t)message->bytes.count);
     set_loads(cloth, (const ClothLoad *)all.items, all.count / (int64_t)sizeof *loads);
+    burden_follow_loads(cloth);
     ARRAY_EACH (patch, cloth->owned)
         if (patch->loads && patch->swept.count) carry_momentum(cloth, patch);
     ARRAY_FREE(all);

@@ -50,6 +50,31 @@ static Rows *owned_ranges(const Cloth *cloth, int64_t *vertex_count) {
     return ranges;
 }
 
+static Rows *owned_patch_rows(const Cloth *cloth) {
+    Rows *rows = NEW(Rows, cloth->owned.count);
+    for (int64_t i = 0; i < cloth->owned.count; i++) rows[i] = (Rows){cloth->owned.items[i].id, 1};
+    return rows;
+}
+
+static void save_burdens(const Cloth *cloth, StateSink *sink) {
+    Rows *rows = owned_patch_rows(cloth);
+    Burden *burdens = NEW(Burden, cloth->owned.count);
+    for (int64_t i = 0; i < cloth->owned.count; i++) burdens[i] = cloth->owned.items[i].burden;
+    sink->order(sink, rows_by_range(rows, cloth->owned.count));
+    sink->put(sink, SAVED_CLOTH_BURDENS, UNNUMBERED, sizeof *burdens, burdens);
+    free(burdens);
+    free(rows);
+}
+
+static void load_burdens(const Cloth *cloth, StateSource *source) {
+    Rows *rows = owned_patch_rows(cloth);
+    Burden *burdens =
+        source->ranges(source, SAVED_CLOTH_BURDENS, UNNUMBERED, sizeof *burdens, rows, cloth->owned.count);
+    for (int64_t i = 0; i < cloth->owned.count; i++) cloth->owned.items[i].burden = burdens[i];
+    free(burdens);
+    free(rows);
+}
+
 /* Rank 0 speaks for all. */
 #define SAVE_LIST(dataset, list)                                                                                       \
     (sink->order(sink, rows_by_rank(ranks_self(cloth->world->ranks) == 0 ? (list).count : 0)),                         \
@@ -72,6 +97,7 @@ void cloth_save(const Cloth *cloth, StateSink *sink) {
     sink->order(sink, rows_by_range(ranges, cloth->owned.count));
     sink->put(sink, SAVED_CLOTH_VERTICES, UNNUMBERED, sizeof *vertices, vertices);
     if (cloth->keeps_faces) sink->put(sink, SAVED_CLOTH_LOADS, UNNUMBERED, sizeof *loads, loads);
+    if (cloth->keeps_faces) save_burdens(cloth, sink);
     SAVE_LIST(SAVED_CLOTH_RESCUES, cloth->rescues);
     SAVE_LIST(SAVED_CLOTH_OVERLAPS, cloth->overlaps);
     SAVE_LIST(SAVED_CLOTH_PAST_OVERLAPS, cloth->past_overlaps);
@@ -98,6 +124,7 @@ void cloth_load(Cloth *cloth, StateSource *source) {
         if (loads) patch->loads = memory_duplicate(loads + at, patch->vertex_count, sizeof *loads);
         at += patch->vertex_count;
     }
+    if (cloth->keeps_faces) load_burdens(cloth, source);
     if (ranks_self(cloth->world->ranks) == 0)
         cloth->totals =
             (MoveTotals){source->value(source, SAVED_CLOTH_MOTION), source->value(source, SAVED_CLOTH_MOTION_CUT)};

@@ -1,5 +1,6 @@
 /* Makes the halos of the shared island: where each ghost comes from, and which of them each phase reads. */
 #include "step/cloth/assemble.h"
+#include "step/cloth/boulders.h"
 
 #include <stddef.h>
 
@@ -77,16 +78,23 @@ static void make_halos(Cloth *cloth, GhostRequests requests, bool reconnects) {
     make_material_halos(exchange, &cloth->context->layout);
     if (reconnects) {
         neighbour_comm_free(&exchange->connected);
-        exchange->connected = neighbour_comm_create(cloth->world->ranks, &exchange->all_ghosts);
+        exchange->connected = boulders_join_ranks(cloth)
+                                  ? neighbour_comm_of_all(cloth->world->ranks)
+                                  : neighbour_comm_create(cloth->world->ranks, &exchange->all_ghosts);
     }
     exchange->shared = exchange->connected.members.count > 1;
+}
+
+static bool stays_connected(const Cloth *cloth, GhostRequests requests) {
+    const NeighbourComm *connected = &cloth->context->exchange.connected;
+    return boulders_join_ranks(cloth) ? connected->members.count == ranks_count(cloth->world->ranks)
+                                      : neighbour_comm_covers(connected, requests.items, requests.count);
 }
 
 bool island_connect(Cloth *cloth, bool wanted) {
     GhostRequests requests = request_ghosts(cloth);
     enum { WANTED, RECONNECTS, NEEDS };
-    int64_t needs[NEEDS] = {
-        wanted, !neighbour_comm_covers(&cloth->context->exchange.connected, requests.items, requests.count)};
+    int64_t needs[NEEDS] = {wanted, !stays_connected(cloth, requests)};
     ranks_reduce_integers(cloth->world->ranks, REDUCE_MAX, needs, NEEDS);
     if (needs[WANTED]) make_halos(cloth, requests, needs[RECONNECTS]);
     ARRAY_FREE(requests);

@@ -89,7 +89,7 @@ void levels_follow_frame(Cloth *cloth, const Staging *staging, int64_t frame) {
 
 unsigned levels_in_use(const Cloth *cloth, const bool *simulated, const uint8_t *levels) {
     const Scene *scene = cloth->world->scene;
-    if (is_set(scene->substeps) && !scene->garments.count) return 1;
+    if (is_set(scene->substeps) && !scene->garments.count && !cloth->keeps_faces) return 1;
     int64_t used[LEVEL_ASLEEP + 1] = {0};
     ARRAY_EACH (patch, cloth->owned)
         if (simulated[patch->instance->id]) used[levels[patch->instance->outfit]] = true;

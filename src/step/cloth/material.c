@@ -109,8 +109,12 @@ void phase_constrain(StepContext *context, int pass) {
     ARRAY_EACH (each, context->material.garments) {
         SIMD_PICK(simd, material_limit)(&each->solve, PART_BORDER);
         pins_pull(&each->solve, &each->soft_pins, pass);
-        SIMD_PICK(simd, material_meet_moving_solids)(&each->solve, pass);
     }
+}
+
+void phase_moving_solids(StepContext *context, int pass) {
+    ARRAY_EACH (each, context->material.garments)
+        SIMD_PICK(context->layout.simd, material_meet_moving_solids)(&each->solve, pass);
 }
 
 /* In reverse, so that the garment with which the next pass begins is still in the cache. */

@@ -8,6 +8,7 @@ typedef struct {
     double work;
     int64_t pace;
     int32_t wanted_level, steady_level;
+    Burden burden;
 } PatchHeader;
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
 
 static void pack(const Cloth *cloth, Bytes *bytes, const OwnedPatch *patch) {
     int64_t outfit = patch->instance->outfit;
-    PatchHeader header = {patch->id,   patch->loads != NULL,        patch->work,
-                          patch->pace, cloth->wanted_level[outfit], cloth->steady_level[outfit]};
+    PatchHeader header = {patch->id,    patch->loads != NULL,        patch->work,
+                          patch->pace,  cloth->wanted_level[outfit], cloth->steady_level[outfit],
+                          patch->burden};
     bytes_append(bytes, &header, sizeof header);
     bytes_append(bytes, patch->vertices, (size_t)patch->vertex_count * sizeof *patch->vertices);
     if (patch->loads) bytes_append(bytes, patch->loads, (size_t)patch->vertex_count * sizeof *patch->loads);
@@ -34,6 +36,7 @@ static void unpack(Cloth *cloth, const Bytes *bytes) {
         at = take(&header, at, sizeof header);
         OwnedPatch patch = owned_create(cloth->instances, header.id);
         patch.work = header.work;
+        patch.burden = header.burden;
         patch.pace = (int32_t)header.pace;
         cloth->wanted_level[patch.instance->outfit] = (uint8_t)header.wanted_level;
         cloth->steady_level[patch.instance->outfit] = (uint8_t)header.steady_level;

@@ -5,10 +5,11 @@
 
 /* material.c. Aims the pins, finds gravity and the air's force, and leaves the expected motion in the move rows. */
 void phase_forces(StepContext *context, Step step);
-/* The parts of a material pass: stretch and bending; the stretch limit, soft pins and moving solids;
+/* The parts of a material pass: stretch and bending; the stretch limit and soft pins; moving solids;
  * and, after the contacts, still solids and the new velocities. */
 void phase_integrate(StepContext *context, int pass);
 void phase_constrain(StepContext *context, int pass);
+void phase_moving_solids(StepContext *context, int pass);
 void phase_end_pass(StepContext *context, int pass);
 
 /* wearers.c. Passes on the share of each root's acceleration that `inertia` hides from the clothes. */
@@ -28,6 +29,10 @@ void phase_find_solids(StepContext *context, Step step);
 /* In a collision substep: gives the planes of colliders to vertices whose moves have strayed far from what was
  * expected. With `cuts`, it also cuts those moves short. */
 void phase_catch_strays(StepContext *context, bool cuts);
+
+/* boulders.c. Finds the vertices near each stand-in, once they have their planes; and the stand-ins' part in a pass. */
+void phase_find_boulders(StepContext *context, Step step);
+void phase_boulders(StepContext *context, Step step, int pass);
 
 /* solid_faces.c. Finds the contacts of faces with solids, once the vertices have their planes. */
 void phase_find_face_contacts(StepContext *context, Step step);

@@ -11,6 +11,7 @@ static void keep_outcome(SpareOutcomes *spares, Cloth *cloth, int64_t owned) {
     if (patch->samples) patch->samples = memory_duplicate(patch->samples, samples, sizeof *patch->samples);
     patch->next = NULL;
     CLEAR(&patch->swept, 1);
+    CLEAR(&patch->pushes, 1);
     CLEAR(&patch->touched, 1);
     CLEAR(&patch->next_skin_pairs, 1);
     owned_forget_outcome(patch);

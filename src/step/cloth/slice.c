@@ -2,6 +2,8 @@
 
 #include "step/bystanders.h"
 #include "step/cloth/assemble.h"
+#include "step/cloth/boulders.h"
+#include "step/cloth/burden.h"
 #include "step/cloth/head_start.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/phases.h"
@@ -23,6 +25,7 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
     rank_speed_begin(&cloth->rank_speed, cloth->world);
     posed_skins_stage(&context->solids.skins, job->staging); /* so that each island reuses the same few */
     island_load(cloth, island, job->winds, &job->staging, job->suspect);
+    boulders_load(cloth, island, &job->staging);
     for (int i = 0; i < steps && !outcome.stopped; i++) {
         step.from = slice_time(slice, fps, i, steps);
         step.to = slice_time(slice, fps, i + 1, steps);
@@ -37,6 +40,7 @@ static void step_island(Cloth *cloth, const SliceJob *job, const Island *island,
     timers_enter(cloth->world->timers, PHASE_MATERIAL);
     if (!outcome.stopped) phase_find_tears(context, step, CHECK_END, &outcome);
     island_unload(cloth, island, slice, step, &outcome);
+    boulders_unload(cloth, island);
     ARRAY_EACH (owned, island->owned) {
         cloth->owned.items[*owned].pace = level_multiple(level);
         cloth->work_done += cloth->owned.items[*owned].work;
@@ -249,6 +253,7 @@ void solve_slice(Cloth *cloth, const SliceJob *job) {
     prepare_bodies(cloth, job);
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
+    if (job->staging.stage == STAGE_SHOT) burden_raise_levels(cloth, levels);
     sleep_choose(cloth, job, levels);
     SpareOutcomes spares = {0};
     cloth->groups_are_apart = cloth->groups_are_apart && solve_apart(cloth, job, levels, &spares);

@@ -7,6 +7,7 @@
 #include "cloth/state/patches.h"
 #include "cloth/wearer/bulk.h"
 #include "cloth/wearer/staging.h"
+#include "core/bvh.h"
 #include "core/sort.h"
 #include "partition/node_shared.h"
 #include "step/cloth.h"
@@ -32,6 +33,16 @@ typedef struct {
 } Rescue;
 
 typedef ARRAY(Rescue) Rescues;
+
+/* Each key is a garment's id and then, in the lower half, the place of a boulder that may meet it. */
+typedef ARRAY(Keyed) Meetings;
+
+/* Of the present slice; see step/cloth/boulders.h. */
+typedef struct {
+    Boulders all;    /* a view */
+    Bvh tree;        /* around their ways */
+    Meetings shared; /* in order: all those of outfits that may be split over ranks */
+} ExpectedBoulders;
 
 typedef struct StepContext StepContext;
 
@@ -68,6 +79,7 @@ struct Cloth {
     uint8_t *steady_level; /* the same for the half second that ends with the frame below */
     int64_t steady_until;
     Winds winds;
+    ExpectedBoulders boulders;
 
     /* See step/cloth/overlaps.h. Only rank 0 keeps the overlaps that have ended. */
     Overlaps overlaps, past_overlaps;

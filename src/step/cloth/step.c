@@ -12,8 +12,10 @@ static bool detects_in(const StepContext *context, Step step, int pass) {
 
 static void material_pass(StepContext *context, Step step, int pass, StepOutcome *outcome) {
     if (detects_in(context, step, pass)) phase_detect_ahead(context, step, DETECT_STRAYED, outcome); /* strayed ends */
-    phase_integrate(context, pass);           /* positions, in each iteration */
-    phase_constrain(context, pass);           /* moves */
+    phase_integrate(context, pass);      /* positions, in each iteration */
+    phase_constrain(context, pass);      /* moves */
+    phase_boulders(context, step, pass); /* sums, among all ranks */
+    phase_moving_solids(context, pass);
     phase_face_contacts(context, step, pass); /* moves out, sums back */
     phase_support(context, pass);             /* moves out, sums back */
     phase_end_pass(context, pass);
@@ -32,6 +34,7 @@ void cloth_step(StepContext *context, Step step, StepOutcome *outcome) {
     phase_inertia(context, step);
     phase_forces(context, step); /* expected moves */
     phase_find_solids(context, step);
+    phase_find_boulders(context, step);
     phase_find_face_contacts(context, step);                /* corners */
     phase_untangle(context, step, outcome->tangles);        /* sums back, marks out; only while there are marks */
     phase_detect_ahead(context, step, DETECT_ALL, outcome); /* ends */

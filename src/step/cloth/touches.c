@@ -4,11 +4,12 @@
 
 static int64_t outfit_of(const Cloth *cloth, int64_t instance) { return cloth_instance(cloth, instance)->outfit; }
 
-/* Only agents take more steps than the base count. */
+/* Only agents, and cloth that particles load, take more steps than the base count. */
 bool touches_may_matter(const Cloth *cloth) {
     const Scene *scene = cloth->world->scene;
     const IslandLayout *layout = &cloth->context->layout;
-    return scene->self_collision.enabled && scene->agents.count && !is_set(scene->substeps) && layout->garments.count &&
+    return scene->self_collision.enabled && (cloth->keeps_faces || (scene->agents.count && !is_set(scene->substeps))) &&
+           layout->garments.count &&
            outfit_of(cloth, layout->garments.items[0].id) !=
                outfit_of(cloth, layout->garments.items[layout->garments.count - 1].id);
 }

@@ -1,0 +1,16 @@
+/* How hard particles load each outfit, and what it does to bear them.
+ *
+ * A pass can carry only so much tension through vertices as light as cloth's; under more, edges creep apart. What it
+ * can carry goes with the square of the count of steps. So a loaded outfit takes a higher level. Where the highest is
+ * too low for the weight alone, it feels only a share of its loads, as if it were that much heavier and stiffer. */
+#pragma once
+
+#include "step/cloth/solver.h"
+
+/* Collective. After the patches have got their loads: renews their burdens, and cuts the loads to the share felt. */
+void burden_follow_loads(Cloth *cloth);
+/* Before a slice in which it may meet that garment. */
+void burden_with_boulder(Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder);
+double burden_felt_share(Burden burden);
+/* Of this rank's outfits. */
+void burden_raise_levels(const Cloth *cloth, uint8_t *levels);
