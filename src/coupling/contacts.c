@@ -11,6 +11,9 @@ static const double ALIKE = 0.97;
 /* A bead has a footprint where its radius is over this many of the triangles' edges. */
 static const double BROAD = 1;
 
+/* In radii. No triangle comes this far into a boulder while its corners hold it. */
+static const double WEDGED_DEPTH = 0.6;
+
 /* The nearest point of one triangle. */
 struct Nearest {
     const ClothFace *face;
@@ -30,9 +33,10 @@ static int compare_nearest(const void *one, const void *other) {
     return face_precedes(b->face, a->face) - face_precedes(a->face, b->face);
 }
 
-/* A boulder's stand-in has met all cloth that could give way. */
-static bool is_left_to_stand_in(const Flight *flight, const Nearest *point) {
+/* A boulder's stand-in meets all cloth that can give way, unless it has wedged itself between the vertices. */
+static bool is_left_to_stand_in(const Flight *flight, const Nearest *point, double time) {
     if (!is_boulder(flight->mass, flight->radius, point->face->longest_edge)) return false;
+    if (time == flight->from && point->gap + point->face->thickness < -WEDGED_DEPTH * flight->radius) return false;
     double backed = 0;
     for (int corner = 0; corner < 3; corner++)
         backed += corner_is_backed(point->face, corner, point->normal) ? vec_axis(point->weights, corner) : 0;
@@ -52,7 +56,7 @@ static double list_nearest(ContactSearch *search, const ClothPatches *patches, c
         least = MIN(least, distance);
         if (!(distance > 0 && gap < CLOTH_MARGIN)) continue;
         Nearest nearest = {face, on.weights, vec_scale(vec_sub(centre, on.point), 1 / distance), gap};
-        if (!is_left_to_stand_in(flight, &nearest)) ARRAY_PUSH(search->nearest, nearest);
+        if (!is_left_to_stand_in(flight, &nearest, time)) ARRAY_PUSH(search->nearest, nearest);
     }
     if (search->nearest.count > 1)
         qsort(search->nearest.items, (size_t)search->nearest.count, sizeof(Nearest), compare_nearest);

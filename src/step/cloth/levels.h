@@ -1,8 +1,9 @@
 /* How many steps each outfit takes. A level is a multiple of the scene's base count of steps.
  *
- * An outfit wants the level that its wearer's motion calls for, which follows from the scene alone. Outfits that touch
- * all take the highest level among them; outfits of different levels are stepped apart. Whether two touch is measured
- * on their cloth, and never guessed from boxes or ranks, so an outfit that touches nothing keeps its own bits. */
+ * An outfit wants the level that its wearer's motion calls for, which follows from the scene alone, or the one that its
+ * burden does. Outfits that touch all take the highest level among them; outfits of different levels are stepped apart.
+ * Whether two touch is measured on their cloth, and never guessed from boxes or ranks, so an outfit that touches
+ * nothing keeps its own bits. */
 #pragma once
 
 #include "step/cloth/probe.h"
