@@ -1,5 +1,5 @@
-/* A boulder is a bead that is too large to pass between a garment's vertices. Lent to them, its mass would
- * not keep its shape. So the garment is stepped with a rigid stand-in for it, whose push the bead then takes. */
+/* A boulder is a large bead. Lent to vertices, its mass would neither keep its shape nor slide over them. So a garment
+ * is stepped with a rigid stand-in for it, whose push the bead then takes. */
 #pragma once
 
 #include "core/memory.h"
@@ -7,16 +7,15 @@
 
 /* In metres and kg. A stand-in does not feel the beads that lie on it, so cloth comes some millimetres into the
  * boulders under a deep pile. That is too much for small beads, and cloth could throw lighter ones about. */
-#define LEAST_BOULDER_RADIUS 0.02
+#define LEAST_BOULDER_RADIUS 0.025F
 #define LEAST_BOULDER_MASS 0.02
 
 /* Cloth is backed where a solid lies close behind it, within this cosine of the way that it is pushed. It cannot give
  * way there, so it is a wall to a boulder, as to any bead. */
 #define BACKING_COSINE 0.5
 
-/* To cloth with edges of up to that length. */
-static inline bool is_boulder(double mass, double radius, double longest_edge) {
-    return mass >= LEAST_BOULDER_MASS && radius >= MAX(LEAST_BOULDER_RADIUS, 0.75 * longest_edge);
+static inline bool is_boulder(double mass, double radius) {
+    return mass >= LEAST_BOULDER_MASS && radius >= LEAST_BOULDER_RADIUS;
 }
 
 /* As a slice begins. */

@@ -11,8 +11,8 @@ static const double ALIKE = 0.97;
 /* A bead has a footprint where its radius is over this many of the triangles' edges. */
 static const double BROAD = 1;
 
-/* In radii. No triangle comes this far into a boulder while its corners hold it. */
-static const double WEDGED_DEPTH = 0.6;
+/* In radii. Cloth comes this far into a boulder only in a violent impact, or under a deep pile. */
+static const double SUNKEN_DEPTH = 0.6;
 
 /* The nearest point of one triangle. */
 struct Nearest {
@@ -33,10 +33,10 @@ static int compare_nearest(const void *one, const void *other) {
     return face_precedes(b->face, a->face) - face_precedes(a->face, b->face);
 }
 
-/* A boulder's stand-in meets all cloth that can give way, unless it has wedged itself between the vertices. */
+/* A boulder's stand-in meets all cloth that can give way, but cannot get out of cloth that is near its centre. */
 static bool is_left_to_stand_in(const Flight *flight, const Nearest *point, double time) {
-    if (!is_boulder(flight->mass, flight->radius, point->face->longest_edge)) return false;
-    if (time == flight->from && point->gap + point->face->thickness < -WEDGED_DEPTH * flight->radius) return false;
+    if (!is_boulder(flight->mass, flight->radius)) return false;
+    if (time == flight->from && point->gap + point->face->thickness < -SUNKEN_DEPTH * flight->radius) return false;
     double backed = 0;
     for (int corner = 0; corner < 3; corner++)
         backed += corner_is_backed(point->face, corner, point->normal) ? vec_axis(point->weights, corner) : 0;

@@ -12,7 +12,6 @@ typedef struct {
     float backing[3][3]; /* the normal of the solid that each vertex ends on, or zero */
     int32_t owner[3];    /* the rank of each vertex, for ClothLoad */
     float thickness, friction;
-    double longest_edge; /* of its garment */
     uint64_t groups;
 } ClothFace;
 

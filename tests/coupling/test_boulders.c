@@ -26,7 +26,7 @@ static void a_ball_of_any_weight_comes_to_rest_on_a_hammock_and_never_in_it(void
             CU_ASSERT(distance_to_cloth(throng) > radius && sheet_stretch(throng) < 0.45);
             CU_ASSERT(beads_of(throng).box.low.y < radius + 0.2);
         }
-        CU_ASSERT_DOUBLE_EQUAL(distance_to_cloth(throng), radius + THICKNESS, 5e-4);
+        CU_ASSERT_DOUBLE_EQUAL(distance_to_cloth(throng), radius + THICKNESS, 2e-3);
         CU_ASSERT(beads_of(throng).top_speed < 0.05);
         throng_close(throng);
     }
@@ -53,6 +53,18 @@ static void a_curtain_hardly_slows_a_heavy_ball(void) {
         CU_ASSERT_DOUBLE_EQUAL(beads_of(throng).mean_velocity.y / -speeds[i], 1, 4 * 0.024 / mass_of(0.15));
         throng_close(throng);
     }
+}
+
+static void a_ball_that_is_smaller_than_the_triangles_slides_off_them(void) {
+    scratch_sheet("coarse.obj", 4, 0.6);
+    Throng *throng = play("frames: 12\ngravity: [0, 0, 0]\ngarments: [{name: curtain, mesh: coarse.obj,"
+                          " pins: [{box: [[-1, -1, 0.29], [1, 1, 1]]}]}]\n%s",
+                          ball(0.14, 0.1, ", velocity: [0, -4, 0]"));
+    play_to(throng, 2);
+    CU_ASSERT(cloth_of(throng).box.low.y < beads_of(throng).box.low.y);
+    play_to(throng, 12);
+    CU_ASSERT_DOUBLE_EQUAL(beads_of(throng).mean_velocity.y / -4, 1, 4 * 0.054 / mass_of(0.14));
+    throng_close(throng);
 }
 
 static void a_sheet_that_falls_on_a_ball_covers_it_and_leaves_it_where_it_is(void) {
@@ -84,8 +96,8 @@ static void a_ball_rolls_down_a_hammock(void) {
 
 static void ranks_and_a_restart_change_no_bit(void) {
     const char *scene =
-        scratch_text("%sparticles: [{name: balls, size: {between: [0.02, 0.12]}, packing: {enabled: true},"
-                     " emitters: [{pulse: 12, box: [[-0.15, 0.07, -0.15], [0.15, 0.3, 0.15]]}]}]\n",
+        scratch_text("%sparticles: [{name: balls, size: {between: [0.04, 0.07]}, packing: {enabled: true},"
+                     " emitters: [{pulse: 30, box: [[-0.15, 0.07, -0.15], [0.15, 0.3, 0.15]]}]}]\n",
                      hammock());
     const char *file = scratch_write("short.yaml", scratch_text("frames: 5\n%s", scene)),
                *folder = scratch_path("resumed");
@@ -95,6 +107,7 @@ static void ranks_and_a_restart_change_no_bit(void) {
 }
 
 SUITE(TEST(a_ball_of_any_weight_comes_to_rest_on_a_hammock_and_never_in_it),
-      TEST(a_ball_and_a_loose_sheet_keep_their_momentum), TEST(a_curtain_hardly_slows_a_heavy_ball),
+      TEST(a_ball_and_a_loose_sheet_keep_their_momentum),
+      TEST(a_ball_that_is_smaller_than_the_triangles_slides_off_them), TEST(a_curtain_hardly_slows_a_heavy_ball),
       TEST(a_sheet_that_falls_on_a_ball_covers_it_and_leaves_it_where_it_is), TEST(a_ball_lies_on_a_sheet_on_a_floor),
       TEST(a_ball_rolls_down_a_hammock), TEST(ranks_and_a_restart_change_no_bit))

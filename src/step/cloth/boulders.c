@@ -24,15 +24,11 @@ static uint64_t meeting_key(int64_t instance, int64_t boulder) { return (uint64_
 /* Appends, in any order, the key of the patch's garment with each boulder that may meet it, and with it `value`. */
 static void add_meetings(const Cloth *cloth, const OwnedPatch *patch, int64_t value, Meetings *meetings) {
     const GarmentInstance *instance = patch->instance;
-    double longest_edge = instance_model(instance)->coarsest * instance_scale(instance);
     Indices near = {0};
     bvh_overlaps(&cloth->boulders.tree, owned_predict_bounds(patch, cloth_step_seconds(cloth)), &near);
-    ARRAY_EACH (index, near) {
-        const Boulder *boulder = &cloth->boulders.all.items[*index];
-        if (boulder->groups & instance_groups(cloth->world->scene, instance) &&
-            is_boulder(boulder->mass, boulder->radius, longest_edge))
+    ARRAY_EACH (index, near)
+        if (cloth->boulders.all.items[*index].groups & instance_groups(cloth->world->scene, instance))
             ARRAY_PUSH(*meetings, (Keyed){meeting_key(instance->id, *index), value});
-    }
     ARRAY_FREE(near);
 }
 
@@ -45,9 +41,17 @@ static void make_distinct(Meetings *meetings) {
 }
 
 static void burden_outfits(Cloth *cloth, Meetings meetings) {
-    ARRAY_EACH (meeting, meetings)
-        burden_with_boulder(cloth, cloth_instance(cloth, (int64_t)(meeting->key >> 32)),
-                            &cloth->boulders.all.items[(uint32_t)meeting->key]);
+    for (int64_t first = 0, end; first < meetings.count; first = end) {
+        const GarmentInstance *instance = cloth_instance(cloth, (int64_t)(meetings.items[first].key >> 32));
+        end = sort_find(meetings.items, meetings.count, meeting_key(instance->id + 1, 0));
+        int level = 0;
+        for (int64_t i = first; i < end; i++) {
+            int needed = burden_level_for(cloth, instance, &cloth->boulders.all.items[(uint32_t)meetings.items[i].key],
+                                          end - first);
+            level = MAX(level, needed);
+        }
+        burden_hold_level(cloth, instance->outfit, level);
+    }
 }
 
 void boulders_find_garments(Cloth *cloth) {
@@ -78,7 +82,7 @@ static const IslandGarment *garment_of(const IslandLayout *layout, uint64_t key)
 }
 
 static void add_stand_in(const Cloth *cloth, uint64_t key, BoulderScratch *scratch) {
-    ARRAY_PUSH(scratch->stand_ins,
+    ARRAY_PUSH(scratch->contacts.stand_ins,
                stand_in_create(&cloth->boulders.all.items[(uint32_t)key], garment_of(&cloth->context->layout, key)));
 }
 
@@ -90,16 +94,23 @@ static void make_stand_ins(const Cloth *cloth, Meetings shared, Meetings by_patc
         if (index == shared.count || shared.items[index].key != meeting->key) {
             if (meeting == by_patch.items || meeting[-1].key != meeting->key)
                 add_stand_in(cloth, meeting->key, scratch);
-            index = scratch->stand_ins.count - 1;
+            index = scratch->contacts.stand_ins.count - 1;
         }
         ARRAY_PUSH(scratch->near, (BvhPair){(int32_t)index, (int32_t)meeting->value});
+    }
+}
+
+static void count_crowds(StandIns stand_ins) {
+    for (int64_t first = 0, end = 0; first < stand_ins.count; first = end) {
+        while (end < stand_ins.count && stand_ins.items[end].garment == stand_ins.items[first].garment) end++;
+        for (int64_t i = first; i < end; i++) stand_ins.items[i].crowd = end - first;
     }
 }
 
 void boulders_load(Cloth *cloth, const Island *island, const Staging *staging) {
     const IslandLayout *layout = &cloth->context->layout;
     BoulderScratch *scratch = &cloth->context->boulders;
-    scratch->stand_ins.count = scratch->near.count = scratch->shared = 0;
+    scratch->contacts.stand_ins.count = scratch->near.count = scratch->shared = 0;
     if (!cloth->boulders.all.count || staging->stage != STAGE_SHOT) return;
     Meetings by_patch = {0}, shared = cloth->context->exchange.shared ? cloth->boulders.shared : (Meetings){0};
     const int32_t *index = island->owned.items;
@@ -108,37 +119,48 @@ void boulders_load(Cloth *cloth, const Island *island, const Staging *staging) {
             add_meetings(cloth, &cloth->owned.items[*index++], patch - layout->patches.items, &by_patch);
     sort_keyed(by_patch.items, by_patch.count);
     make_stand_ins(cloth, shared, by_patch, scratch);
+    count_crowds(scratch->contacts.stand_ins);
     scratch->shared = shared.count;
     ARRAY_FREE(by_patch);
 }
 
 void phase_find_boulders(StepContext *context, Step step) {
-    BoulderScratch *scratch = &context->boulders;
-    scratch->contacts.count = 0;
-    ARRAY_EACH (near, scratch->near)
-        stand_in_find_contacts(&scratch->contacts, scratch->stand_ins, near->a, &context->layout, &context->state,
+    StandInContacts *contacts = &context->boulders.contacts;
+    contacts->vertices.count = contacts->faces.count = 0;
+    ARRAY_EACH (near, context->boulders.near)
+        stand_in_find_contacts(contacts, near->a, &context->layout, &context->state,
                                &context->layout.patches.items[near->b], step.seconds);
 }
 
+static void push_faces(StepContext *context, int pass, double seconds) {
+    StandInContacts *contacts = &context->boulders.contacts;
+    Exchange *exchange = &context->exchange;
+    RowSums pushes = context->collision.sums;
+    bool shared = context->boulders.shared;
+    if (shared) exchange_rows(exchange, &exchange->all_ghosts, context->state.move.items);
+    stand_ins_push_faces(contacts, &context->layout, &context->state, pass, seconds, pushes);
+    stand_ins_move_corners(contacts, &context->state, pushes,
+                           shared ? exchange_reports(exchange, HALO_REVERSE, pushes.items) : (RowReports){0});
+}
+
 void phase_boulders(StepContext *context, Step step, int pass) {
-    BoulderScratch *scratch = &context->boulders;
-    if (!scratch->stand_ins.count) return;
-    Vec3 gravity = context->world->scene->gravity;
+    StandInContacts *contacts = &context->boulders.contacts;
+    if (!contacts->stand_ins.count) return;
     double seconds = (double)step.seconds / MATERIAL_PASSES;
-    StandInSums *sums = ARRAY_RESIZE(scratch->sums, scratch->stand_ins.count);
-    CLEAR(sums, scratch->sums.count);
-    ARRAY_EACH (stand_in, scratch->stand_ins) stand_in_fly(stand_in, gravity, seconds);
-    stand_ins_push_cloth(scratch->stand_ins, sums, scratch->contacts, &context->layout, &context->state, pass, seconds);
-    if (scratch->shared)
-        exchange_add_up(&context->exchange, (int64_t *)sums,
-                        scratch->shared * (int64_t)(sizeof *sums / sizeof(int64_t)));
-    ARRAY_EACH (stand_in, scratch->stand_ins)
-        if (stand_in->garment) stand_in_recoil(stand_in, &sums[stand_in - scratch->stand_ins.items], gravity, seconds);
+    StandInSums *sums = ARRAY_RESIZE(contacts->sums, contacts->stand_ins.count);
+    CLEAR(sums, contacts->sums.count);
+    ARRAY_EACH (stand_in, contacts->stand_ins) stand_in_fly(stand_in, context->world->scene->gravity, seconds);
+    stand_ins_push_vertices(contacts, &context->layout, &context->state, pass, seconds);
+    push_faces(context, pass, seconds);
+    int64_t shared_numbers = context->boulders.shared * (int64_t)(sizeof *sums / sizeof(int64_t));
+    if (shared_numbers) exchange_add_up(&context->exchange, (int64_t *)sums, shared_numbers);
+    ARRAY_EACH (stand_in, contacts->stand_ins)
+        if (stand_in->garment) stand_in_recoil(stand_in, &sums[stand_in - contacts->stand_ins.items], seconds);
 }
 
 void boulders_unload(Cloth *cloth, const Island *island) {
     ARRAY_EACH (owned, island->owned) cloth->owned.items[*owned].pushes.count = 0;
-    ARRAY_EACH (stand_in, cloth->context->boulders.stand_ins) {
+    ARRAY_EACH (stand_in, cloth->context->boulders.contacts.stand_ins) {
         if (!stand_in->garment) continue;
         int64_t first_patch = cloth_instance(cloth, stand_in->garment->id)->first_patch;
         OwnedPatch *patch = &cloth->owned.items[owned_find(cloth->owned, first_patch)];

@@ -79,7 +79,7 @@ static Burden renewed(Burden last, const LoadSums *sums, double seconds) {
     double weight = sums->mass ? sqrt((double)sums->sag2 * SUM_UNIT) / BEARABLE_SAG : 0,
            lasting = MEMORY / (MEMORY + seconds);
     double braking = sums->mass ? (double)sums->energy / (double)sums->mass / STOPPING_DISTANCE : 0;
-    return (Burden){(float)fmax(weight, last.weight * lasting),
+    return (Burden){(float)(weight + (last.weight - weight) * lasting),
                     (float)fmax(weight * (1 + braking / USUAL_ACCELERATION), last.force * lasting)};
 }
 
@@ -110,21 +110,21 @@ void burden_follow_loads(Cloth *cloth) {
     ARRAY_FREE(sums);
 }
 
-static int level_to_bear(const Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder) {
+int burden_level_for(const Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder, int64_t count) {
     double braking = vec_dot(boulder->velocity, boulder->velocity) / (2 * STOPPING_DISTANCE);
     double needed = BOULDER_MARGIN * boulder->mass * (USUAL_ACCELERATION + braking);
     int level = 0;
     while (level + 1 < LEVEL_IMPOSSIBLE &&
-           needed > cloth_strength(instance_model(instance), instance_scale(instance), boulder->radius,
+           needed > cloth_strength(instance_model(instance), instance_scale(instance), boulder->radius, count,
                                    cloth_step_seconds(cloth) / (level_multiple(level) * MATERIAL_PASSES)))
         level++;
     return level;
 }
 
-void burden_with_boulder(Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder) {
-    float force = (float)carried_at(level_to_bear(cloth, instance, boulder));
-    for (int64_t i = owned_find(cloth->owned, cloth_instance(cloth, instance->outfit)->first_patch);
-         i < cloth->owned.count && cloth->owned.items[i].instance->outfit == instance->outfit; i++)
+void burden_hold_level(Cloth *cloth, int64_t outfit, int level) {
+    float force = (float)carried_at(level);
+    for (int64_t i = owned_find(cloth->owned, cloth_instance(cloth, outfit)->first_patch);
+         i < cloth->owned.count && cloth->owned.items[i].instance->outfit == outfit; i++)
         cloth->owned.items[i].burden.force = MAX(cloth->owned.items[i].burden.force, force);
 }
 

@@ -9,8 +9,10 @@
 
 /* Collective. After the patches have got their loads: renews their burdens, and cuts the loads to the share felt. */
 void burden_follow_loads(Cloth *cloth);
-/* Before a slice in which it may meet that garment. */
-void burden_with_boulder(Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder);
+/* The level at which a garment bears a boulder that is one of `count` on it. */
+int burden_level_for(const Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder, int64_t count);
+/* Raises an outfit's burden, if need be, to one that calls for that level. */
+void burden_hold_level(Cloth *cloth, int64_t outfit, int level);
 double burden_felt_share(Burden burden);
 /* Of this rank's outfits. */
 void burden_raise_levels(const Cloth *cloth, uint8_t *levels);

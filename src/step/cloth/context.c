@@ -62,10 +62,11 @@ static void solids_free(SolidsScratch *solids) {
 }
 
 static void boulders_free(BoulderScratch *boulders) {
-    ARRAY_FREE(boulders->stand_ins);
+    ARRAY_FREE(boulders->contacts.stand_ins);
+    ARRAY_FREE(boulders->contacts.sums);
+    ARRAY_FREE(boulders->contacts.vertices);
+    ARRAY_FREE(boulders->contacts.faces);
     ARRAY_FREE(boulders->near);
-    ARRAY_FREE(boulders->contacts);
-    ARRAY_FREE(boulders->sums);
 }
 
 static void collision_free(CollisionScratch *collision) {

@@ -8,7 +8,7 @@
 #include "cloth/constraints/stitches.h"
 #include "cloth/solids/collider_faces.h"
 #include "cloth/solids/posed_skins.h"
-#include "cloth/solids/stand_in.h"
+#include "cloth/solids/stand_in_contacts.h"
 #include "cloth/state/patches.h"
 #include "collider/walls.h"
 #include "step/cloth/exchange.h"
@@ -77,11 +77,9 @@ typedef struct {
 } SolidsScratch;
 
 typedef struct {
-    StandIns stand_ins;
-    int64_t shared; /* how many of the first are the same on all ranks */
-    BvhPairs near;  /* a stand-in and an owned patch */
     StandInContacts contacts;
-    ARRAY(StandInSums) sums;
+    int64_t shared; /* how many of the first stand-ins are the same on all ranks */
+    BvhPairs near;  /* a stand-in and an owned patch */
 } BoulderScratch;
 
 typedef struct {

@@ -34,8 +34,7 @@ static const SweptVertex *find_swept(const OwnedPatch *patch, int32_t slot) {
 static ClothFace face_of(const Cloth *cloth, const OwnedPatch *patch, const FeatureBlock *block, int lane) {
     const GarmentInstance *instance = patch->instance;
     const ClothModel *model = instance_model(instance);
-    ClothFace face = {.longest_edge = model->coarsest * instance_scale(instance),
-                      .groups = instance_groups(cloth->world->scene, instance)};
+    ClothFace face = {.groups = instance_groups(cloth->world->scene, instance)};
     for (int k = 0; k < 3; k++) {
         int32_t slot = block->corner[k][lane];
         const SweptVertex *kept = find_swept(patch, slot);

@@ -14,7 +14,7 @@ static void material_pass(StepContext *context, Step step, int pass, StepOutcome
     if (detects_in(context, step, pass)) phase_detect_ahead(context, step, DETECT_STRAYED, outcome); /* strayed ends */
     phase_integrate(context, pass);      /* positions, in each iteration */
     phase_constrain(context, pass);      /* moves */
-    phase_boulders(context, step, pass); /* sums, among all ranks */
+    phase_boulders(context, step, pass); /* moves out, sums back, and sums among all ranks */
     phase_moving_solids(context, pass);
     phase_face_contacts(context, step, pass); /* moves out, sums back */
     phase_support(context, pass);             /* moves out, sums back */

@@ -4,7 +4,7 @@
 #include "grains/sleep.h"
 
 static bool is_large(const ParticleSystem *system, double radius) {
-    return system->packing.enabled && is_boulder(system_mass(system, radius), radius, 0);
+    return system->packing.enabled && is_boulder(system_mass(system, radius), radius);
 }
 
 static bool may_have_large(const GrainModel *model) {
