@@ -1,7 +1,8 @@
 /* The external forces of a step: gravity, loads and the air. */
 #include "cloth/constraints/material_wide.h"
+#include "cloth/constraints/strength.h"
 
-static const float PRESSURE_DRAG = 1.2f, SKIN_DRAG = 0.02f;
+static const float SKIN_DRAG = 0.02f;
 /* Metres a second. In slower flow, drag goes with the speed and not with its square, so that swaying dies down. */
 static const float STILL_AIR_SPEED = 0.2f;
 

@@ -1,5 +1,7 @@
 #include "cloth/constraints/material.h"
 
+#include "cloth/constraints/strength.h"
+
 /* With this many more bits, positions are to 4 nm, and wrap every 16 m. That suits edges of up to a metre. */
 enum { FINER_BITS = 4 };
 
@@ -35,13 +37,19 @@ static void renew_site_scratch(PassScratch *scratch, SiteScratch *sites, Lattice
     for (int k = 0; k < 2; k++) ARRAY_RENEW(sites->offsets[k], most);
 }
 
+/* Cloth at its limit looks the same under any more. */
+static double bearable_pressure(const MaterialSolve *solve, const ClothModel *model) {
+    return bearable_tension(model, solve->scale, (double)solve->step_seconds / MATERIAL_PASSES) /
+           tension_per_pressure(model, solve->scale);
+}
+
 void material_prepare(MaterialSolve *solve, const ClothModel *model) {
     const LocalPartition *local = solve->local;
     solve->schedule =
         schedule_for(model->lattice.stretch, model->lattice.bend, solve->scale, solve->step_seconds, solve->worn);
     solve->finer_bits = model->coarsest * solve->scale < 1 ? FINER_BITS : 0;
     solve->spacing = (float)model->spacing * solve->scale;
-    solve->pressure = (float)model->garment->pressure;
+    solve->pressure = (float)fmin(model->garment->pressure, bearable_pressure(solve, model));
     solve->heaviest = model->heaviest * solve->scale * solve->scale;
     PassScratch *scratch = &solve->scratch;
     renew_row_scratch(scratch, local, material_depth(solve) < solve->schedule.iterations);

@@ -47,6 +47,8 @@ static void share_out_facets(ClothModel *model, Facets facets, const SelfCollisi
         }
     }
     for (int32_t slot = 0; slot < model->topology->slot_count; slot++) {
+        model->whole_mass += model->mass[slot];
+        model->whole_area += model->area[slot];
         model->friction[slot] /= model->area[slot];
         if (model->garment->paint.friction && !settings->override_friction)
             model->friction[slot] = model->garment->paint.friction[model->topology->vertex_of_slot[slot]];
@@ -61,10 +63,7 @@ static void weigh_down_slivers(ClothModel *model) {
     for (int32_t slot = 0; slot < topology->slot_count; slot++)
         for (int32_t i = topology->first_neighbour[slot]; i < topology->first_neighbour[slot + 1]; i++)
             model->mass[slot] = MAX(model->mass[slot], mass[topology->neighbours[i]] / 8);
-    for (int32_t slot = 0; slot < topology->slot_count; slot++) {
-        model->heaviest = MAX(model->heaviest, mass[slot]);
-        model->mean_mass += (double)mass[slot] / topology->slot_count;
-    }
+    for (int32_t slot = 0; slot < topology->slot_count; slot++) model->heaviest = MAX(model->heaviest, mass[slot]);
     free(mass);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     Row *normal; /* at rest; outward, where the garment is worn */
     float *mass, *area, *friction, *drag;
     float heaviest; /* the largest of the masses */
-    double mean_mass;
+    double whole_mass, whole_area;
     float *longest_edge; /* by patch: of those that touch it */
     double spacing;      /* the mean edge length */
     float coarsest;      /* the longest edge of all */

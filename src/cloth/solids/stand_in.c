@@ -1,12 +1,10 @@
 #include "cloth/solids/stand_in.h"
 
-#include "cloth/constraints/schedule.h"
+#include "cloth/constraints/strength.h"
 
 static const double SUM_UNIT = 0x1p-40, LARGEST_TERM = 0x1p10;
 /* The cloth that it pushes in a pass counts as no more than this share of the boulder, or it would overshoot. */
 static const double MOST_CLOTH_MASS = 0.25;
-/* The share of their length by which ropes may be drawn out in a pass, and still hold. */
-static const double ROPE_DRAW = 0.1;
 /* In m/s2: what a force of twice the cloth's strength is made to give a boulder. */
 static const double STOPPING_ACCELERATION = 300;
 /* A fast boulder may meet this much more force, times the cloth's density, its radius and its speed squared, only from
@@ -19,17 +17,6 @@ static const double HYSTERESIS = 0.5, SLIPPING_SPEED = 0.1;
 StandIn stand_in_create(const Boulder *boulder, const IslandGarment *garment) {
     return (StandIn){boulder, garment, fixed_row(fixed_point(boulder->position), 0), .velocity = boulder->velocity,
                      .push = {boulder->id}};
-}
-
-/* About `radius` of the footprint's rim pulls against the boulder. It is elastic up to the limit, and then ropes. The
- * rim of a crowd grows with the root of its number. */
-double cloth_strength(const ClothModel *model, double scale, double radius, int64_t crowd, double pass_seconds) {
-    double per_pass2 = scale * scale / (pass_seconds * pass_seconds), elastic = INFINITY;
-    double most_strain = MOST_TENSION * per_pass2 / (model->lattice.stretch.elastic + 1);
-    ARRAY_EACH (material, model->garment->materials)
-        elastic = fmin(elastic, fmin(material->stretch.warp, material->stretch.weft) *
-                                    fmin(material->stretch_limit, most_strain));
-    return radius / sqrt((double)crowd) * (elastic + ROPE_DRAW * model->mean_mass * per_pass2);
 }
 
 void stand_in_fly(StandIn *stand_in, Vec3 gravity, double pass_seconds) {
@@ -79,11 +66,11 @@ Vec3 stand_in_push(const StandIn *stand_in, const ClothPoint *point, double pass
 static double stiffening(const StandIn *stand_in, double acceleration, double pass_seconds) {
     const Boulder *boulder = stand_in->boulder;
     const ClothModel *model = stand_in->garment->model;
-    double sweeping = SWEEPING_DRAG * model->mean_mass / (model->spacing * model->spacing) * boulder->radius *
+    double sweeping = SWEEPING_DRAG * model->whole_mass / model->whole_area * boulder->radius *
                       vec_dot(stand_in->velocity, stand_in->velocity);
-    double most =
-        (cloth_strength(model, stand_in->garment->scale, boulder->radius, stand_in->crowd, pass_seconds) + sweeping) /
-        boulder->mass;
+    double strength =
+        bearable_tension(model, stand_in->garment->scale, pass_seconds) * bearing_width(boulder, stand_in->crowd);
+    double most = (strength + sweeping) / boulder->mass;
     return acceleration > most ? 1 + STOPPING_ACCELERATION * (1 / most - 1 / acceleration) : 1;
 }
 

@@ -35,8 +35,10 @@ typedef struct {
 
 StandIn stand_in_create(const Boulder *boulder, const IslandGarment *garment);
 
-/* The force that cloth can put on each of a crowd of boulders in passes of some seconds, and still hold together. */
-double cloth_strength(const ClothModel *model, double scale, double radius, int64_t crowd, double pass_seconds);
+/* The metres of cloth that pull against each boulder of a crowd, whose rim grows with the root of its number. */
+static inline double bearing_width(const Boulder *boulder, int64_t crowd) {
+    return boulder->radius / sqrt((double)crowd);
+}
 
 /* The three parts of a pass. The second returns what a point's move changes by, times its mass. Before the third, ranks
  * that share the garment add up their sums. */

@@ -112,13 +112,8 @@ void burden_follow_loads(Cloth *cloth) {
 
 int burden_level_for(const Cloth *cloth, const GarmentInstance *instance, const Boulder *boulder, int64_t count) {
     double braking = vec_dot(boulder->velocity, boulder->velocity) / (2 * STOPPING_DISTANCE);
-    double needed = BOULDER_MARGIN * boulder->mass * (USUAL_ACCELERATION + braking);
-    int level = 0;
-    while (level + 1 < LEVEL_IMPOSSIBLE &&
-           needed > cloth_strength(instance_model(instance), instance_scale(instance), boulder->radius, count,
-                                   cloth_step_seconds(cloth) / (level_multiple(level) * MATERIAL_PASSES)))
-        level++;
-    return level;
+    double force = BOULDER_MARGIN * boulder->mass * (USUAL_ACCELERATION + braking);
+    return level_to_bear(cloth, instance, force / bearing_width(boulder, count));
 }
 
 void burden_hold_level(Cloth *cloth, int64_t outfit, int level) {

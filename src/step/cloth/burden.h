@@ -1,8 +1,7 @@
 /* How hard particles load each outfit, and what it does to bear them.
  *
- * A pass can carry only so much tension through vertices as light as cloth's; under more, edges creep apart. What it
- * can carry goes with the square of the count of steps. So a loaded outfit takes a higher level. Where the highest is
- * too low for the weight alone, it feels only a share of its loads, as if it were that much heavier and stiffer. */
+ * A loaded outfit takes a higher level; see cloth/constraints/strength.h. Where the highest is too low for the weight
+ * alone, it feels only a share of its loads, as if it were that much heavier and stiffer. */
 #pragma once
 
 #include "step/cloth/solver.h"

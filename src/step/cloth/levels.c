@@ -1,5 +1,7 @@
 #include "step/cloth/levels.h"
 
+#include "cloth/constraints/schedule.h"
+#include "cloth/constraints/strength.h"
 #include "cloth/wearer/limb_speed.h"
 #include "step/cloth/balance.h"
 #include "step/cloth/stitched.h"
@@ -25,30 +27,67 @@ static uint8_t level_for(const Cloth *cloth, double speed) {
     return level;
 }
 
+uint8_t level_to_bear(const Cloth *cloth, const GarmentInstance *instance, double tension) {
+    uint8_t level = 0;
+    while (level + 1 < COUNT_OF(LEVEL_MULTIPLES) &&
+           tension > bearable_tension(instance_model(instance), instance_scale(instance),
+                                      cloth_step_seconds(cloth) / (LEVEL_MULTIPLES[level] * MATERIAL_PASSES)))
+        level++;
+    return level;
+}
+
+static uint8_t level_for_tension(const Cloth *cloth, const GarmentInstance *instance, int64_t first, int64_t last) {
+    const Scene *scene = cloth->world->scene;
+    const ClothModel *model = instance_model(instance);
+    double from_air = 0;
+    for (int64_t frame = first; !instance->agent && frame <= last; frame++) {
+        Span time = {(double)(frame - 1) / scene->fps, (double)frame / scene->fps};
+        from_air = fmax(from_air, tension_from_air(model, &scene->air, time));
+    }
+    double from_pressure = model->garment->pressure * tension_per_pressure(model, instance_scale(instance));
+    return level_to_bear(cloth, instance, from_air + from_pressure);
+}
+
+static uint8_t level_of_outfit(const Cloth *cloth, const Staging *staging, int64_t outfit, int64_t first,
+                               int64_t last) {
+    Outfit garments = outfit_at(cloth->instances, outfit);
+    int64_t agent = instance_agent(garments.items);
+    uint8_t level = agent == NONE ? 0 : level_for(cloth, peak_limb_speed(staging, agent, first, last));
+    ARRAY_EACH (instance, garments) {
+        uint8_t bearing = level_for_tension(cloth, instance, first, last);
+        level = MAX(level, bearing);
+    }
+    return level;
+}
+
 static bool is_chosen(const Cloth *cloth, int64_t outfit, const bool *only, double from, double to) {
     const Agent *agent = cloth_instance(cloth, outfit)->agent;
-    if (!agent) return false;
+    if (!agent) return !only;
     if (!only) return agent->simulate && agent->active.from <= fmax(to, 0) && agent->active.to >= from;
     return memchr(only + outfit, true, (size_t)outfit_at(cloth->instances, outfit).count);
+}
+
+static void tell_of_impossible(const Cloth *cloth, Ids own, uint8_t *wanted) {
+    int64_t count, *impossible = ranks_gather_all(cloth->world->ranks, own.items, own.count, sizeof *own.items, &count);
+    for (int64_t i = 0; i < count; i++) wanted[impossible[i]] = LEVEL_IMPOSSIBLE;
+    free(impossible);
 }
 
 void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, int64_t last, const bool *only,
                    uint8_t *wanted) {
     const Scene *scene = cloth->world->scene;
     CLEAR(wanted, cloth->instances.count);
-    if (is_set(scene->substeps) || !scene->agents.count) return;
+    if (is_set(scene->substeps)) return;
     Ids own = {0};
     ARRAY_EACH (patch, cloth->owned) {
         int64_t outfit = patch->instance->outfit;
         if ((patch != cloth->owned.items && patch[-1].instance->outfit == outfit) ||
             !is_chosen(cloth, outfit, only, (double)(first - 1) / scene->fps, (double)last / scene->fps))
             continue;
-        wanted[outfit] = level_for(cloth, peak_limb_speed(staging, instance_agent(patch->instance), first, last));
+        wanted[outfit] = level_of_outfit(cloth, staging, outfit, first, last);
         if (wanted[outfit] == LEVEL_IMPOSSIBLE) ARRAY_PUSH(own, outfit);
     }
-    int64_t count, *impossible = ranks_gather_all(cloth->world->ranks, own.items, own.count, sizeof *own.items, &count);
-    for (int64_t i = 0; i < count; i++) wanted[impossible[i]] = LEVEL_IMPOSSIBLE;
-    free(impossible);
+    if (scene->agents.count) tell_of_impossible(cloth, own, wanted);
     ARRAY_FREE(own);
 }
 

@@ -1,9 +1,9 @@
 /* How many steps each outfit takes. A level is a multiple of the scene's base count of steps.
  *
- * An outfit wants the level that its wearer's motion calls for, which follows from the scene alone, or the one that its
- * burden does. Outfits that touch all take the highest level among them; outfits of different levels are stepped apart.
- * Whether two touch is measured on their cloth, and never guessed from boxes or ranks, so an outfit that touches
- * nothing keeps its own bits. */
+ * An outfit wants the level that its wearer's motion calls for, and that bears its air and pressure. That follows from
+ * the scene alone; particles can ask for more. Outfits that touch all take the highest level among them; outfits of
+ * different levels are stepped apart. Whether two touch is measured on their cloth, and never guessed from boxes or
+ * ranks, so an outfit that touches nothing keeps its own bits. */
 #pragma once
 
 #include "step/cloth/probe.h"
@@ -17,6 +17,9 @@ enum { LEVEL_ASLEEP = LEVEL_IMPOSSIBLE + 1 };
 int level_multiple(int level);
 /* In a frame. */
 int level_steps(const Cloth *cloth, int level);
+
+/* The lowest at which a garment can carry a tension in N/m, or else the highest. */
+uint8_t level_to_bear(const Cloth *cloth, const GarmentInstance *instance, double tension);
 
 /* Collective. Fills in the level that each outfit wants from frame `first` to `last`; with `only`, just for those that
  * have such an instance. A rank learns it of its own outfits, and of all that are impossible. */

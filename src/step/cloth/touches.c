@@ -4,7 +4,7 @@
 
 static int64_t outfit_of(const Cloth *cloth, int64_t instance) { return cloth_instance(cloth, instance)->outfit; }
 
-/* Only agents, and cloth that particles load, take more steps than the base count. */
+/* Only among agents, and under particles, do levels often differ. */
 bool touches_may_matter(const Cloth *cloth) {
     const Scene *scene = cloth->world->scene;
     const IslandLayout *layout = &cloth->context->layout;

@@ -1,0 +1,82 @@
+/* Cloth holds together under gales and pressure with the default steps. */
+#include "support/garments.h"
+#include "support/hammock.h"
+#include "support/launch.h"
+#include "support/scratch.h"
+#include "support/sheets.h"
+#include "support/suite.h"
+
+static const char HOIST[] = "{box: [[-1, -1, -1], [-0.49, 1, 1]]}", FLY[] = "{box: [[0.49, -1, -1], [1, 1, 1]]}";
+enum { SIDE = 41 };
+
+/* The mean elongation along x of a square metre of SIDE vertices a side. */
+static double mean_stretch(Throng *throng) {
+    ThrongPoints cloth = throng_cloth(throng);
+    double length = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        if (i % SIDE) length += vec_distance(position_of(cloth, i), position_of(cloth, i - 1));
+    return length / SIDE - 1;
+}
+
+static double most_stretch(const char *air, const char *garment) {
+    scratch_sheet("square.obj", SIDE, 1);
+    Throng *throng = play("frames: 24\nair: {%s}\ngarments: [{name: a, mesh: square.obj, %s}]\n", air, garment);
+    double most = 0;
+    for (int frame = 1; frame <= 24; frame++) {
+        play_to(throng, frame);
+        most = MAX(most, mean_stretch(throng));
+    }
+    throng_close(throng);
+    return most;
+}
+
+static void a_flag_in_a_gale_keeps_its_length(void) {
+    const char *flag = scratch_text("rotation: [90, 0, 0], pins: [%s]", HOIST);
+    CU_ASSERT(most_stretch("wind: [35, 0, 0], turbulence: 3", flag) < 0.12);
+}
+
+static void a_sail_in_a_gale_keeps_its_length(void) {
+    double stretch = most_stretch("wind: [0, 35, 0]", scratch_text("pins: [%s, %s]", HOIST, FLY));
+    CU_ASSERT(stretch > 0.03 && stretch < 0.2);
+}
+
+static void a_pillow_swells_no_further_than_its_cloth_allows(void) {
+    Mesh mesh = {0};
+    add_panel(&mesh, (Vec3){0}, (Vec3){0.02, 0, 0}, SHEET_SIDE - 1, (Vec3){0, 0, 0.02}, SHEET_SIDE - 1);
+    thicken(&mesh, (Vec3){0, 0.02, 0});
+    save_mesh(&mesh, "pillow.obj");
+    const double pressures[] = {1e3, 1e4, 1e6};
+    for (int i = 0; i < 3; i++) {
+        Throng *throng = play("frames: 12\ngravity: [0, 0, 0]\ngarments: [{name: a, mesh: pillow.obj, pressure: %g}]\n",
+                              pressures[i]);
+        play_to(throng, 12);
+        ThrongPoints cloth = throng_cloth(throng);
+        int64_t middle = SHEET_SIDE * SHEET_SIDE / 2;
+        CU_ASSERT(vec_distance(position_of(cloth, middle), position_of(cloth, cloth.count / 2 + middle)) > 0.2);
+        CU_ASSERT(sheet_stretch(throng) < 0.25);
+        throng_close(throng);
+    }
+}
+
+/* The sail takes more steps than the sheet, until they touch. */
+static const char *sheet_blown_onto_a_sail(void) {
+    scratch_sheet("small.obj", SHEET_SIDE, 1);
+    return scratch_text("frames: 8\nair: {wind: [0, 25, 0]}\ngarments: [{name: sail, mesh: small.obj, pins: [%s, %s]},"
+                        " {name: sheet, mesh: small.obj, position: [0.01, -1.5, 0.02]}]\n",
+                        HOIST, FLY);
+}
+
+static void a_sheet_that_is_blown_onto_a_sail_never_crosses_it(void) {
+    Throng *throng = play("%s", sheet_blown_onto_a_sail());
+    CU_ASSERT_EQUAL(most_crossings_until(throng, 1, 8, SHEET_SIDE), 0);
+    CU_ASSERT(mean_position(throng, (int64_t)SHEET_SIDE * SHEET_SIDE, (int64_t)SHEET_SIDE * SHEET_SIDE).y > -0.2);
+    throng_close(throng);
+}
+
+static void ranks_change_no_bit_of_it(void) {
+    CU_ASSERT(same_frames(run_scene(1, sheet_blown_onto_a_sail()), run_scene(3, sheet_blown_onto_a_sail())));
+}
+
+SUITE(TEST(a_flag_in_a_gale_keeps_its_length), TEST(a_sail_in_a_gale_keeps_its_length),
+      TEST(a_pillow_swells_no_further_than_its_cloth_allows), TEST(a_sheet_that_is_blown_onto_a_sail_never_crosses_it),
+      TEST(ranks_change_no_bit_of_it))
