@@ -150,5 +150,12 @@ static void convert_goes_both_ways_and_velocities_come_from_the_frames(void) {
     CU_ASSERT(ended_with(THRONG(1, "diff", scratch_path("old"), scratch_path("old_plain")), 0));
 }
 
+static void convert_copies_the_report_as_it_is(void) {
+    const char *folder = run_scene(1, "{frames: 0, particles: [{name: a, emitters: [{points: [[0, 0, 0]]}]}]}");
+    const char *report = scratch_read(scratch_text("%s/run.json", folder));
+    const char *copy = converted(folder, "reported", "compact", "true");
+    CU_ASSERT(*report && !strcmp(report, scratch_read(scratch_text("%s/run.json", copy))));
+}
+
 SUITE(TEST(blocks_come_back_within_their_grid_and_survive_damage), TEST(rounding_makes_no_crossing_on_any_ranks),
-      TEST(a_seam_needs_no_finer_grid), TEST(convert_goes_both_ways_and_velocities_come_from_the_frames))
+      TEST(a_seam_needs_no_finer_grid), TEST(convert_copies_the_report_as_it_is), TEST(convert_goes_both_ways_and_velocities_come_from_the_frames))

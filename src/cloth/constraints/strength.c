@@ -1,5 +1,6 @@
 #include "cloth/constraints/strength.h"
 
+#include "cloth/constraints/pin_speed.h"
 #include "cloth/constraints/schedule.h"
 #include "core/trig.h"
 
@@ -26,16 +27,7 @@ double tension_per_pressure(const ClothModel *model, double scale) {
 }
 
 static double fastest_flow(const ClothModel *model, const AirSettings *air, Span frame) {
-    Vec3 wind = air_settings_wind(air, frame.to);
-    double fastest = 0;
-    ARRAY_EACH (pinned, model->pinned) {
-        if (pinned > model->pinned.items && pinned[-1].pin == pinned->pin) continue;
-        const Pin *pin = &model->garment->pins.items[pinned->pin];
-        Affine first = pin_affine(pin, model->garment, frame.from), last = pin_affine(pin, model->garment, frame.to);
-        Vec3 way =
-            vec_sub(affine_point(&last, model->rest[pinned->slot]), affine_point(&first, model->rest[pinned->slot]));
-        fastest = fmax(fastest, vec_length(vec_along(wind, way, -1 / (frame.to - frame.from))));
-    }
+    double fastest = pins_speed_in(model, air_settings_wind(air, frame.to), frame);
     ARRAY_EACH (jet, air->jets)
         if (span_holds(jet->active, frame.to)) fastest = fmax(fastest, vec_length(jet->velocity));
     return fastest + air->turbulence;

@@ -1,5 +1,6 @@
 #include "step/cloth/levels.h"
 
+#include "cloth/constraints/pin_speed.h"
 #include "cloth/constraints/schedule.h"
 #include "cloth/constraints/strength.h"
 #include "cloth/wearer/limb_speed.h"
@@ -18,8 +19,7 @@ int level_multiple(int level) { return level == LEVEL_IMPOSSIBLE ? 1 : LEVEL_MUL
 
 int level_steps(const Cloth *cloth, int level) { return LEVEL_MULTIPLES[level] * cloth->steps_per_frame; }
 
-static uint8_t level_for(const Cloth *cloth, double speed) {
-    if (!(speed < IMPOSSIBLE_SPEED)) return LEVEL_IMPOSSIBLE;
+uint8_t level_to_follow(const Cloth *cloth, double speed) {
     uint8_t level = 0;
     while (level + 1 < COUNT_OF(LEVEL_MULTIPLES) &&
            speed > LONGEST_LIMB_MOVE * cloth->world->scene->fps * level_steps(cloth, level))
@@ -36,26 +36,34 @@ uint8_t level_to_bear(const Cloth *cloth, const GarmentInstance *instance, doubl
     return level;
 }
 
-static uint8_t level_for_tension(const Cloth *cloth, const GarmentInstance *instance, int64_t first, int64_t last) {
+static uint8_t level_of_wearer(const Cloth *cloth, const Staging *staging, int64_t agent, int64_t first, int64_t last) {
+    double speed = peak_limb_speed(staging, agent, first, last);
+    return speed < IMPOSSIBLE_SPEED ? level_to_follow(cloth, speed) : LEVEL_IMPOSSIBLE;
+}
+
+static uint8_t level_of_garment(const Cloth *cloth, const GarmentInstance *instance, int64_t first, int64_t last) {
     const Scene *scene = cloth->world->scene;
     const ClothModel *model = instance_model(instance);
-    double from_air = 0;
+    double from_air = 0, jolt = 0;
     for (int64_t frame = first; !instance->agent && frame <= last; frame++) {
         Span time = {(double)(frame - 1) / scene->fps, (double)frame / scene->fps};
         from_air = fmax(from_air, tension_from_air(model, &scene->air, time));
+        jolt = fmax(jolt, pins_jolt(model, time));
     }
     double from_pressure = model->garment->pressure * tension_per_pressure(model, instance_scale(instance));
-    return level_to_bear(cloth, instance, from_air + from_pressure);
+    uint8_t bearing = level_to_bear(cloth, instance, from_air + from_pressure),
+            following = level_to_follow(cloth, jolt);
+    return MAX(bearing, following);
 }
 
 static uint8_t level_of_outfit(const Cloth *cloth, const Staging *staging, int64_t outfit, int64_t first,
                                int64_t last) {
     Outfit garments = outfit_at(cloth->instances, outfit);
     int64_t agent = instance_agent(garments.items);
-    uint8_t level = agent == NONE ? 0 : level_for(cloth, peak_limb_speed(staging, agent, first, last));
+    uint8_t level = agent == NONE ? 0 : level_of_wearer(cloth, staging, agent, first, last);
     ARRAY_EACH (instance, garments) {
-        uint8_t bearing = level_for_tension(cloth, instance, first, last);
-        level = MAX(level, bearing);
+        uint8_t own = level_of_garment(cloth, instance, first, last);
+        level = MAX(level, own);
     }
     return level;
 }

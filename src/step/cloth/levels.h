@@ -1,9 +1,9 @@
 /* How many steps each outfit takes. A level is a multiple of the scene's base count of steps.
  *
- * An outfit wants the level that its wearer's motion calls for, and that bears its air and pressure. That follows from
- * the scene alone; particles can ask for more. Outfits that touch all take the highest level among them; outfits of
- * different levels are stepped apart. Whether two touch is measured on their cloth, and never guessed from boxes or
- * ranks, so an outfit that touches nothing keeps its own bits. */
+ * An outfit wants the level that the motion of its wearer or its pins calls for, and that bears its air and pressure.
+ * That follows from the scene alone; particles, colliders and a failure can ask for more. Outfits that touch all take
+ * the highest level among them; outfits of different levels are stepped apart. Whether two touch is measured on their
+ * cloth, and never guessed from boxes or ranks, so an outfit that touches nothing keeps its own bits. */
 #pragma once
 
 #include "step/cloth/probe.h"
@@ -18,6 +18,8 @@ int level_multiple(int level);
 /* In a frame. */
 int level_steps(const Cloth *cloth, int level);
 
+/* The lowest at which cloth can follow something that moves it at a speed, or else the highest. */
+uint8_t level_to_follow(const Cloth *cloth, double speed);
 /* The lowest at which a garment can carry a tension in N/m, or else the highest. */
 uint8_t level_to_bear(const Cloth *cloth, const GarmentInstance *instance, double tension);
 

@@ -2,6 +2,7 @@
 
 #include "step/bystanders.h"
 #include "step/cloth/assemble.h"
+#include "step/cloth/blows.h"
 #include "step/cloth/boulders.h"
 #include "step/cloth/burden.h"
 #include "step/cloth/head_start.h"
@@ -253,7 +254,10 @@ void solve_slice(Cloth *cloth, const SliceJob *job) {
     prepare_bodies(cloth, job);
     rescue_impossible(cloth, job);
     plan_predict_bounds(cloth, job->simulated, 1 / (fps * job->slice.count));
-    if (job->staging.stage == STAGE_SHOT) burden_raise_levels(cloth, levels);
+    if (job->staging.stage == STAGE_SHOT) {
+        burden_raise_levels(cloth, levels);
+        blows_raise_levels(cloth, job, levels);
+    }
     sleep_choose(cloth, job, levels);
     SpareOutcomes spares = {0};
     cloth->groups_are_apart = cloth->groups_are_apart && solve_apart(cloth, job, levels, &spares);
