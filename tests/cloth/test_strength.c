@@ -1,7 +1,8 @@
-/* Cloth holds together under gales and pressure with the default steps. */
+/* Cloth holds together under gales, pressure and blows with the default steps. */
 #include "support/garments.h"
 #include "support/hammock.h"
 #include "support/launch.h"
+#include "support/mannequin.h"
 #include "support/scratch.h"
 #include "support/sheets.h"
 #include "support/suite.h"
@@ -18,9 +19,14 @@ static double mean_stretch(Throng *throng) {
     return length / SIDE - 1;
 }
 
-static double most_stretch(const char *air, const char *garment) {
+/* `rest` is YAML for the top level. */
+static const char *square(const char *garment, const char *rest) {
     scratch_sheet("square.obj", SIDE, 1);
-    Throng *throng = play("frames: 24\nair: {%s}\ngarments: [{name: a, mesh: square.obj, %s}]\n", air, garment);
+    return scratch_text("garments: [{name: a, mesh: square.obj, %s}]\n%s\n", garment, rest);
+}
+
+static double most_stretch(const char *scene) {
+    Throng *throng = play("frames: 24\n%s", scene);
     double most = 0;
     for (int frame = 1; frame <= 24; frame++) {
         play_to(throng, frame);
@@ -32,12 +38,52 @@ static double most_stretch(const char *air, const char *garment) {
 
 static void a_flag_in_a_gale_keeps_its_length(void) {
     const char *flag = scratch_text("rotation: [90, 0, 0], pins: [%s]", HOIST);
-    CU_ASSERT(most_stretch("wind: [35, 0, 0], turbulence: 3", flag) < 0.12);
+    CU_ASSERT(most_stretch(square(flag, "air: {wind: [35, 0, 0], turbulence: 3}")) < 0.12);
 }
 
 static void a_sail_in_a_gale_keeps_its_length(void) {
-    double stretch = most_stretch("wind: [0, 35, 0]", scratch_text("pins: [%s, %s]", HOIST, FLY));
+    double stretch = most_stretch(square(scratch_text("pins: [%s, %s]", HOIST, FLY), "air: {wind: [0, 35, 0]}"));
     CU_ASSERT(stretch > 0.03 && stretch < 0.2);
+}
+
+static void a_sheet_that_is_whipped_or_twirled_keeps_its_length(void) {
+    const char *whipped = "pins: [{box: [[-1, -1, -1], [-0.49, 1, 1]], keys: [{time: 0, position: [0, 0, 0]},"
+                          " {time: 0.25, position: [0, 0, 1.5]}, {time: 0.5, position: [0, 0, 0]},"
+                          " {time: 0.75, position: [0, 0, 1.5]}]}]",
+               *twirled = "pins: [{box: [[-0.04, -1, -0.04], [0.04, 1, 0.04]],"
+                          " keys: [{time: 0, rotation: [0, 0, 0]}, {time: 1, rotation: [0, 1700, 0]}]}]";
+    CU_ASSERT(most_stretch(square(whipped, "air: {density: 0}")) < 0.1);
+    CU_ASSERT(most_stretch(square(twirled, "")) < 0.1);
+}
+
+static const char *curtain(const char *rest) {
+    return square("rotation: [90, 0, -90], position: [0.1, 1.35, 0], pins: [{vertices: [0, 205, 410, 615, 820, 1025,"
+                  " 1230, 1435, 1640]}]",
+                  rest);
+}
+
+static const char BAT[] = "colliders: [{name: bat, sphere: {radius: 0.12},"
+                          " keys: [{time: 0.05, position: [0, 1.4, -1]}, {time: 0.15, position: [0, 1.4, 2]}]}]";
+
+static const char *runner(double speed) {
+    return scratch_text("%s\ncrowds: [{name: c, character: bare, clip: walk, speed: %g,"
+                        " agents: [{position: [0, 0, -1]}]}]",
+                        mannequin_characters(), speed);
+}
+
+static void a_curtain_bears_a_bat_and_a_runner(void) {
+    CU_ASSERT(most_stretch(curtain(BAT)) < 0.1);
+    CU_ASSERT(most_stretch(curtain(runner(10))) < 0.1);
+    CU_ASSERT(most_stretch(curtain(runner(16))) < 0.1);
+}
+
+static void a_curtain_that_too_few_steps_have_torn_hangs_whole_again(void) {
+    const char *scene = scratch_text("frames: 12\nsubsteps: 5\n%s", curtain(BAT));
+    CU_ASSERT(strstr(scratch_read(scratch_text("%s/run.json", run_scene(1, scene))), "\"garment\": \"a\"") != NULL);
+    Throng *throng = play("%s", scene);
+    play_to(throng, 12);
+    CU_ASSERT_DOUBLE_EQUAL(mean_stretch(throng), 0, 0.01);
+    throng_close(throng);
 }
 
 static void a_pillow_swells_no_further_than_its_cloth_allows(void) {
@@ -73,10 +119,14 @@ static void a_sheet_that_is_blown_onto_a_sail_never_crosses_it(void) {
     throng_close(throng);
 }
 
-static void ranks_change_no_bit_of_it(void) {
-    CU_ASSERT(same_frames(run_scene(1, sheet_blown_onto_a_sail()), run_scene(3, sheet_blown_onto_a_sail())));
+static void ranks_change_no_bit(void) {
+    const char *scenes[] = {sheet_blown_onto_a_sail(), scratch_text("frames: 5\n%s", curtain(BAT)),
+                            scratch_text("frames: 6\n%s", curtain(runner(7))),
+                            scratch_text("frames: 7\nsubsteps: 5\n%s", curtain(BAT))};
+    for (int i = 0; i < COUNT_OF(scenes); i++) CU_ASSERT(same_frames(run_scene(1, scenes[i]), run_scene(3, scenes[i])));
 }
 
 SUITE(TEST(a_flag_in_a_gale_keeps_its_length), TEST(a_sail_in_a_gale_keeps_its_length),
       TEST(a_pillow_swells_no_further_than_its_cloth_allows), TEST(a_sheet_that_is_blown_onto_a_sail_never_crosses_it),
-      TEST(ranks_change_no_bit_of_it))
+      TEST(a_sheet_that_is_whipped_or_twirled_keeps_its_length), TEST(a_curtain_bears_a_bat_and_a_runner),
+      TEST(a_curtain_that_too_few_steps_have_torn_hangs_whole_again), TEST(ranks_change_no_bit))

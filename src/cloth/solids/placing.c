@@ -77,25 +77,36 @@ void place_samples(OwnedPatches patches, const Staging *staging, double step_sec
     for (int k = 0; k < 2; k++) pose_free(&poses[k]);
 }
 
-static Affine pins_motion(const ClothModel *model, double from, double to) {
+/* NULL if there is none. */
+static const Pin *first_exact_pin(const ClothModel *model, double time) {
     ARRAY_EACH (pinned, model->pinned) {
         const Pin *pin = &model->garment->pins.items[pinned->pin];
-        if (!pinned_exactly(pinned) || !span_holds(pin->active, fmax(to, 0))) continue;
-        Affine first = pin_affine(pin, model->garment, from), back = affine_inverse(&first),
-               last = pin_affine(pin, model->garment, to);
-        return affine_compose(&last, &back);
+        if (pinned_exactly(pinned) && span_holds(pin->active, fmax(time, 0))) return pin;
     }
-    return affine_identity();
+    return NULL;
 }
 
-void place_with_pins(OwnedPatch *patch, double from, double to) {
-    Affine motion = pins_motion(instance_model(patch->instance), from, to);
+static Affine pin_motion(const Pin *pin, const Garment *garment, Span time) {
+    Affine first = pin_affine(pin, garment, time.from), back = affine_inverse(&first),
+           last = pin_affine(pin, garment, time.to);
+    return affine_compose(&last, &back);
+}
+
+void place_with_pins(OwnedPatch *patch, Span time, bool as_modelled) {
+    const ClothModel *model = instance_model(patch->instance);
+    const Pin *pin = first_exact_pin(model, time.to);
+    const Vec3 *rest = pin && as_modelled ? model->rest : NULL;
+    Affine map = affine_identity();
+    if (pin) map = rest ? pin_affine(pin, model->garment, time.to) : pin_motion(pin, model->garment, time);
     ARRAY_EACH (swept, patch->swept) {
-        Vec3 start = fixed_vec(fixed_unwrap(swept->to, patch->vertices[0].position));
-        *swept = (SweptVertex){swept->to, fixed_row(fixed_point(affine_point(&motion, start)), 0), .slot = swept->slot};
+        Vec3 point = rest ? rest[swept->slot] : fixed_vec(fixed_unwrap(swept->to, patch->vertices[0].position));
+        *swept = (SweptVertex){swept->to, fixed_row(fixed_point(affine_point(&map, point)), 0), .slot = swept->slot};
     }
-    for (ClothVertex *vertex = patch->vertices; vertex < patch->vertices + patch->vertex_count; vertex++) {
-        vertex->position = fixed_point(affine_point(&motion, fixed_vec(vertex->position)));
+    for (int32_t i = 0; i < patch->vertex_count; i++) {
+        ClothVertex *vertex = &patch->vertices[i];
+        Vec3 point = rest ? rest[owned_first_slot(patch) + i] : fixed_vec(vertex->position);
+        if (rest) *vertex = (ClothVertex){0};
+        vertex->position = fixed_point(affine_point(&map, point));
         CLEAR(vertex->velocity, 3);
     }
 }

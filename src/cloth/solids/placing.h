@@ -14,8 +14,9 @@ void place_patches(OwnedPatches patches, const Staging *staging, double time, do
  * vertices are now. */
 void place_samples(OwnedPatches patches, const Staging *staging, double step_seconds);
 
-/* Stops a free garment's patch, and takes it along rigidly as its first exact pin moves between two times. */
-void place_with_pins(OwnedPatch *patch, double from, double to);
+/* Stops a free garment's patch, and takes it along rigidly as its first exact pin moves. With `as_modelled`, and such a
+ * pin, it also gets its rest shape back. */
+void place_with_pins(OwnedPatch *patch, Span time, bool as_modelled);
 
 /* Layers need to know which side of worn cloth is its outside, however its mesh is wound. */
 void model_turn_normals_outward(ClothModel *model, const Body *body, const Binding *binding);

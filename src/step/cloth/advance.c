@@ -43,7 +43,8 @@ static void begin_frame(Cloth *cloth, SliceJob *job, const ClothAir *air) {
     winds_sample(cloth, air);
 }
 
-/* A free garment that is not active waits where it is, and one that has failed goes along with its pins. */
+/* A free garment that is not active waits where it is, and one that has failed goes along with its pins. If it failed
+ * in the frame before as well, its shape is the likely cause, and it would fail in every frame to come. */
 static void finish_slice(Cloth *cloth, Slice slice) {
     const Scene *scene = cloth->world->scene;
     cloth->time = slice_end(slice, scene->fps);
@@ -54,7 +55,8 @@ static void finish_slice(Cloth *cloth, Slice slice) {
         if (cloth->simulated[instance->id]) continue;
         patch->work = IDLE_WORK * patch->vertex_count;
         if (!instance->agent && takes_part(cloth, instance, slice.frame))
-            place_with_pins(patch, slice_start(slice, scene->fps), cloth->time);
+            place_with_pins(patch, (Span){slice_start(slice, scene->fps), cloth->time},
+                            slice.frame > 0 && was_rescued(cloth, instance->id, slice.frame - 1));
         else
             patch->swept.count = 0;
         for (int32_t i = 0; !instance->agent && slice.frame > 0 && i < patch->vertex_count; i++)

@@ -7,8 +7,8 @@
 #include "step/cloth/context.h"
 #include "step/cloth/levels.h"
 
-/* A collider's speed counts this much beside a limb's, since it is seldom as thin and has no crooks. */
-static const double COLLIDER_SHARE = 0.6;
+/* In m/s. Loose cloth slips aside from what is slower, as a walker's feet are. */
+static const double SLOWEST_BLOW = 4.7;
 
 typedef struct {
     int64_t outfit, level;
@@ -30,14 +30,14 @@ static uint8_t level_of_blow(const Cloth *cloth, const SliceJob *job, OwnedPatch
     double speed = 0;
     Indices agents = {0};
     ARRAY_EACH (patch, patches) {
-        speed = fmax(speed, COLLIDER_SHARE * walls_speed_near(solids->walls, groups, patch->predicted));
+        speed = fmax(speed, walls_speed_near(solids->walls, groups, patch->predicted));
         nearby_find(solids->nearby, patch->predicted, groups, &solids->near_agents);
         ARRAY_EACH (agent, solids->near_agents) ARRAY_PUSH(agents, *agent);
     }
     agents.count = sort_distinct(agents.items, agents.count);
     ARRAY_EACH (agent, agents) speed = fmax(speed, body_speed(&job->staging, *agent));
     ARRAY_FREE(agents);
-    return level_to_follow(cloth, speed);
+    return speed > SLOWEST_BLOW ? level_to_follow(cloth, speed) : 0;
 }
 
 static void raise_split_outfits(const Cloth *cloth, Blows own, uint8_t *levels) {
@@ -61,6 +61,6 @@ void blows_raise_levels(const Cloth *cloth, const SliceJob *job, uint8_t *levels
         levels[instance->outfit] = MAX(levels[instance->outfit], level);
         if (level && !outfit_stays_whole(cloth, instance->outfit)) ARRAY_PUSH(split, (Blow){instance->outfit, level});
     }
-    raise_split_outfits(cloth, split, levels);
+    if (cloth->any_known) raise_split_outfits(cloth, split, levels);
     ARRAY_FREE(split);
 }

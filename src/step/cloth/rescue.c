@@ -79,3 +79,10 @@ Rescues rescues_of_frame(const Cloth *cloth, int64_t frame) {
     for (first = end; first > 0 && cloth->rescues.items[first - 1].frame == frame;) first--;
     return (Rescues){end > first ? cloth->rescues.items + first : NULL, end - first, 0};
 }
+
+bool was_rescued(const Cloth *cloth, int64_t instance, int64_t frame) {
+    Rescues rescues = rescues_of_frame(cloth, frame);
+    ARRAY_EACH (rescue, rescues)
+        if (rescue->instance == instance) return true;
+    return false;
+}

@@ -14,3 +14,4 @@ void rescue_first_failures(Cloth *cloth, const SliceJob *job);
 
 /* Those of one frame; the whole pre-roll counts as frame 0. They are a view, which lasts until the next rescue. */
 Rescues rescues_of_frame(const Cloth *cloth, int64_t frame);
+bool was_rescued(const Cloth *cloth, int64_t instance, int64_t frame);
