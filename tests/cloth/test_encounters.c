@@ -105,6 +105,14 @@ static void a_free_garment_with_absurd_motion_is_stopped(void) {
     free(last);
 }
 
+static void a_pin_may_jump_while_it_does_not_hold(void) {
+    scratch_sheet("sheet.obj", 3, 0.1);
+    const char *scene =
+        "frames: 3\ngarments:\n- {name: flag, mesh: sheet.obj, pins: [{vertices: [2], active: [1, 2], keys: "
+        "[{time: 0.05, position: [0, 0, 70]}, {time: 0.06, position: [0, 0, 0]}]}]}\n";
+    CU_ASSERT_EQUAL(listed(run_scene(1, scene), "rescued"), 0);
+}
+
 static void gusts_are_the_same_beside_particles(void) {
     const char *scene = scratch_text("%sair: {turbulence: 1}\nparticles: [{name: far, packing: {enabled: true}, "
                                      "emitters: [{points: [[100, 0, 0]]}]}]\n",
@@ -122,4 +130,5 @@ static void faces_keep_their_pairs_with_skin_from_slice_to_slice(void) {
 
 SUITE(TEST(a_fast_neighbour_changes_no_bit_until_they_touch), TEST(agents_who_walk_through_each_other_part_unharmed),
       TEST(clothes_that_are_left_behind_are_put_back), TEST(a_free_garment_with_absurd_motion_is_stopped),
-      TEST(gusts_are_the_same_beside_particles), TEST(faces_keep_their_pairs_with_skin_from_slice_to_slice))
+      TEST(a_pin_may_jump_while_it_does_not_hold), TEST(gusts_are_the_same_beside_particles),
+      TEST(faces_keep_their_pairs_with_skin_from_slice_to_slice))

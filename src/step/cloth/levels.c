@@ -13,6 +13,8 @@ static const int LEVEL_MULTIPLES[LEVEL_IMPOSSIBLE] = {1, 2, 3, 4, 6, 8};
 static const double LONGEST_LIMB_MOVE = 0.027;
 /* In m/s at life size: three times what a sprinter's feet reach. */
 static const double IMPOSSIBLE_SPEED = 36;
+/* In m/s, gained within a frame. Such a pin has been keyed to a new place, as at a cut. */
+static const double IMPOSSIBLE_JUMP = 100;
 static const double LEVEL_SECONDS = 0.5;
 
 int level_multiple(int level) { return level == LEVEL_IMPOSSIBLE ? 1 : LEVEL_MULTIPLES[level]; }
@@ -47,6 +49,8 @@ static uint8_t level_of_garment(const Cloth *cloth, const GarmentInstance *insta
     double from_air = 0, jolt = 0;
     for (int64_t frame = first; !instance->agent && frame <= last; frame++) {
         Span time = {(double)(frame - 1) / scene->fps, (double)frame / scene->fps};
+        /* In the first frame, the garment may have been given the pin's speed. */
+        if (frame > 1 && pins_jump(model, time) > IMPOSSIBLE_JUMP) return LEVEL_IMPOSSIBLE;
         from_air = fmax(from_air, tension_from_air(model, &scene->air, time));
         jolt = fmax(jolt, pins_jolt(model, time));
     }
@@ -70,9 +74,8 @@ static uint8_t level_of_outfit(const Cloth *cloth, const Staging *staging, int64
 
 static bool is_chosen(const Cloth *cloth, int64_t outfit, const bool *only, double from, double to) {
     const Agent *agent = cloth_instance(cloth, outfit)->agent;
-    if (!agent) return !only;
-    if (!only) return agent->simulate && agent->active.from <= fmax(to, 0) && agent->active.to >= from;
-    return memchr(only + outfit, true, (size_t)outfit_at(cloth->instances, outfit).count);
+    if (only) return memchr(only + outfit, true, (size_t)outfit_at(cloth->instances, outfit).count);
+    return !agent || (agent->simulate && agent->active.from <= fmax(to, 0) && agent->active.to >= from);
 }
 
 static void tell_of_impossible(const Cloth *cloth, Ids own, uint8_t *wanted) {
@@ -95,7 +98,7 @@ void levels_choose(const Cloth *cloth, const Staging *staging, int64_t first, in
         wanted[outfit] = level_of_outfit(cloth, staging, outfit, first, last);
         if (wanted[outfit] == LEVEL_IMPOSSIBLE) ARRAY_PUSH(own, outfit);
     }
-    if (scene->agents.count) tell_of_impossible(cloth, own, wanted);
+    tell_of_impossible(cloth, own, wanted);
     ARRAY_FREE(own);
 }
 
