@@ -80,6 +80,7 @@ WIDE_INLINE Wide wide_zero(void) { return wide_all(0); }
 WIDE_INLINE Wide wide_abs(Wide a) { return wide_of_bits(wide_bits(a) & 0x7fffffffU); }
 WIDE_INLINE Wide wide_clamp(Wide a, Wide low, Wide high) { return wide_min(wide_max(a, low), high); }
 WIDE_INLINE Wide wide_or_zero(WideMask mask, Wide a) { return wide_select(mask, a, wide_zero()); }
+WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return mask_from_bits_at(bits, 0); }
 WIDE_INLINE bool mask_any(WideMask a) { return mask_bits(a) != 0; }
 WIDE_INLINE int mask_count(WideMask a) { return __builtin_popcount(mask_bits(a)); }
 

@@ -37,8 +37,8 @@ WIDE_INLINE WideMask mask_and(WideMask a, WideMask b) { return _mm256_and_ps(a, 
 WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return _mm256_or_ps(a, b); }
 WIDE_INLINE WideMask mask_not(WideMask a) { return (Wide) ~(WideInt)a; }
 WIDE_INLINE unsigned mask_bits(WideMask a) { return (unsigned)_mm256_movemask_ps(a); }
-WIDE_INLINE WideMask mask_from_bits(unsigned bits) {
-    return (Wide)(wide_int_all((int32_t)bits) << (31 - wide_int_lanes()));
+WIDE_INLINE WideMask mask_from_bits_at(unsigned bits, int first) {
+    return (Wide)(wide_int_all((int32_t)bits) << (31 - (unsigned)first - wide_int_lanes()));
 }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm256_blendv_ps(no, yes, mask); }
 

@@ -48,7 +48,7 @@ WIDE_INLINE unsigned mask_bits(WideMask a) {
     return a;
 }
 
-WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return (WideMask)bits; }
+WIDE_INLINE WideMask mask_from_bits_at(unsigned bits, int first) { return (WideMask)(bits >> first); }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return _mm512_mask_blend_ps(mask, no, yes); }
 WIDE_INLINE Wide wide_pick(unsigned lanes, Wide a) { return _mm512_mask_compress_ps(a, (WideMask)lanes, a); }
 

@@ -42,7 +42,7 @@ WIDE_INLINE WideMask mask_or(WideMask a, WideMask b) { return a || b; }
 WIDE_INLINE WideMask mask_not(WideMask a) { return !a; }
 /* Bit i is lane i. */
 WIDE_INLINE unsigned mask_bits(WideMask a) { return a; }
-WIDE_INLINE WideMask mask_from_bits(unsigned bits) { return bits & 1; }
+WIDE_INLINE WideMask mask_from_bits_at(unsigned bits, int first) { return bits >> first & 1; }
 WIDE_INLINE Wide wide_select(WideMask mask, Wide yes, Wide no) { return mask ? yes : no; }
 
 /* The lanes whose bits are set, moved to the front in order; the lanes after them are unspecified. */

@@ -51,7 +51,7 @@ WIDE_INLINE void divide_into(float *length, Wide moment) { wide_store(length, mo
 
 WIDE_INLINE void sum_moments(const MaterialSolve *solve, const LatticeTile *tile, int32_t site, int at, bool begins,
                              PassedMoments *passed) {
-    WideMask rising = lanes_flagged(tile->flags[site].rising, at);
+    WideMask rising = lanes_rising(tile->flags + site, at);
     Wide angles[2][SIDES], kept[2][SIDES], moments[2][SIDES], *above = &passed->above[(uint32_t)site % LATTICE_WIDTH];
     load_sides(solve->sites->angles.items + site, at, rising, angles);
     load_sides(solve->sites->kept.items + site, at, rising, kept);

@@ -29,7 +29,7 @@ WIDE_INLINE Wide3 side_from(const MaterialSolve *solve, int32_t site, int step, 
 WIDE_INLINE void measure_halves(const MaterialSolve *solve, const LatticeTile *tile, int32_t site, int at,
                                 Halves *now) {
     Wide3 left = side_from(solve, site, LATTICE_WIDTH, at), right = side_from(solve, site + 1, LATTICE_WIDTH, at);
-    now->rising = lanes_flagged(tile->flags[site].rising, at);
+    now->rising = lanes_rising(tile->flags + site, at);
     wide3_set(&now->left, left);
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {

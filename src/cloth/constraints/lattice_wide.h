@@ -3,8 +3,12 @@
 
 #include "cloth/constraints/material_wide.h"
 
-WIDE_INLINE WideMask lanes_flagged(uint16_t flags, int at) {
-    return mask_from_bits((unsigned)flags >> at & ((1U << WIDE_LANES) - 1));
+/* As one word, which AVX2 can load into all lanes without a detour by a scalar register. */
+WIDE_INLINE unsigned both_flags(const SiteFlags *flags) { return flags->rising | (unsigned)flags->leading << BATCH; }
+WIDE_INLINE WideMask lanes_rising(const SiteFlags *flags, int at) { return mask_from_bits_at(both_flags(flags), at); }
+
+WIDE_INLINE WideMask lanes_leading(const SiteFlags *flags, int at) {
+    return mask_from_bits_at(both_flags(flags), BATCH + at);
 }
 
 /* The compiler would copy the whole struct by way of the stack. */
@@ -54,7 +58,7 @@ WIDE_INLINE CellShape cell_shape(const MaterialSolve *solve, const LatticeTile *
     CellShape shape = {
         {units_apart(corner[UPPER_RIGHT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[LOWER_LEFT]),
          units_apart(corner[LOWER_LEFT], corner[UPPER_LEFT]), units_apart(corner[LOWER_RIGHT], corner[UPPER_RIGHT])},
-        .rising = lanes_flagged(tile->flags[index].rising, at)};
+        .rising = lanes_rising(tile->flags + index, at)};
     Wide3 up = wide3_sub(shape.along[UPPER_SIDE], shape.along[LEFT_SIDE]),
           down = wide3_add(shape.along[UPPER_SIDE], shape.along[RIGHT_SIDE]);
     shape.along[DIAGONAL] = wide3_select(shape.rising, up, down);

@@ -17,8 +17,7 @@ void WIDE_NAME(sites_take_loads)(const MaterialSolve *solve, const LatticeTile *
     for (int32_t i = 0, count = tile->length + CELL_REACH; i < count; i++)
         for (int at = 0; at < BATCH; at += WIDE_LANES) {
             WideRow row = wide_gather_at(rows, tile->rows[i].read + at);
-            lanes_store(loads + i, at,
-                        wide3_select(lanes_flagged(tile->flags[i].leading, at), wide3_of(row), wide3_zero()));
+            lanes_store(loads + i, at, wide3_select(lanes_leading(tile->flags + i, at), wide3_of(row), wide3_zero()));
             wide_store(laws[i].inverse_mass + at, row.w);
         }
 }
