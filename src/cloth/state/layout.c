@@ -28,6 +28,10 @@ void layout_add_garment(IslandLayout *layout, IslandGarment garment) {
     layout->batch_count += owned_rows / BATCH;
     ARRAY_PUSH(layout->garments, garment);
     if (!garment.local) return;
+    /* Growing patch by patch would copy a large garment's blocks many times. */
+    const Topology *topology = garment.model->topology;
+    ARRAY_RESERVE(layout->blocks, layout->blocks.count + topology->blocks.count * garment.local->owned_count /
+                                                             MAX(topology->slot_count, 1));
     ARRAY_RESIZE(layout->slot, garment.first_row + garment.local->slots.count);
     ARRAY_RESIZE(layout->garment_of_row, layout->slot.count);
     COPY(layout->slot.items + garment.first_row, garment.local->slots.items, garment.local->slots.count);
