@@ -2,6 +2,7 @@
 
 #include "io/export/formats.h"
 #include "io/export/objects.h"
+#include "io/export/smoothing.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -162,11 +163,16 @@ bool export_shot(Ranks *ranks, const Shot *shot, const ExportRequest *request, E
         if (!moment) return false;
         excerpt = frame_excerpt(excerpt, moment);
     }
+    if (request->subdivide) {
+        meshes.smoothing = smoothing_create(ranks, shot, excerpt.moments, excerpt.count, error);
+        if (!meshes.smoothing) return false;
+    }
     Ranks *alone = ranks_open(NULL);
     Export export = {format, ranks, .writers = by_agent || by_frame ? alone : ranks};
     bool written = (by_agent ? write_by_agent : write_sequence)(&export, &excerpt, path, error);
     ranks_close(alone);
     export_meshes_free(&meshes);
+    smoothing_destroy(meshes.smoothing);
     *exported = (Exported){export.listed * (1 + format->needs_mesh),
                            shot_has_particles(shot) && (by_agent || (format->needs_mesh && !cache_holds_beads(shot)))};
     return ranks_agree(ranks, written, error);

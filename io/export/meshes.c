@@ -1,5 +1,6 @@
 #include "io/export/meshes.h"
 
+#include "io/export/smoothing.h"
 #include "io/shot/twins.h"
 
 /* A shot of format 1 has a mesh for every garment, which must not all be kept. */
@@ -11,9 +12,11 @@ static ExportMesh *make_mesh(const ExportMeshes *meshes, const Part *part, Error
     ExportMesh *mesh = NEW(ExportMesh, 1);
     *mesh = (ExportMesh){stored.polygons, .vertex_count = part->stored_vertices.count};
     if (meshes->subdivide && !part->is_body) {
-        mesh->stencil = subdivide(&mesh->polygons, mesh->vertex_count);
-        mesh->vertex_count = mesh->stencil.fine_count;
-        if (stored.points.count) stencil_apply(&mesh->stencil, &stored.points);
+        mesh->subdivision = subdivide(&mesh->polygons, stored.triangles, mesh->vertex_count);
+        mesh->vertex_count = mesh->subdivision.smooth.fine_count;
+        mesh->fans = fans_of(&mesh->polygons);
+        mesh->smoothing = meshes->smoothing;
+        if (stored.points.count) stencil_apply(&mesh->subdivision.smooth, &stored.points);
     }
     mesh->twin = NEW(int32_t, mesh->vertex_count);
     for (int32_t i = 0; i < mesh->vertex_count; i++) mesh->twin[i] = i;
@@ -36,7 +39,8 @@ void export_meshes_free(ExportMeshes *meshes) {
         ExportMesh *mesh = meshes->made[i];
         if (!mesh) continue;
         polygons_free(&mesh->polygons);
-        ARRAY_FREE(mesh->stencil.terms);
+        subdivision_free(&mesh->subdivision);
+        ARRAY_FREE(mesh->fans);
         free(mesh->twin);
         free(mesh);
     }
@@ -48,13 +52,13 @@ void export_meshes_free(ExportMeshes *meshes) {
 void export_positions(const ExportMesh *mesh, MomentReader *reader, const Part *part, Points *points) {
     points->count = 0;
     moment_positions(reader, part, points);
-    if (mesh->stencil.fine_count) stencil_apply(&mesh->stencil, points);
+    if (mesh->smoothing) smoothing_apply(mesh->smoothing, &mesh->subdivision, reader, part, points);
 }
 
 void export_velocities(const ExportMesh *mesh, MomentReader *reader, const Part *part, Points *points) {
     points->count = 0;
     moment_velocities(reader, part, points);
-    if (mesh->stencil.fine_count) stencil_apply(&mesh->stencil, points);
+    if (mesh->smoothing) stencil_apply(&mesh->subdivision.smooth, points);
 }
 
 void export_shown_positions(const ExportMesh *mesh, MomentReader *reader, const Part *part, Points *points) {

@@ -4,17 +4,22 @@
 #include "io/export/subdivide.h"
 #include "io/shot/moment.h"
 
+typedef struct Smoothing Smoothing;
+
 typedef struct {
     Polygons polygons;
     int64_t vertex_count;
-    Stencil stencil; /* of no vertices, unless it is subdivided */
-    int32_t *twin;   /* for each vertex, the first that rests in the same place, as on a seam */
+    Subdivision subdivision; /* of no vertices, unless it is subdivided */
+    Triangles fans;          /* likewise */
+    Smoothing *smoothing;
+    int32_t *twin; /* for each vertex, the first that rests in the same place, as on a seam */
 } ExportMesh;
 
-/* Zeroed but for the first two members, it is empty. */
+/* Zeroed but for the first three members, it is empty. */
 typedef struct {
     const Shot *shot;
-    bool subdivide; /* the garments */
+    bool subdivide;       /* the garments */
+    Smoothing *smoothing; /* places those that are */
     ExportMesh **made;
     int64_t vertices_held;
 } ExportMeshes;

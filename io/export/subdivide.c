@@ -10,8 +10,8 @@ typedef struct {
     int32_t *next, *polygon, *edge; /* for each corner: the one after it, its polygon, and the edge between the two */
     Indices edge_uses;
     int32_t *valence;
-    bool *held; /* it is on an open edge, or on one of more than two polygons */
-    Stencil stencil;
+    bool *held;      /* it is on an open edge, or on one of more than two polygons */
+    Stencil stencil; /* the one in the making */
 } Splitting;
 
 static void link_corners(Splitting *split) {
@@ -27,14 +27,13 @@ static void link_corners(Splitting *split) {
     }
 }
 
+static uint64_t edge_key(int32_t a, int32_t b) { return (uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b); }
+
 static void find_edges(Splitting *split) {
     const int32_t *vertex = split->coarse->corners.items;
     int64_t count = split->coarse->corners.count;
     Keyed *sides = NEW(Keyed, count);
-    for (int64_t i = 0; i < count; i++) {
-        int32_t a = vertex[i], b = vertex[split->next[i]];
-        sides[i] = (Keyed){(uint64_t)MIN(a, b) << 32 | (uint64_t)MAX(a, b), i};
-    }
+    for (int64_t i = 0; i < count; i++) sides[i] = (Keyed){edge_key(vertex[i], vertex[split->next[i]]), i};
     sort_keyed(sides, count);
     for (int64_t i = 0; i < count; i++) {
         if (i == 0 || sides[i].key != sides[i - 1].key) ARRAY_PUSH(split->edge_uses, 0);
@@ -82,6 +81,54 @@ static void weigh_corner(Splitting *split, int32_t corner) {
     add_term(split, own, corner, 1.0 / valence - (split->triangles ? 1 : 2) * of_neighbour);
 }
 
+static Stencil smooth_stencil(Splitting *split, int64_t fine_count) {
+    split->stencil = (Stencil){.fine_count = fine_count};
+    for (int32_t vertex = 0; vertex < split->vertex_count; vertex++)
+        if (split->held[vertex] || !split->valence[vertex])
+            ARRAY_PUSH(split->stencil.terms, (StencilTerm){vertex, vertex, 1});
+    for (int32_t corner = 0; corner < split->coarse->corners.count; corner++) weigh_corner(split, corner);
+    return split->stencil;
+}
+
+/* A quad is bent along one diagonal, so its centre lies on that. */
+static void add_flat_centre(Splitting *split, int32_t first, const Keyed *sides, int64_t side_count) {
+    const int32_t *vertex = split->coarse->corners.items + first, fine = centre_vertex(split, first);
+    if (split->coarse->sizes.items[split->polygon[first]] != 4) {
+        add_centre(split, fine, first, 1);
+        return;
+    }
+    int64_t at = sort_find(sides, side_count, edge_key(vertex[0], vertex[2]));
+    int32_t end = at < side_count && sides[at].key == edge_key(vertex[0], vertex[2]) ? first : first + 1;
+    add_term(split, fine, end, 0.5);
+    add_term(split, fine, end + 2, 0.5);
+}
+
+static void add_flat_centres(Splitting *split, Triangles triangles) {
+    Keyed *sides = NEW(Keyed, 3 * triangles.count);
+    for (int64_t i = 0; i < 3 * triangles.count; i++)
+        sides[i].key = edge_key(triangles.items[i / 3].corner[i % 3], triangles.items[i / 3].corner[(i + 1) % 3]);
+    sort_keyed(sides, 3 * triangles.count);
+    int32_t first = 0;
+    ARRAY_EACH (size, split->coarse->sizes) {
+        add_flat_centre(split, first, sides, 3 * triangles.count);
+        first += *size;
+    }
+    free(sides);
+}
+
+static Stencil flat_stencil(Splitting *split, Triangles triangles, int64_t fine_count) {
+    split->stencil = (Stencil){.fine_count = fine_count};
+    for (int32_t vertex = 0; vertex < split->vertex_count; vertex++)
+        ARRAY_PUSH(split->stencil.terms, (StencilTerm){vertex, vertex, 1});
+    for (int32_t corner = 0; corner < split->coarse->corners.count; corner++) {
+        double weight = 0.5 / split->edge_uses.items[split->edge[corner]];
+        add_term(split, edge_vertex(split, corner), corner, weight);
+        add_term(split, edge_vertex(split, corner), split->next[corner], weight);
+    }
+    if (!split->triangles) add_flat_centres(split, triangles);
+    return split->stencil;
+}
+
 static Uv mean_uv(const Splitting *split, int32_t corner, int32_t count) {
     Uv sum = {0, 0};
     for (int32_t k = 0; k < count; k++, corner = split->next[corner])
@@ -115,7 +162,7 @@ static void split_polygon(const Splitting *split, int32_t first, int32_t size, P
     end_polygon(split, first, fine);
 }
 
-Stencil subdivide(Polygons *polygons, int64_t vertex_count) {
+Subdivision subdivide(Polygons *polygons, Triangles triangles, int64_t vertex_count) {
     int64_t corners = polygons->corners.count;
     Splitting split = {polygons,
                        (int32_t)vertex_count,
@@ -126,11 +173,9 @@ Stencil subdivide(Polygons *polygons, int64_t vertex_count) {
                        .held = NEW(bool, vertex_count)};
     link_corners(&split);
     find_edges(&split);
-    split.stencil.fine_count = vertex_count + split.edge_uses.count + (split.triangles ? 0 : polygons->sizes.count);
-    for (int32_t vertex = 0; vertex < vertex_count; vertex++)
-        if (split.held[vertex] || !split.valence[vertex])
-            ARRAY_PUSH(split.stencil.terms, (StencilTerm){vertex, vertex, 1});
-    for (int32_t corner = 0; corner < corners; corner++) weigh_corner(&split, corner);
+    int64_t fine_count = vertex_count + split.edge_uses.count + (split.triangles ? 0 : polygons->sizes.count);
+    Subdivision subdivision = {.smooth = smooth_stencil(&split, fine_count)};
+    subdivision.flat = flat_stencil(&split, triangles, fine_count);
     Polygons fine = {.region_names = polygons->region_names};
     int32_t first = 0;
     ARRAY_EACH (size, polygons->sizes) {
@@ -143,7 +188,12 @@ Stencil subdivide(Polygons *polygons, int64_t vertex_count) {
     ARRAY_FREE(split.edge_uses);
     void *scratch[] = {split.next, split.polygon, split.edge, split.valence, split.held};
     for (int i = 0; i < COUNT_OF(scratch); i++) free(scratch[i]);
-    return split.stencil;
+    return subdivision;
+}
+
+void subdivision_free(Subdivision *subdivision) {
+    ARRAY_FREE(subdivision->smooth.terms);
+    ARRAY_FREE(subdivision->flat.terms);
 }
 
 void stencil_apply(const Stencil *stencil, Points *points) {
@@ -152,4 +202,14 @@ void stencil_apply(const Stencil *stencil, Points *points) {
         fine[term->fine] = vec_along(fine[term->fine], points->items[term->coarse], term->weight);
     free(points->items);
     *points = (Points){fine, stencil->fine_count, stencil->fine_count};
+}
+
+Triangles fans_of(const Polygons *polygons) {
+    Triangles fans = {0};
+    const int32_t *corner = polygons->corners.items;
+    ARRAY_EACH (size, polygons->sizes) {
+        for (int32_t k = 2; k < *size; k++) ARRAY_PUSH(fans, (Triangle){{corner[0], corner[k - 1], corner[k]}});
+        corner += *size;
+    }
+    return fans;
 }

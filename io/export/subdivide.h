@@ -14,6 +14,15 @@ typedef struct {
     ARRAY(StencilTerm) terms;
 } Stencil;
 
-/* Replaces the polygons by finer ones. Open edges stay where they are, so pieces that meet at a seam still meet. */
-Stencil subdivide(Polygons *polygons, int64_t vertex_count);
+typedef struct {
+    Stencil smooth; /* open edges stay where they are, so pieces that meet at a seam still meet */
+    Stencil flat;   /* leaves the surface of the coarse triangles as it is */
+} Subdivision;
+
+/* Replaces the polygons by finer ones. `triangles` are those into which they are cut. */
+Subdivision subdivide(Polygons *polygons, Triangles triangles, int64_t vertex_count);
+void subdivision_free(Subdivision *subdivision);
 void stencil_apply(const Stencil *stencil, Points *points);
+
+/* Cuts fine polygons into fans, as programs that read them do. */
+Triangles fans_of(const Polygons *polygons);

@@ -10,10 +10,12 @@ static Points subdivided(const Vec3 *points, int64_t count, const int32_t *corne
         if (i % size == 0) ARRAY_PUSH(polygons->sizes, size);
         if (i % size == 0) ARRAY_PUSH(polygons->regions, i > 0);
     }
-    Stencil stencil = subdivide(polygons, count);
+    Triangles fans = fans_of(polygons);
+    Subdivision subdivision = subdivide(polygons, fans, count);
     Points fine = {memory_duplicate(points, count, sizeof *points), count, count};
-    stencil_apply(&stencil, &fine);
-    ARRAY_FREE(stencil.terms);
+    stencil_apply(&subdivision.smooth, &fine);
+    subdivision_free(&subdivision);
+    ARRAY_FREE(fans);
     return fine;
 }
 
@@ -54,4 +56,22 @@ static void open_edges_uvs_regions_and_winding_are_kept(void) {
     ARRAY_FREE(fine);
 }
 
-SUITE(TEST(closed_shapes_take_their_known_forms), TEST(open_edges_uvs_regions_and_winding_are_kept))
+static void the_flat_centre_of_a_quad_is_on_the_diagonal_that_cuts_it(void) {
+    const Vec3 bent[] = {{0, 0, 0}, {1, 0, 1}, {1, 1, 0}, {0, 1, 1}};
+    for (int32_t end = 0; end < 2; end++) {
+        Polygons polygons = {0};
+        ARRAY_PUSH(polygons.sizes, 4);
+        for (int32_t k = 0; k < 4; k++) ARRAY_PUSH(polygons.corners, k);
+        Triangle halves[] = {{{end, end + 1, end + 2}}, {{end, end + 2, (end + 3) % 4}}};
+        Subdivision subdivision = subdivide(&polygons, (Triangles){halves, 2, 2}, 4);
+        Points fine = {memory_duplicate(bent, 4, sizeof *bent), 4, 4};
+        stencil_apply(&subdivision.flat, &fine);
+        CU_ASSERT(fine.count == 9 && vec_distance(fine.items[8], (Vec3){0.5, 0.5, end}) == 0);
+        subdivision_free(&subdivision);
+        polygons_free(&polygons);
+        ARRAY_FREE(fine);
+    }
+}
+
+SUITE(TEST(the_flat_centre_of_a_quad_is_on_the_diagonal_that_cuts_it), TEST(closed_shapes_take_their_known_forms),
+      TEST(open_edges_uvs_regions_and_winding_are_kept))
