@@ -212,6 +212,14 @@ int32_t binding_triangle(const Binding *binding, int32_t vertex) { return bindin
 
 double binding_height(const Binding *binding, int32_t vertex) { return binding->anchors[vertex].height; }
 
+Vec3 binding_upward(const Binding *binding, const Body *body, int32_t vertex, Vec3 point) {
+    const Anchor *anchor = &binding->anchors[vertex];
+    const int32_t *corner = body->triangles[anchor->triangle].corner;
+    Affine frame =
+        triangle_frame(body->points[corner[0]], body->points[corner[1]], body->points[corner[2]], anchor->weights);
+    return fabsf(anchor->height) > 1e-6f ? vec_scale(vec_sub(point, frame.origin), 1.0 / anchor->height) : frame.z;
+}
+
 const float *binding_covers(const Binding *binding) { return binding->cover; }
 
 int32_t binding_slot(const Binding *binding) { return binding->slot; }

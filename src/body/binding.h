@@ -14,6 +14,8 @@ Vec3 binding_point(const Binding *binding, const Pose *pose, int32_t vertex);
 int32_t binding_triangle(const Binding *binding, int32_t vertex);
 /* How far the vertex is from the skin in the bind pose; negative inside the body. */
 double binding_height(const Binding *binding, int32_t vertex);
+/* The unit vector along which that height is measured, for a vertex that lies at `point` in the bind pose. */
+Vec3 binding_upward(const Binding *binding, const Body *body, int32_t vertex, Vec3 point);
 /* The garment's place in the character's `wears`. */
 int32_t binding_slot(const Binding *binding);
 /* How far the garment goes around a triangle of the body; see body/cover.h. */

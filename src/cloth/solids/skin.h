@@ -23,6 +23,8 @@ const Pose *skin_pose(const Skin *skin);
 
 /* The memory that a vertex should start with: the skin that it was modelled around, and how closely. */
 SkinMemory skin_first_memory(const Body *body, const Binding *binding, int32_t vertex);
+/* The same for a vertex that must keep at least a height over the skin, at life size. */
+SkinMemory skin_lifted(SkinMemory first, const Body *body, const Binding *binding, double height);
 
 /* All the owned vertices of one of the agent's own garments, from the first of a batch on. */
 typedef struct {

@@ -119,7 +119,9 @@ WIDE_INLINE void take_bases(const MovingSkin *skin, const WornQuery *query, cons
     Wide height = spot.gap, thickness = wide_load(points->thickness + v);
     WideMask kept = mask_and(has_triangle(base), wide_at_most(wide_all(-BASE_LOST * skin->scale), height));
     WideMask known = mask_and(kept, wide_less(wide_zero(), spot.friction));
-    Wide kept_gap = (thickness + skin->offset) * (1 - GAP_STEP * wide_from_int(trait));
+    WideInt second = wide_int_load(tracks->second + at);
+    Wide lift = LIFT_STEP * wide_from_int(second >> LIFT_SHIFT & MOST_LIFT);
+    Wide kept_gap = (thickness + skin->offset) * (1 - GAP_STEP * wide_from_int(trait) + lift);
     spot.gap = wide_select(known, height - kept_gap, wide_all(NO_PLANE));
     spot.friction = wide_all(skin->friction);
     Wide least_room = wide_min(room_left(spot, wide3_of(wide_load_rows(query->rows.move + v))), spot.gap);
@@ -130,7 +132,7 @@ WIDE_INLINE void take_bases(const MovingSkin *skin, const WornQuery *query, cons
     columns_store3(points->known, v, wide3_select(known, spot.normal, wide3_zero()));
     wide_store(points->known[3] + v, wide_or_zero(known, height));
     wide_store(bases->kept + at, kept_gap);
-    WideMask open = wide_int_lacks(wide_int_load(tracks->second + at), wide_int_all(TRAIT_MASK << TRAIT_SHIFT));
+    WideMask open = wide_int_lacks(second, wide_int_all(ENCLOSES << TRAIT_SHIFT));
     wide_store(bases->encloses + at, wide_or_zero(mask_not(open), wide_all(1)));
     wide_int_store(tracks->base + at,
                    trait << TRAIT_SHIFT |

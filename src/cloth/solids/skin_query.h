@@ -42,8 +42,12 @@ static inline uint32_t track_moved(uint32_t track, int32_t triangle) {
 /* The base's trait: cloth that was modelled closer than its offset and thickness gives up this much of them, in steps
  * of GAP_STEP. To hold a tight sleeve further out would only stretch it. */
 #define GAP_STEP (0.5f / TRAIT_MASK)
-/* The second's trait: not zero if the garment goes all around the vertex's base. */
-static inline bool encloses_base(uint32_t second) { return second >> TRAIT_SHIFT & TRAIT_MASK; }
+/* The second's trait. Its lowest bit says that the garment goes all around the vertex's base. The rest is a lift, in
+ * steps of this share of the offset and thickness: a pinned belt keeps that much more, as room for the cloth under it.
+ */
+enum { ENCLOSES = 1, LIFT_SHIFT = TRAIT_SHIFT + 1, MOST_LIFT = TRAIT_MASK >> 1 };
+#define LIFT_STEP 0.25f
+static inline bool encloses_base(uint32_t second) { return second >> TRAIT_SHIFT & ENCLOSES; }
 
 /* A query's vertices as searches see them, in columns. */
 typedef struct {

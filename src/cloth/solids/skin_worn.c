@@ -22,6 +22,13 @@ SkinMemory skin_first_memory(const Body *body, const Binding *binding, int32_t v
     return (SkinMemory)(encloses << TRAIT_SHIFT) << 32 | track_moved(given_up << TRAIT_SHIFT, base);
 }
 
+SkinMemory skin_lifted(SkinMemory first, const Body *body, const Binding *binding, double height) {
+    const Character *character = body->character;
+    double whole = character->offset + character->wears.items[binding_slot(binding)].thickness;
+    double kept = 1 - GAP_STEP * (double)(first >> TRAIT_SHIFT & TRAIT_MASK);
+    return first | (SkinMemory)clamp(ceil((height / whole - kept) / LIFT_STEP), 0, MOST_LIFT) << (32 + LIFT_SHIFT);
+}
+
 typedef struct {
     const Skin *skin;
     const Binding *binding;

@@ -144,6 +144,8 @@ void cloth_advance(Cloth *cloth, Slice slice, const ClothAir *air) {
     timers_enter(timers, PHASE_BODIES);
     finish_slice(cloth, slice);
     if (!is_first(cloth, slice)) keep_new_tangles(cloth, &tangles, slice.frame);
+    if (slice.frame == cloth->first_slice.frame && slice.index == 0)
+        ARRAY_EACH (pair, cloth->crossed_as_modelled) ARRAY_PUSH(tangles, *pair);
     if (job.tangles) cloth_report_tangles(cloth, &tangles);
     if (slice_ends_frame(slice) && slice.frame >= 0) finish_frame(cloth, slice.frame);
     ARRAY_FREE(tangles);

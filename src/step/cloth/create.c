@@ -2,6 +2,7 @@
 #include "cloth/solids/placing.h"
 #include "step/cloth/balance.h"
 #include "step/cloth/context.h"
+#include "step/cloth/layering.h"
 #include "step/cloth/models.h"
 #include "step/cloth/presence.h"
 
@@ -38,8 +39,10 @@ Cloth *cloth_create(const World *world, Slice first) {
     cloth->wanted_level = NEW(uint8_t, cloth->instances.count);
     cloth->steady_level = NEW(uint8_t, cloth->instances.count);
     Staging staging = {world->cast, first.frame > 0 ? STAGE_SHOT : STAGE_PREROLL, 0};
-    EACH_OWNED_INSTANCE (patches, cloth->owned)
+    EACH_OWNED_INSTANCE (patches, cloth->owned) {
         place_patches(patches, &staging, cloth->time, cloth_step_seconds(cloth));
+        layering_tuck(cloth, patches, &staging, &cloth->crossed_as_modelled);
+    }
     cloth->context = context_create(world, cloth->owner);
     return cloth;
 }
@@ -52,6 +55,7 @@ void cloth_destroy(Cloth *cloth) {
     model_tables_free(&cloth->tables, cloth->world->scene);
     nearby_destroy(cloth->nearby_ahead);
     bulk_destroy(cloth->bulk);
+    layering_free(cloth);
     bvh_free(&cloth->boulders.tree);
     void *blocks[] = {cloth->cues.items,
                       cloth->owner,

@@ -2,6 +2,7 @@
 
 #include "cloth/solids/placing.h"
 #include "cloth/wearer/carry.h"
+#include "step/cloth/layering.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/slice.h"
 
@@ -11,10 +12,11 @@ void dress_out_of_sight(Cloth *cloth, Staging staging, bool *chosen, Vec3 wind) 
     Winds winds = {.uniform = wind};
     SliceJob job = {{first, 0, 1}, staging, chosen, wanted, .winds = &winds};
     levels_choose(cloth, &staging, first, staging.frame, chosen, wanted);
-    EACH_OWNED_INSTANCE (patches, cloth->owned)
-        if (chosen[patches.items->instance->id])
-            place_patches(patches, &staging, slice_start(job.slice, cloth->world->scene->fps),
-                          cloth_step_seconds(cloth));
+    EACH_OWNED_INSTANCE (patches, cloth->owned) {
+        if (!chosen[patches.items->instance->id]) continue;
+        place_patches(patches, &staging, slice_start(job.slice, cloth->world->scene->fps), cloth_step_seconds(cloth));
+        layering_tuck(cloth, patches, &staging, NULL);
+    }
     for (; job.slice.frame <= staging.frame; job.slice.frame++) solve_slice(cloth, &job);
     EACH_OWNED_INSTANCE (patches, cloth->owned) {
         if (!chosen[patches.items->instance->id]) continue;

@@ -7,6 +7,7 @@
 #include "cloth/state/patches.h"
 #include "cloth/wearer/bulk.h"
 #include "cloth/wearer/staging.h"
+#include "cloth/wearer/tucks.h"
 #include "core/bvh.h"
 #include "core/sort.h"
 #include "partition/node_shared.h"
@@ -43,6 +44,13 @@ typedef struct {
     Bvh tree;        /* around their ways */
     Meetings shared; /* in order: all those of outfits that may be split over ranks */
 } ExpectedBoulders;
+
+/* For those of a crowd's agents that are dressed in the same garments; see step/cloth/layering.h. */
+typedef struct {
+    int32_t crowd, character;
+    uint64_t worn;
+    Tucks tucks;
+} OutfitTucks;
 
 typedef struct StepContext StepContext;
 
@@ -85,6 +93,9 @@ struct Cloth {
     Overlaps overlaps, past_overlaps;
     Nearby *nearby_ahead;
     Bulk *bulk;
+
+    ARRAY(OutfitTucks) tucks;
+    GarmentPairs crossed_as_modelled; /* this rank's that were tucked at the start */
 
     Rescues rescues; /* in ascending frame */
     MoveTotals totals;
