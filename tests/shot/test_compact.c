@@ -158,4 +158,5 @@ static void convert_copies_the_report_as_it_is(void) {
 }
 
 SUITE(TEST(blocks_come_back_within_their_grid_and_survive_damage), TEST(rounding_makes_no_crossing_on_any_ranks),
-      TEST(a_seam_needs_no_finer_grid), TEST(convert_copies_the_report_as_it_is), TEST(convert_goes_both_ways_and_velocities_come_from_the_frames))
+      TEST(a_seam_needs_no_finer_grid), TEST(convert_copies_the_report_as_it_is),
+      TEST(convert_goes_both_ways_and_velocities_come_from_the_frames))
