@@ -8,7 +8,9 @@ typedef struct Take {
     double start, interval; /* in the clip's seconds: of its first sample, and between two */
     bool loops;             /* its first sample follows its last; otherwise both hold */
     int64_t sample_count, slot_count;
-    int64_t seam;            /* the sample that leads on to one more, which is stored last, and not to the next */
+    int64_t seam; /* the sample that leads on to one more, which is stored last, and not to the next */
+    double clip_start, clip_duration;
+    int64_t jump; /* the sample after which the body jumps, as a loop that does not quite close starts again; or NONE */
     float (*points)[3];      /* [sample][slot]: the slots of the outfit's garments, one garment after another */
     int64_t first_slots[64]; /* of each garment, by its place in the character's `wears` */
 } Take;
@@ -24,6 +26,9 @@ static inline double take_samples(double seconds) { return take_samples_at(secon
 
 static inline int64_t take_point_count(const Take *take) { return (take->sample_count + 1) * take->slot_count; }
 
+/* Once its points are recorded. */
+int64_t take_find_jump(const Take *take);
+
 /* The samples that an agent's cloth is a weighted sum of at one time. */
 typedef struct {
     int count;
@@ -31,6 +36,7 @@ typedef struct {
     double weights[2 * MOST_BLENDED];
 } TakeMix;
 
+void take_mix_add(TakeMix *mix, const Take *take, double clip_time, double share);
 /* The agent must have a take, and the cast its takes. */
 TakeMix take_mix(const Cast *cast, int64_t agent, double time);
 /* Only the take with the greatest share at a time, as it is some seconds `later`. */

@@ -40,6 +40,8 @@ static Recording plan_recording(const Cast *cast, const Performer *performer, do
     take->sample_count = (int64_t)count;
     take->seam = plan.steered ? plan.steered - 1 : take->sample_count - 1;
     take->interval = length / count;
+    take->clip_start = travel->start;
+    take->clip_duration = travel->duration;
     take->start = travel->start + (take->loops ? performer->offset * length : 0);
     plan.agent.phase = take->start - (double)plan.first_frame * take->interval;
     return plan;
@@ -190,6 +192,7 @@ static Take simulate(const World *world, const Performer *performer) {
         take.first_slots[instance_garment(instance) - studio.body.character->wears.items] = instance->first_slot;
     take.points = memory_zeroed(take_point_count(&take), sizeof *take.points);
     record(studio.cloth, &plan, &take);
+    take.jump = take_find_jump(&take);
     studio_close(&studio);
     return take;
 }
