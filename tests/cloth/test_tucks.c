@@ -3,6 +3,8 @@
 #include "core/trig.h"
 #include "core/vec.h"
 #include "support/launch.h"
+#include "support/mannequin.h"
+#include "support/play.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -97,6 +99,30 @@ static void a_shirt_that_is_clear_of_the_skirt_stays_outside_it(void) {
     CU_ASSERT(mean_radius(folder, 1, RINGS - 1) > 0.04 && mean_radius(folder, 0, 0) < 0.009);
 }
 
-SUITE(TEST(a_shirt_that_hangs_through_a_skirt_is_tucked_in_and_named), TEST(a_late_shirt_is_tucked_in_too),
+/* Of a part of the first ring, in the second of two garments that have the same mesh. */
+static double waist_size(ThrongPoints cloth) {
+    Box box = box_empty();
+    for (int64_t i = 0; i < 12; i++) box = box_with(box, position_of(cloth, cloth.count / 2 + i));
+    return vec_length(box_size(box));
+}
+
+static void a_belt_stays_lifted_while_takes_are_blended(void) {
+    Throng *throng =
+        play("frames: 99\n%s  - {name: layered, body: mannequin.glb, wears: ["
+             "{name: under, mesh: skirt.obj, rotation: [0, 3, 0], thickness: 10 mm},"
+             "{name: over, mesh: skirt.obj, pins: [{box: [[-1, 1.05, -1], [1, 2, 1]]}]}]}\n"
+             "crowds: [{name: c, character: layered, takes: 1, agents: [{play: [{clip: walk}, {clip: walk, at: 0.1, "
+             "phase: 0.2}]}]}]\n",
+             mannequin_characters());
+    double before = waist_size(throng_cloth(throng));
+    for (int frame = 1; frame < 8; frame++) {
+        play_to(throng, frame);
+        CU_ASSERT_DOUBLE_EQUAL(waist_size(throng_cloth(throng)), before, 0.002);
+    }
+    throng_close(throng);
+}
+
+SUITE(TEST(a_belt_stays_lifted_while_takes_are_blended),
+      TEST(a_shirt_that_hangs_through_a_skirt_is_tucked_in_and_named), TEST(a_late_shirt_is_tucked_in_too),
       TEST(a_belt_is_lifted_over_another_that_was_modelled_outside_it),
       TEST(a_shirt_that_is_clear_of_the_skirt_stays_outside_it))

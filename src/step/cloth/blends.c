@@ -2,6 +2,7 @@
 
 #include "cloth/solids/take_placing.h"
 #include "cloth/wearer/carry.h"
+#include "step/cloth/layering.h"
 #include "step/cloth/levels.h"
 #include "step/cloth/slice.h"
 
@@ -32,20 +33,25 @@ static bool *choose_outfits(const Cloth *cloth, int64_t frame) {
     return NULL;
 }
 
-static void begin_frame(const Cloth *cloth, OwnedPatches patches, const Staging *staging) {
+static void start_blending(Cloth *cloth, OwnedPatches patches, const Staging *staging, double time) {
+    start_from_takes(patches, staging, time, cloth_step_seconds(cloth));
+    layering_lift_pins(cloth, patches, staging);
+}
+
+static void begin_frame(Cloth *cloth, OwnedPatches patches, const Staging *staging) {
     double start = slice_start((Slice){staging->frame, 0, 1}, cloth->world->scene->fps);
     if (is_blending(cloth, patches.items->instance, staging->frame - 1))
         carry_over_cut(patches, staging->cast, staging->frame, cloth_step_seconds(cloth));
     else
-        start_from_takes(patches, staging, start, cloth_step_seconds(cloth));
+        start_blending(cloth, patches, staging, start);
 }
 
 /* For clothes that have failed, as in a blend that is far too quick. */
-static void fall_back_on_chief_take(const Cloth *cloth, OwnedPatches patches, const Staging *staging) {
+static void fall_back_on_chief_take(Cloth *cloth, OwnedPatches patches, const Staging *staging) {
     const Scene *scene = cloth->world->scene;
     for (Slice part = {staging->frame, 1, scene->output.samples}; part.index < part.count; part.index++)
         place_from_takes(patches, staging, slice_start(part, scene->fps), cloth_step_seconds(cloth), part.index);
-    start_from_takes(patches, staging, staging_arrival(staging), cloth_step_seconds(cloth));
+    start_blending(cloth, patches, staging, staging_arrival(staging));
 }
 
 static void steer_through_frame(Cloth *cloth, SliceJob *job) {

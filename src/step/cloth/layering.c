@@ -42,31 +42,46 @@ static void list_crossed(const Cloth *cloth, const GarmentInstance *instance, co
                 ARRAY_PUSH(*crossed, (GarmentPair){MIN(instance->id, other->id), MAX(instance->id, other->id)});
 }
 
-static void tuck_patch(const Cloth *cloth, OwnedPatch *patch, const Tucks *tucks, const Affine *root) {
-    const GarmentInstance *instance = patch->instance;
-    const Body *body = cast_body(cloth->world->cast, instance_agent(instance));
-    const Binding *binding = cast_binding(cloth->world->cast, instance_agent(instance), instance_garment(instance));
-    const int32_t *numbers = instance_topology(instance)->vertex_of_slot + owned_first_slot(patch),
-                  slot = binding_slot(binding);
-    for (int32_t i = 0; i < patch->vertex_count; i++) {
-        ClothVertex *vertex = &patch->vertices[i];
-        Vec3 shift = affine_direction(root, tucks->shifts[slot][numbers[i]]);
-        vertex->position = fixed_point(vec_add(fixed_vec(vertex->position), shift));
-        vertex->skin = skin_lifted(vertex->skin, body, binding, tucks->least_heights[slot][numbers[i]]);
-    }
+/* NULL if the garment has no part in a tuck. */
+static const Tucks *tucks_with(Cloth *cloth, const GarmentInstance *instance, const Staging *staging) {
+    if (!instance->agent || !cloth->world->scene->self_collision.enabled) return NULL;
+    const Tucks *tucks = tucks_of(cloth, outfit_at(cloth->instances, instance->outfit), staging);
+    return tucks->shifts[slot_of(cloth, instance)] ? tucks : NULL;
+}
+
+static int32_t vertex_number(const OwnedPatch *patch, int32_t index) {
+    return instance_topology(patch->instance)->vertex_of_slot[owned_first_slot(patch) + index];
+}
+
+void layering_lift_pins(Cloth *cloth, OwnedPatches patches, const Staging *staging) {
+    const GarmentInstance *instance = patches.items->instance;
+    const Tucks *tucks = tucks_with(cloth, instance, staging);
+    if (!tucks) return;
+    const Body *body = cast_body(staging->cast, instance_agent(instance));
+    const Binding *binding = cast_binding(staging->cast, instance_agent(instance), instance_garment(instance));
+    const double *heights = tucks->least_heights[binding_slot(binding)];
+    ARRAY_EACH (patch, patches)
+        for (int32_t i = 0; i < patch->vertex_count; i++)
+            patch->vertices[i].skin =
+                skin_lifted(patch->vertices[i].skin, body, binding, heights[vertex_number(patch, i)]);
 }
 
 void layering_tuck(Cloth *cloth, OwnedPatches patches, const Staging *staging, GarmentPairs *crossed) {
     const GarmentInstance *instance = patches.items->instance;
-    const Cast *cast = cloth->world->cast;
-    if (!instance->agent || !instance->agent->simulate || plays_take(cast, instance) || staging_is_seen(staging) ||
-        !cast->scene->self_collision.enabled)
+    if (!instance->agent || !instance->agent->simulate || plays_take(staging->cast, instance) ||
+        staging_is_seen(staging))
         return;
-    const Tucks *tucks = tucks_of(cloth, outfit_at(cloth->instances, instance->outfit), staging);
-    if (!tucks->shifts[slot_of(cloth, instance)]) return;
+    const Tucks *tucks = tucks_with(cloth, instance, staging);
+    if (!tucks) return;
     if (crossed) list_crossed(cloth, instance, tucks, crossed);
-    Affine root = pose_root(cast, instance_agent(instance), staging_arrival(staging));
-    ARRAY_EACH (patch, patches) tuck_patch(cloth, patch, tucks, &root);
+    const Vec3 *shifts = tucks->shifts[slot_of(cloth, instance)];
+    Affine root = pose_root(staging->cast, instance_agent(instance), staging_arrival(staging));
+    ARRAY_EACH (patch, patches)
+        for (int32_t i = 0; i < patch->vertex_count; i++) {
+            Vec3 shift = affine_direction(&root, shifts[vertex_number(patch, i)]);
+            patch->vertices[i].position = fixed_point(vec_add(fixed_vec(patch->vertices[i].position), shift));
+        }
+    layering_lift_pins(cloth, patches, staging);
 }
 
 void layering_free(Cloth *cloth) {
