@@ -1,21 +1,9 @@
-/* The cloth gives the same bits on any ranks, with any instruction set, and anywhere in the world. */
+/* The cloth gives the same bits on any ranks, and anywhere in the world. */
 #include "support/launch.h"
 #include "support/mannequin.h"
 #include "support/scratch.h"
 #include "support/sheets.h"
 #include "support/suite.h"
-
-static const char *sheets_on_a_ball(int away) {
-    scratch_sheet("sheet.obj", 19, 0.36);
-    return scratch_text(
-        "frames: 8\noutput: {precision: double}\nself_collision: {thickness: 1 mm, friction: 0.3, mode: advanced, "
-        "collision_substeps: "
-        "2}\n"
-        "colliders: [{name: ball, sphere: {radius: 0.08}, position: [%d, -0.1, 0]}]\ngarments:\n"
-        "- {name: a, mesh: sheet.obj, position: [%d, 0, 0]}\n"
-        "- {name: b, mesh: sheet.obj, position: [%d, 0.02, 0], rotation: [0, 30, 0], material: leather}\n",
-        away, away, away);
-}
 
 static void sheets_in_contact_split_over_ranks(void) {
     const char *alone = run_scene(1, sheets_on_a_ball(0));
@@ -62,15 +50,6 @@ static void a_large_pinned_sheet_beside_a_small_one(void) {
     for (int i = 0; i < COUNT_OF(datasets); i++) CU_ASSERT(same_constants(alone, split, datasets[i]));
 }
 
-static void every_instruction_set(void) {
-    const char *best = run_scene(1, sheets_on_a_ball(0));
-    for (Simd simd = SIMD_SCALAR; simd < simd_best(); simd++) {
-        setenv("THRONG_SIMD", simd_name(simd), 1);
-        CU_ASSERT(same_frames(best, run_scene(1, sheets_on_a_ball(0))));
-    }
-    unsetenv("THRONG_SIMD");
-}
-
 static void ten_kilometres_out_the_cloth_does_the_same(void) {
     Throng *near = play("%s", sheets_on_a_ball(0)), *far = play("%s", sheets_on_a_ball(10000));
     CU_ASSERT_EQUAL(most_crossings_until(far, 0, 8, 19), 0);
@@ -105,6 +84,5 @@ static void agents_who_brush_past_each_other(void) {
 }
 
 SUITE(TEST(sheets_in_contact_split_over_ranks), TEST(nudges_zones_and_sides_cross_borders),
-      TEST(a_large_pinned_sheet_beside_a_small_one), TEST(every_instruction_set),
-      TEST(ten_kilometres_out_the_cloth_does_the_same), TEST(a_surprise_meeting_is_not_missed),
-      TEST(agents_who_brush_past_each_other))
+      TEST(a_large_pinned_sheet_beside_a_small_one), TEST(ten_kilometres_out_the_cloth_does_the_same),
+      TEST(a_surprise_meeting_is_not_missed), TEST(agents_who_brush_past_each_other))

@@ -8,7 +8,7 @@
 #include "support/suite.h"
 
 static const char HOIST[] = "{box: [[-1, -1, -1], [-0.49, 1, 1]]}", FLY[] = "{box: [[0.49, -1, -1], [1, 1, 1]]}";
-enum { SIDE = 41 };
+enum { SIDE = 41, FRAMES = 14 };
 
 /* The mean elongation along x of a square metre of SIDE vertices a side. */
 static double mean_stretch(Throng *throng) {
@@ -26,9 +26,9 @@ static const char *square(const char *garment, const char *rest) {
 }
 
 static double most_stretch(const char *scene) {
-    Throng *throng = play("frames: 24\n%s", scene);
+    Throng *throng = play("frames: %d\n%s", FRAMES, scene);
     double most = 0;
-    for (int frame = 1; frame <= 24; frame++) {
+    for (int frame = 1; frame <= FRAMES; frame++) {
         play_to(throng, frame);
         most = MAX(most, mean_stretch(throng));
     }

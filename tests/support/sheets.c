@@ -1,6 +1,7 @@
 #include "support/sheets.h"
 
 #include "io/check/crossings.h"
+#include "support/scratch.h"
 
 Vec3 mean_position(Throng *throng, int64_t first, int64_t count) {
     ThrongPoints cloth = throng_cloth(throng);
@@ -30,4 +31,15 @@ int64_t most_crossings_until(Throng *throng, int64_t first, int64_t last, int si
         most = MAX(most, crossings);
     }
     return most;
+}
+
+const char *sheets_on_a_ball(int away) {
+    scratch_sheet("sheet.obj", 19, 0.36);
+    return scratch_text(
+        "frames: 8\noutput: {precision: double}\nself_collision: {thickness: 1 mm, friction: 0.3, mode: advanced, "
+        "collision_substeps: 2}\n"
+        "colliders: [{name: ball, sphere: {radius: 0.08}, position: [%d, -0.1, 0]}]\ngarments:\n"
+        "- {name: a, mesh: sheet.obj, position: [%d, 0, 0]}\n"
+        "- {name: b, mesh: sheet.obj, position: [%d, 0.02, 0], rotation: [0, 30, 0], material: leather}\n",
+        away, away, away);
 }

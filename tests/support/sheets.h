@@ -9,3 +9,6 @@ Vec3 mean_position(Throng *throng, int64_t first, int64_t count);
 int64_t sheet_crossings(const Vec3 *points, int64_t count, int side);
 /* Steps on to `last`, and gives the most crossings in any frame from `first` on. */
 int64_t most_crossings_until(Throng *throng, int64_t first, int64_t last, int side);
+
+/* A scene of two with a side of 19, so many metres along x from the origin. */
+const char *sheets_on_a_ball(int away);
