@@ -41,7 +41,7 @@ function(add_kernels target)
     if(THRONG_EMULATE_AVX512)
       set(emulated "-include${PROJECT_SOURCE_DIR}/tests/avx512/emulated.h" -Wno-psabi -mavx2)
       set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/simd.c PROPERTIES COMPILE_OPTIONS "${emulated}")
-      set(avx512 ${emulated} -O1)
+      set(avx512 ${emulated} -O1 -w) # the real build checks these sources for warnings
     endif()
     add_kernel_build(${target} avx512 16 "${avx512};${both}" ${ARGN})
   endif()
