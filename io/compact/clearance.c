@@ -3,21 +3,15 @@
 #include "core/closest.h"
 #include "io/compact/stars.h"
 
-static Box *triangle_boxes(const Vec3 *points, const Triangles *triangles) {
-    Box *boxes = memory_resize(NULL, triangles->count, sizeof *boxes);
-    for (int64_t i = 0; i < triangles->count; i++) boxes[i] = triangle_box(points, triangles->items[i]);
-    return boxes;
-}
-
 Bvh tree_at_rest(const Points *rest, const Triangles *triangles) {
-    Box *boxes = triangle_boxes(rest->items, triangles);
+    Box *boxes = triangle_boxes(rest->items, triangles->items, triangles->count);
     Bvh tree = bvh_build(boxes, (int32_t)triangles->count);
     free(boxes);
     return tree;
 }
 
 void sheet_fit(Sheet *sheet, const Bvh *at_rest) {
-    Box *boxes = triangle_boxes(sheet->points, sheet->triangles);
+    Box *boxes = triangle_boxes(sheet->points, sheet->triangles->items, sheet->triangles->count);
     sheet->tree = bvh_copy(at_rest);
     bvh_refit(&sheet->tree, boxes);
     free(boxes);

@@ -46,8 +46,7 @@ static double distance_to_skin(const void *body, int32_t triangle, Vec3 point) {
 static Binder binder_create(const Body *body) {
     int64_t bones = body->rig ? body->rig->bones.count : 0;
     Binder binder = {.body = body, .unbind = NEW(Affine, bones), .shares = NEW(double, bones)};
-    Box *boxes = NEW(Box, body->triangle_count);
-    for (int32_t t = 0; t < body->triangle_count; t++) boxes[t] = triangle_box(body->points, body->triangles[t]);
+    Box *boxes = triangle_boxes(body->points, body->triangles, body->triangle_count);
     binder.triangles = bvh_build(boxes, body->triangle_count);
     for (int32_t s = 0; s < body->sites.count; s++)
         boxes[s] = box_with(box_empty(), body->points[body->sites.items[s].point]);

@@ -1,5 +1,13 @@
 #include "core/closest.h"
 
+#include "core/memory.h"
+
+Box *triangle_boxes(const Vec3 *points, const Triangle *triangles, int64_t count) {
+    Box *boxes = memory_resize(NULL, count, sizeof *boxes);
+    for (int64_t i = 0; i < count; i++) boxes[i] = triangle_box(points, triangles[i]);
+    return boxes;
+}
+
 /* Keeps the nearest point of an edge if it is nearer than `*least`, a squared distance. */
 static inline void try_edge(Vec3 point, Vec3 from, Vec3 to, Vec3 from_weights, Vec3 to_weights, double *least,
                             TrianglePoint *best) {

@@ -24,6 +24,9 @@ static inline Box triangle_box(const Vec3 *points, Triangle triangle) {
     return box_with(box_with((Box){first, first}, points[triangle.corner[1]]), points[triangle.corner[2]]);
 }
 
+/* In a new block. */
+Box *triangle_boxes(const Vec3 *points, const Triangle *triangles, int64_t count);
+
 typedef struct {
     Vec3 point;
     Vec3 weights; /* of the three corners; on an edge or a corner the others are exactly 0 */

@@ -6,9 +6,7 @@
 static const double DEEPEST = 0.04;
 
 void layer_fit_tree(Layer *layer) {
-    Box *boxes = NEW(Box, layer->triangles.count);
-    for (int64_t i = 0; i < layer->triangles.count; i++)
-        boxes[i] = triangle_box(layer->points.items, layer->triangles.items[i]);
+    Box *boxes = triangle_boxes(layer->points.items, layer->triangles.items, layer->triangles.count);
     if (layer->tree.item_count)
         bvh_refit(&layer->tree, boxes);
     else
